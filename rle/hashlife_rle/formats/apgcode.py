@@ -1,0 +1,53 @@
+"""Adam P. Goucher's apgcodes, such as xq4_153: a kind and a number, then the cells in strips five rows high.
+
+Each letter is a column of a strip, with the top row as bit 0. `w`, `x` and `y` with the letter after it
+stand for empty columns, and `z` begins the next strip.
+"""
+
+import re
+
+from hashlife_rle.digits import to_int
+from hashlife_rle.errors import CodecError
+from hashlife_rle.formats.pictures import Canvas
+from hashlife_rle.record import Record
+from hashlife_rle.text import Text, visible
+from hashlife_rle.tree import measure
+
+ANY_CODE = re.compile(r"(?:x[spq][0-9]+|yl[0-9]+|ov|zz|methuselah|messless|megasized)_\S*|PATHOLOGICAL")
+_CODE = re.compile(r"x([spq])([0-9]+)_((?:[0-9a-xz]|y[0-9a-z])++)(?:/(\S+))?")
+_STRIP_HEIGHT = 5
+
+
+def read(text: Text, memory: int) -> Record:
+    record, code, code_line = Record(), "", 0
+    for number, line in text.lines():
+        plain = visible(line).strip()
+        if plain.startswith("#"):
+            record.add_tagged_line(line.strip())
+        elif plain and code:
+            raise CodecError("an apgcode must stand alone, on one line", number)
+        elif plain:
+            code, code_line = plain, number
+    parts = _CODE.fullmatch(code)
+    if not parts:
+        cause = "is damaged" if code.startswith("x") else "names a class of patterns and holds no cells"
+        raise CodecError(f"the apgcode {code[:40]!a} {cause}", code_line)
+    kind, number_text, body, record.rule = parts.groups()
+    canvas = Canvas(memory)
+    strips = re.sub("y.|w|x", _empty_columns, body).split("z")
+    for index, strip in enumerate(strips):
+        for row in range(_STRIP_HEIGHT if strip else 0):
+            canvas.add_row(strip.translate(_ROWS[row]), 0, index * _STRIP_HEIGHT + row, code_line)
+    record.tree = canvas.finish()
+    record.unplaced_size = (measure.bounds(record.tree) or (0, 0, 0, 0))[2:]
+    if kind == "s" and measure.population(record.tree) != to_int(number_text):
+        raise CodecError(f"the apgcode does not hold the {number_text} cells that it declares", code_line)
+    return record
+
+
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_ROWS = [{ord(_DIGITS[column]): ".O"[column >> row & 1] for column in range(32)} for row in range(_STRIP_HEIGHT)]
+
+
+def _empty_columns(gap: re.Match[str]) -> str:
+    return "0" * {"w": 2, "x": 3}.get(gap[0], 4 + _DIGITS.index(gap[0][-1]))

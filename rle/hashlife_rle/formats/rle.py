@@ -1,0 +1,241 @@
+"""Run-length encoding: `#` lines, a header, then counted letters up to `!`."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from hashlife_rle import states
+from hashlife_rle.digits import Bytes, Places, is_digit, numbers_ending_at, spell, to_int, to_text
+from hashlife_rle.errors import CodecError, TooLargeError
+from hashlife_rle.limits import MAX_SOLID_CELLS, require_memory, require_text_size
+from hashlife_rle.record import Record
+from hashlife_rle.text import BLOCK, Text, as_bytes, encode, visible
+from hashlife_rle.tree import measure, scan
+from hashlife_rle.tree.builder import TreeBuilder
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree, magnitude, moved, number_bytes, widened
+
+HEADER = re.compile(r"x\s*=\s*(-?[0-9]+)\s*,?\s*y\s*=\s*(-?[0-9]+)", re.IGNORECASE)
+_SETTING = re.compile(r"\s*,?\s*([a-z]+)\s*=\s*(.*?)\s*(?=,\s*[a-z]+\s*=|,?\s*$)", re.IGNORECASE)
+_CELLS_AFTER_HEADER = re.compile(r"\s(?=[0-9]*[bo.A-Xp-z$!][0-9a-z.A-X]*(?:[$!]|\s[0-9bo\s]*[$!]))")
+_CORNER = re.compile(r"#[PR]\s+([-+]?[0-9]+)[\s,]+([-+]?[0-9]+)\s*")
+_RULE_LINE = re.compile(r"#(?:r\s+(.*\S)|R\s+(\S*[0-9]\S*|Life\S*))\s*")
+_EXTENSION = re.compile(r"\s+(?:Pos\s*=\s*([-+]?[0-9]+)\s*,\s*([-+]?[0-9]+)|Gen\s*=\s*([0-9][0-9,]*))(?!\S)")
+_LINE_WIDTH = 70
+
+_NEW_ROW, _PREFIX, _UNKNOWN = -1, -2, -3
+_MEANINGS = np.full(256, _UNKNOWN, np.int16)
+_MEANINGS[list(b"b.")] = 0
+_MEANINGS[ord("A") : ord("X") + 1] = range(1, 25)
+_MEANINGS[ord("p") : ord("y") + 1] = _PREFIX
+_MEANINGS[list(b"oz")] = 1
+_MEANINGS[ord("$")] = _NEW_ROW
+
+
+def read(text: Text, memory: int) -> Record:
+    record = Record()
+    corner = _read_comments(text, record)
+    size = _read_header(text, record)
+    corner = _read_comments(text, record) or corner
+    body = _Body(record.rule, memory)
+    for line, block in _blocks_of_cells(text, record):
+        for start in range(0, len(block), BLOCK):
+            body.add(block[start : start + BLOCK], line + block.count("\n", 0, start))
+    body.check_end(size, text.line)
+    record.tree = body.builder.finish().shift(*corner or (0, 0))
+    record.unplaced_size = None if corner else size
+    return record
+
+
+def _read_comments(text: Text, record: Record) -> tuple[int, int] | None:
+    """Take `#` lines, and return the position if they give one."""
+    corner = None
+    while text.peek() and visible(text.peek()).lstrip()[:1] in ("", "#"):
+        number, line = next(text.lines())
+        plain = visible(line).strip()
+        if plain.startswith("#CXRLE"):
+            for x, y, generation in _EXTENSION.findall(plain):
+                if generation:
+                    record.generation = to_int(generation.replace(",", ""))
+                else:
+                    corner = to_int(x), to_int(y)
+            if re.search("Pos|Gen", _EXTENSION.sub("", plain), re.IGNORECASE):
+                raise CodecError("#CXRLE must be like Pos=-3,5 Gen=100", number)
+        elif position := _CORNER.fullmatch(plain):
+            corner = to_int(position[1]), to_int(position[2])
+        elif rule := _RULE_LINE.fullmatch(plain):
+            record.rule = rule[1] or rule[2]
+        elif plain:
+            record.add_tagged_line(line[line.index("#") :])
+    return corner
+
+
+def _read_header(text: Text, record: Record) -> tuple[int, int]:
+    """Take the header, if there is one, and return the size that it declares."""
+    line = visible(text.peek())
+    header = HEADER.match(line, len(line) - len(line.lstrip()))
+    if not header:
+        return 0, 0
+    # Chat programs join lines, so the cells may follow on this one.
+    cells = _CELLS_AFTER_HEADER.search(line[:4096], header.end())
+    line = line[: cells.start()] if cells else line
+    number = text.line
+    text.skip(line)
+    if re.match(r"\s*,?\s*rule\s*=", visible(text.peek()), re.IGNORECASE):  # Mail programs wrap them.
+        line += visible(next(text.lines())[1])
+    rest = " ".join(line[header.end() :].split())[:1024]
+    for key, value in _SETTING.findall(rest):
+        if key.lower() == "rule":
+            record.rule = value or record.rule
+    if _SETTING.sub("", rest).strip(", "):
+        raise CodecError("the header must be like x = 3, y = 3, rule = B3/S23", number)
+    return max(to_int(header[1]), 0), max(to_int(header[2]), 0)
+
+
+def _blocks_of_cells(text: Text, record: Record) -> Iterator[tuple[int, str]]:
+    """Yield the text up to and with `!`. Comments among the cells and after them go to the record."""
+    blocks = text.blocks(whole_lines=False)
+    for number, block in blocks:
+        if "#" in block.partition("!")[0]:
+            lines = block.split("\n")
+            for k, line in enumerate(lines):
+                if line.lstrip().startswith("#"):
+                    record.add_tagged_line(line.lstrip())
+                    lines[k] = ""
+                elif "!" in line:
+                    break
+            block = "\n".join(lines)
+        cells, end, after = block.partition("!")
+        yield number, cells + end
+        if end:
+            _read_afterword(number + cells.count("\n"), after, record)
+            for later in blocks:
+                _read_afterword(*later, record)
+
+
+def _read_afterword(first_line: int, block: str, record: Record) -> None:
+    for words in re.finditer(r"\S.*", block):
+        if HEADER.match(words[0]):
+            line = first_line + block.count("\n", 0, words.start())
+            raise CodecError("a second pattern begins here; give one at a time", line)
+        if words[0].startswith("#"):
+            record.add_tagged_line(words[0])
+        elif visible(words[0]).strip():
+            record.add_comment(words[0])
+
+
+class _Body:
+    """Turns the cells' text into runs, a piece at a time. A piece may end anywhere."""
+
+    def __init__(self, rule: str | None, memory: int) -> None:
+        self.builder = TreeBuilder(memory)
+        self._rule, self._memory = rule, memory
+        self._x = self._y = self._widest = 0
+        self._unfinished = np.zeros(0, np.uint8)
+        self._closed = False
+
+    def add(self, piece: str, line: int) -> None:
+        raw = as_bytes(piece)
+        inked = (raw > ord(" ")) | ((raw < ord("\t")) | (raw > ord("\r")) & (raw != ord(" ")))
+        text, carried = np.concatenate([self._unfinished, raw[inked]]), len(self._unfinished)
+
+        def error(cause: str, place: int) -> CodecError:
+            place = int(np.flatnonzero(inked)[max(place - carried, 0)])
+            return CodecError(cause.replace("{}", ascii(piece[place])), line + piece.count("\n", 0, place))
+
+        tags = np.flatnonzero(~is_digit(text))
+        if piece.endswith("!"):
+            self._closed, tags = True, tags[:-1]
+        elif len(tags) and tags[-1] == len(text) - 1 and _MEANINGS[text[-1]] == _PREFIX:
+            tags = tags[:-1]
+        self._unfinished = text[tags[-1] + 1 :] if len(tags) else text
+        if len(self._unfinished) > BLOCK:
+            raise TooLargeError(f"line {line}: a count has too many digits")
+        if not len(tags):
+            return
+        digits = np.diff(tags, prepend=-1) - 1
+        counts = numbers_ending_at(text, tags, digits)
+        counts[digits == 0] = 1
+        meanings = _MEANINGS[text[tags]]
+        if meanings.min() < _NEW_ROW:
+            _join_prefixes(text, tags, counts, meanings)
+            if meanings.min() < _NEW_ROW:
+                raise error("unexpected {} among the cells", tags[meanings.argmin()])
+        if meanings.max() > 1 and (bad := states.unreadable(meanings, self._rule)).any():
+            raise error(states.why_unreadable(meanings[bad.argmax()], self._rule), tags[bad.argmax()])
+        self._add_runs(counts, meanings)
+
+    def _add_runs(self, counts: Integers, meanings: Integers) -> None:
+        reach = magnitude(counts) * len(counts) + self._x + self._y
+        if reach >> 62:
+            require_memory(len(counts) * 6 * (40 + reach.bit_length() // 7), self._memory)
+        counts = widened(counts, reach)
+        breaks = np.flatnonzero(meanings == _NEW_ROW)
+        row_ys = np.append(self._y, counts[breaks]).cumsum() if len(breaks) else np.array([self._y], counts.dtype)
+        counts[breaks] = 0
+        passed = counts.cumsum()
+        row_starts = np.concatenate([np.array([-self._x], counts.dtype), passed[breaks]])
+        live = np.flatnonzero((meanings & 1 != 0) & (counts != 0))
+        per_row = np.diff(live.searchsorted(breaks), prepend=0, append=len(live))
+        lengths = counts[live]
+        self.builder.add_runs(passed[live] - lengths - row_starts.repeat(per_row), row_ys.repeat(per_row), lengths)
+        widths = np.append(passed[breaks], passed[-1:]) - row_starts
+        self._x, self._y, self._widest = int(widths[-1]), int(row_ys[-1]), max(self._widest, int(widths.max()))
+
+    def check_end(self, size: tuple[int, int], line: int) -> None:
+        """Without its `!`, a pattern is taken as whole only if it fills the size that it declares."""
+        if self._closed:
+            return
+        if len(self._unfinished) or self._widest < size[0] or self._y + bool(self._x) < size[1]:
+            raise CodecError("the pattern is cut short: it ends early, without its closing !", line)
+
+
+def _join_prefixes(text: Bytes, tags: Places, counts: Integers, meanings: Integers) -> None:
+    """States above 24 take two letters, such as pA. A lone x or y is a live cell that a synthesis marks."""
+    prefixes = np.flatnonzero(meanings == _PREFIX)
+    following = text[np.minimum(tags[prefixes] + 1, len(text) - 1)]
+    joined = prefixes[(following >= ord("A")) & (following <= ord("X"))]
+    meanings[prefixes] = np.where(text[tags[prefixes]] >= ord("x"), 1, _UNKNOWN)
+    meanings[joined + 1] += 24 * (text[tags[joined]].astype(np.int16) - ord("o"))
+    counts[joined + 1] = counts[joined]
+    meanings[joined] = counts[joined] = 0
+
+
+def write(record: Record, memory: int) -> Iterator[bytes]:
+    _check_size(record.tree)
+    x, y, width, height = measure.bounds(record.tree) or (0, 0, 0, 0)
+    rule = record.rule or "B3/S23"
+    if x or y or record.generation or ":" in rule:  # On a bounded grid, no position would mean centred.
+        generation = f" Gen={to_text(record.generation)}" if record.generation else ""
+        yield encode(f"#CXRLE Pos={to_text(x)},{to_text(y)}{generation}\n")
+    yield encode(f"{record.tagged_lines()}x = {to_text(width)}, y = {to_text(height)}, rule = {rule}\n")
+    line = b""
+    for letters in _letters(record.tree, x - record.tree.x, y - record.tree.y, memory):
+        *full, line = re.findall(rb".{0,%d}\D|\d+\D" % (_LINE_WIDTH - 1), line + letters)
+        yield b"\n".join([*full, b""])
+    yield line + b"\n"
+
+
+def _letters(tree: Quadtree, left: int, top: int, memory: int) -> Iterator[bytes]:
+    last_end, last_y = left, top
+    for xs, ys, lengths in scan.runs(tree, memory):
+        ends = xs + lengths
+        counts = np.empty((len(xs), 3), xs.dtype)
+        counts[:, 0], counts[:, 2] = np.diff(moved(ys, -last_y), prepend=0), lengths
+        counts[0, 1], counts[1:, 1] = last_end, ends[:-1]
+        counts[counts[:, 0] > 0, 1] = left
+        counts[:, 1] = xs - counts[:, 1]
+        last_end, last_y = int(ends[-1]), int(ys[-1])
+        needed = np.flatnonzero(counts.reshape(-1) > 0)
+        counts = counts.reshape(-1)[needed]
+        yield spell(counts, np.frombuffer(b"$bo", np.uint8)[needed % 3], counts > 1)
+    yield b"!"
+
+
+def _check_size(tree: Quadtree) -> None:
+    leaves = tree.leaves
+    run_count = measure.total(tree, np.bitwise_count(leaves & ~(leaves << 1)).sum(axis=1, dtype=np.int64))
+    side = np.array([tree.side], object)
+    require_text_size(run_count * (5 if tree.side < 1 << 62 else number_bytes(side)), "RLE")
+    if measure.total(tree, (leaves == 0xFFFFFFFF).sum(axis=1)) * LEAF_SIDE > MAX_SOLID_CELLS:
+        raise TooLargeError(f"unbroken runs pass RLE's limit of {MAX_SOLID_CELLS:,} cells; save as macrocell (.mc)")

@@ -1,0 +1,34 @@
+"""The fixed limits, and the check against the caller's memory cap."""
+
+from hashlife_rle.errors import OverCapError, TooLargeError
+
+NUMBER_BITS = 20_000
+"""Generations and coordinates stay below 2 to this power."""
+
+MAX_LEVEL = NUMBER_BITS + 4
+"""The deepest tree. It has room for every coordinate, wherever its corner lies."""
+
+MAX_TEXT_BYTES = 1 << 30
+"""The most text in one file, unpacked."""
+
+MAX_COMMENT_BYTES = 16 << 20
+"""The most text in one file that is not cells."""
+
+MAX_LINE_BYTES = 8 << 20
+"""The longest line, except among the cells of an RLE."""
+
+MAX_SOLID_CELLS = 1 << 28
+"""The most cells of an RLE that lie in long unbroken runs, whose cost the file's size does not bound."""
+
+
+def require_memory(needed: int, cap: int) -> None:
+    if needed > cap:
+        raise OverCapError
+
+
+def require_text_size(size: int, format_name: str) -> None:
+    """Refuse to write what could not be read back."""
+    if size > MAX_TEXT_BYTES:
+        raise TooLargeError(
+            f"as {format_name} this would pass the limit of {MAX_TEXT_BYTES >> 30}G; save it as macrocell (.mc)"
+        )

@@ -1,0 +1,48 @@
+"""Population and bounding box, at a cost that follows distinct nodes rather than cells."""
+
+import numpy as np
+
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree
+
+Bounds = tuple[int, int, int, int]
+"""x, y, width, height."""
+
+# For the west, north, east and south side: the quarters that touch it, and the other two.
+_SIDES = (((0, 2), (1, 3)), ((0, 1), (2, 3)), ((1, 3), (0, 2)), ((2, 3), (0, 1)))
+
+
+def population(tree: Quadtree) -> int:
+    return total(tree, np.bitwise_count(tree.leaves).sum(axis=1, dtype=np.int64))
+
+
+def total(tree: Quadtree, per_leaf: Integers) -> int:
+    """Add up a count per leaf over every place where that leaf stands."""
+    counts = per_leaf
+    for height, layer in enumerate(tree.layers(), 1):
+        if height > 20 and counts.dtype != object and counts.max() >> 60:
+            counts = counts.astype(object)
+        counts = counts[layer].sum(axis=1)
+    return int(counts[tree.root])
+
+
+def bounds(tree: Quadtree) -> Bounds | None:
+    if not tree.root:
+        return None
+    margins = [0, 0, 0, 0]
+    outermost = [[tree.root]] * 4
+    for height in range(tree.height, 0, -1):
+        layer = tree.layer(height)
+        for side, (near, far) in enumerate(_SIDES):
+            nodes = layer.take(outermost[side], axis=0).tolist()
+            found = {node[quarter] for node in nodes for quarter in near} - {0}
+            if not found:
+                found = {node[quarter] for node in nodes for quarter in far} - {0}
+                margins[side] += LEAF_SIDE << (height - 1)
+            outermost[side] = list(found)
+    west, north, east, south = (tree.leaves.take(ids, axis=0) for ids in outermost)
+    west_columns, east_columns = (int(np.bitwise_or.reduce(side, axis=None)) for side in (west, east))
+    left = margins[0] + (west_columns & -west_columns).bit_length() - 1
+    top = margins[1] + int(north.any(axis=0).argmax())
+    right = margins[2] + LEAF_SIDE - east_columns.bit_length()
+    bottom = margins[3] + int(south.any(axis=0)[::-1].argmax())
+    return tree.x + left, tree.y + top, tree.side - left - right, tree.side - top - bottom

@@ -1,0 +1,76 @@
+"""Read a quadtree in reading order, a bounded batch at a time. Coordinates count from the tree's corner."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hashlife_rle.digits import Places
+from hashlife_rle.limits import require_memory
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Integers, Quadtree, number_bytes, widened
+
+_BATCH_NODES = 1 << 10
+_BATCH_WORDS = 1 << 14
+
+
+def placed_leaves(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Ids]]:
+    """Yield x, y and id of the leaves that are not empty. A batch holds whole rows of leaves."""
+    corner = widened(np.zeros(1, np.int64), tree.side)
+    pending = [(tree.height, corner, corner, np.array([tree.root], np.int32))] if tree.root else []
+    while pending:
+        height, xs, ys, ids = pending.pop()
+        if len(ids) > _BATCH_NODES and ys[0] != ys[-1]:
+            middle = ys[len(ys) // 2]
+            cut = ys.searchsorted(middle, "right" if middle == ys[0] else "left")
+            pending += [(height, xs[part], ys[part], ids[part]) for part in (slice(cut, None), slice(cut))]
+        elif not height:
+            yield xs, ys, ids
+        else:
+            require_memory(len(ids) * 24 * number_bytes(xs), memory)
+            children = tree.layer(height)[ids]
+            parents, quarters = np.nonzero(children)
+            order = (2 * _row_numbers(ys)[parents] + (quarters >> 1)).argsort(stable=True)
+            parents, quarters = parents[order], quarters[order]
+            offsets = np.array([0, LEAF_SIDE << height - 1], xs.dtype)
+            xs, ys = xs[parents] + offsets[quarters & 1], ys[parents] + offsets[quarters >> 1]
+            pending.append((height - 1, xs, ys, children[parents, quarters]))
+
+
+def runs(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers]]:
+    """Yield x, y and length of every longest run of live cells."""
+    held: list[Integers] = []
+    for xs, ys, words in _words(tree, memory):
+        spread = words.astype(np.uint64)
+        edges = (spread ^ spread << np.uint64(1)).astype("<u8").view(np.uint8).reshape(-1, 8)[:, :5]
+        owners, bits = np.divmod(np.flatnonzero(np.unpackbits(edges, bitorder="little").view(bool)), 40)
+        found = [xs[owners[::2]] + bits[::2], xs[owners[1::2]] + bits[1::2], ys[owners[::2]]]
+        starts, ends, ys = map(np.concatenate, zip(held, found, strict=True)) if held else found
+        gaps = (starts[1:] != ends[:-1]) | (ys[1:] != ys[:-1])
+        starts, ends, ys = starts[np.append(True, gaps)], ends[np.append(gaps, True)], ys[np.append(True, gaps)]
+        held = [starts[-1:], ends[-1:], ys[-1:]]  # The next batch may continue the last run.
+        if len(starts) > 1:
+            yield starts[:-1], ys[:-1], (ends - starts)[:-1]
+    if held:
+        yield held[0], held[2], held[1] - held[0]
+
+
+def cells(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers]]:
+    for xs, ys, words in _words(tree, memory):
+        bits = np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little").view(bool))
+        yield xs[bits // LEAF_SIDE] + bits % LEAF_SIDE, ys[bits // LEAF_SIDE]
+
+
+def _words(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers]]:
+    """Yield x, y and bits of every row of a leaf that is not empty."""
+    for xs, ys, ids in placed_leaves(tree, memory):
+        require_memory(len(ids) * LEAF_SIDE * 32, memory)
+        leaves = tree.leaves[ids]
+        owners, rows = np.nonzero(leaves)
+        order = (_row_numbers(ys)[owners] * LEAF_SIDE + rows).argsort(stable=True)
+        batch = _BATCH_WORDS * 8 // number_bytes(xs)
+        for start in range(0, len(order), batch):
+            owner, row = owners[order[start : start + batch]], rows[order[start : start + batch]]
+            yield xs[owner], ys[owner] + row, leaves[owner, row]
+
+
+def _row_numbers(ys: Integers) -> Places:
+    return np.append(False, ys[1:] != ys[:-1]).cumsum()

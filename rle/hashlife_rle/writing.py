@@ -1,0 +1,35 @@
+"""The formats that can be written, and what each can hold."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from hashlife_rle.formats import life105, life106, macrocell, plaintext, rle
+from hashlife_rle.limits import require_text_size
+from hashlife_rle.record import Record
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffixes: tuple[str, ...]
+    """The first is the one that new files get."""
+    codec: Callable[[Record, int], Iterator[bytes]]
+    lacks: tuple[str, ...] = ()
+
+    def write(self, record: Record, memory: int) -> Iterator[bytes]:
+        size = 0
+        for chunk in self.codec(record, memory):
+            size += len(chunk)
+            require_text_size(size, self.title)
+            yield chunk
+
+
+FORMATS = {
+    "rle": Format("RLE", (".rle",), rle.write),
+    "mc": Format("macrocell", (".mc",), macrocell.write),
+    "cells": Format("plaintext", (".cells",), plaintext.write, ("rule", "position", "generation")),
+    "life105": Format("Life 1.05", (".lif", ".life", ".life105"), life105.write, ("generation",)),
+    "life106": Format(
+        "Life 1.06", (".lif", ".life106"), life106.write, ("rule", "name", "author", "comments", "generation")
+    ),
+}
