@@ -1,0 +1,1 @@
+"""Stepping and geometry on quadtrees. Only stepping imports numba, and only when it is first used."""

@@ -1,0 +1,67 @@
+"""Advance a tree on the unbounded plane, keeping memos from one call to the next.
+
+The memos are only a cache. They are dropped when the rule changes, when a step fails or is
+interrupted, and now and then in a long loop, so that its memory levels off.
+"""
+
+import threading
+
+from hashlife.engine.step import Progress, Step
+from hashlife.engine.stepper import compile_stepper
+from hashlife.engine.store import Store
+from hashlife.engine.walk import PARTIAL
+from hashlife.rule import Rule
+from hashlife_rle.tree.quadtree import Quadtree
+
+_STEPS_REMEMBERED = 1024
+_ALWAYS_KEPT_BYTES = 32 << 20
+
+
+class _Memos:
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.stepper = compile_stepper(rule)
+        self.store = Store()
+        self.generations = 0
+        self.steps = 0
+        self.largest_growth = 0
+
+    @property
+    def are_stale(self) -> bool:
+        """True once many steps have piled up far more than it would take to start afresh."""
+        return self.steps >= _STEPS_REMEMBERED and self.store.nbytes > _ALWAYS_KEPT_BYTES + 4 * self.largest_growth
+
+    def advance(self, tree: Quadtree, generations: int, cap: int, progress: Progress | None) -> Quadtree:
+        store = self.store
+        step = Step(store, self.stepper, tree, generations, cap)
+        if changed_bits := generations ^ self.generations:
+            # PARTIAL results of height h depend on the count's lowest h + 3 bits.
+            for pair in store.tables[max((changed_bits & -changed_bits).bit_length() - 3, 1) :]:
+                if pair[PARTIAL].count > 1:
+                    store.empty(pair[PARTIAL])
+        self.generations = generations
+        before = store.nbytes
+        result = step.run(progress)
+        self.steps += 1
+        self.largest_growth = max(self.largest_growth, store.nbytes - before)
+        return result
+
+
+# Steps take turns, so that together they stay under the cap. A progress callback may itself step.
+_turn = threading.RLock()
+_idle: _Memos | None = None
+
+
+def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Progress | None = None) -> Quadtree:
+    global _idle
+    with _turn:
+        memos, _idle = _idle, None
+        if memos is None or memos.rule != rule or memos.are_stale:
+            memos = _Memos(rule)
+        try:
+            result = memos.advance(tree, generations, cap, progress)
+        except BaseException:
+            memos.store.tables.clear()  # A traceback that someone keeps must not keep the memory.
+            raise
+        _idle = memos
+        return result

@@ -1,0 +1,180 @@
+"""The memory behind the hash tables: allocating it, growing it, and keeping it within a budget.
+
+Kernels never allocate. One that needs more rows than a table's `limit` returns to Python, which
+makes room and calls it again.
+"""
+
+import mmap
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hashlife.engine.interning import KEY, TABLE, index_rows
+from hashlife.engine.primitives import BUCKET_BYTES, LEAF_BYTES, NODE_BYTES
+from hashlife.engine.walk import MAX_WIDTH, PARTIAL, WHOLE
+from hashlife_rle.limits import MAX_LEVEL
+
+_ROWS_PER_BUCKET = 12
+"""Three quarters of its slots. Beyond that, buckets spill often."""
+_FIRST_LIMIT = 24
+_MAX_ROWS = 1 << 30
+_SLICE_ROWS = 1 << 21
+_NOTHING = np.zeros(0, np.uint8)
+
+
+def slices(start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """Cut long work into pieces, between which Python can notice Ctrl-C."""
+    for first in range(start, stop, _SLICE_ROWS):
+        yield first, min(first + _SLICE_ROWS, stop)
+
+
+def allocate(size: int) -> NDArray[np.uint8]:
+    """Zeroed bytes. Large ones are resident only once touched, and go back to the system when dropped."""
+    if size < 1 << 16:
+        return np.zeros(size, np.uint8)
+    try:
+        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    except OSError as error:
+        raise MemoryError from error
+    with suppress(AttributeError, OSError):  # Large pages are a speed-up that not every system offers.
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(pages, np.uint8)
+
+
+class Table:
+    """Owns the arrays that one `TABLE` record points to."""
+
+    def __init__(self, record: np.void, height: int) -> None:
+        self.record = record
+        self.holds_leaves = height == 0
+        self.row_bytes = LEAF_BYTES if self.holds_leaves else NODE_BYTES
+        self.rows = allocate(_FIRST_LIMIT * self.row_bytes)
+        self.index = allocate(_FIRST_LIMIT // _ROWS_PER_BUCKET * BUCKET_BYTES)
+        self.count, self.limit = 1, _FIRST_LIMIT  # Row 0 is the empty square, and its own result.
+        record["rows"] = self.rows.ctypes.data
+        self._publish_index()
+
+    @property
+    def count(self) -> int:
+        return int(self.record["count"])
+
+    @count.setter
+    def count(self, count: int) -> None:
+        self.record["count"] = count
+
+    @property
+    def limit(self) -> int:
+        """How many rows are charged to the budget. More may be reserved, but are never touched."""
+        return int(self.record["limit"])
+
+    @limit.setter
+    def limit(self, limit: int) -> None:
+        self.record["limit"] = limit
+
+    @property
+    def address(self) -> int:
+        return int(self.record["rows"])
+
+    @property
+    def nbytes(self) -> int:
+        return self.limit * self.row_bytes + len(self.index)
+
+    @property
+    def index_capacity(self) -> int:
+        return len(self.index) // BUCKET_BYTES * _ROWS_PER_BUCKET
+
+    def move_rows(self, reserved: int) -> None:
+        moved = allocate(reserved * self.row_bytes)
+        for start, stop in slices(0, self.count):
+            part = slice(start * self.row_bytes, stop * self.row_bytes)
+            moved[part] = self.rows[part]
+        self.rows = moved
+        self.record["rows"] = moved.ctypes.data
+
+    def drop_index(self) -> None:
+        self.index = _NOTHING
+
+    def rebuild_index(self, capacity: int, keys: NDArray[np.void]) -> None:
+        self.drop_index()
+        self.index = allocate(index_bytes(capacity))
+        self._publish_index()
+        for start, stop in slices(1, self.count):
+            index_rows(self.record, self.holds_leaves, start, stop, keys)
+
+    def _publish_index(self) -> None:
+        self.record["index"] = self.index.ctypes.data
+        self.record["buckets"] = len(self.index) // BUCKET_BYTES
+        self.record["id_bits"] = self.index_capacity.bit_length()
+
+
+def index_bytes(capacity: int) -> int:
+    return -(-capacity // _ROWS_PER_BUCKET) * BUCKET_BYTES
+
+
+class Store:
+    """A WHOLE and a PARTIAL table for every height in use."""
+
+    def __init__(self) -> None:
+        self.records = allocate((MAX_LEVEL + 4) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
+        self.keys = np.zeros(9 * MAX_WIDTH, KEY)
+        self.tables: list[list[Table]] = []
+        self.budget = 0
+        self.nbytes = 0
+
+    def extend_to(self, top: int) -> None:
+        for height in range(len(self.tables), top + 1):
+            self.tables.append([Table(self.records[height, kind], height) for kind in (WHOLE, PARTIAL)])
+            self.nbytes += sum(table.nbytes for table in self.tables[height])
+
+    def all_tables(self) -> Iterator[Table]:
+        return (table for pair in self.tables for table in pair)
+
+    def make_room(self, table: Table, rows: int) -> bool:
+        """Let `table` take that many more rows, and some to spare. False if the budget does not allow it."""
+        needed = table.count + rows
+        limit = needed * 2 if needed * table.row_bytes < self.budget >> 10 else needed + needed // 8
+        if limit <= table.index_capacity:
+            return self._resize(table, limit, table.index_capacity)
+        return self._resize(table, limit, 2 * needed) or self._resize(table, limit, limit)
+
+    def _resize(self, table: Table, limit: int, capacity: int) -> bool:
+        must_move = limit * table.row_bytes > len(table.rows)
+        growth = limit * table.row_bytes + index_bytes(capacity) - table.nbytes
+        while_moving = table.count * table.row_bytes if must_move else 0
+        if self.nbytes + max(growth, while_moving) > self.budget or capacity >= _MAX_ROWS:
+            return False
+        if must_move:
+            table.move_rows(self._reservation(table, limit))
+        if capacity != table.index_capacity:
+            table.rebuild_index(capacity, self.keys)
+        table.limit = limit
+        self.nbytes += growth
+        return True
+
+    def _reservation(self, table: Table, limit: int) -> int:
+        """Rows to reserve: the budget over a power of four, so that the last move is of a quarter of it."""
+        rows = self.budget // table.row_bytes
+        while rows >= 4 * limit:
+            rows //= 4
+        return max(rows, limit)
+
+    def empty(self, table: Table) -> None:
+        """Forget every row of a table that nothing refers to."""
+        table.count = 1
+        if len(table.index) < 1 << 16:
+            table.index.fill(0)
+        else:
+            self.shrink(table)
+
+    def shrink(self, table: Table) -> None:
+        """Give back the memory of a table's unused rows, and index the others afresh."""
+        self.nbytes -= len(table.index)
+        table.drop_index()
+        self.nbytes -= table.limit * table.row_bytes
+        if self.nbytes + (table.limit + table.count) * table.row_bytes <= self.budget:
+            table.limit = table.count + _FIRST_LIMIT
+            table.move_rows(self._reservation(table, table.limit))
+        table.rebuild_index(table.limit, self.keys)
+        self.nbytes += table.nbytes

@@ -1,0 +1,256 @@
+"""The Hashlife recursion, run on a batch of nodes per height and driven by a loop.
+
+The result of a node is its centre, half as wide, some generations on. To get it:
+
+    1. cut the node into 3x3 overlapping windows of half its side, and take their results;
+    2. join those into 2x2 overlapping windows, and take their results;
+    3. join those four.
+
+A WHOLE result at height h lies 8 << h generations on, and spends half of them in each of the two
+rounds. A PARTIAL result lies `generations % (8 << h)` on. If the top bit of that is set, its first
+round is WHOLE and its second is PARTIAL, or a mere CROP when nothing is left; if not, its first round
+is PARTIAL and its second a CROP. So any count takes one descent, and WHOLE results, which are nearly
+all of the work, stay valid whatever count comes next. Each kind has its own table per height.
+
+One frame per height holds a queue of nodes to solve, and the windows of the batch in hand. Between
+batches the frames are all the state there is, so `walk` can pause anywhere and go on later.
+"""
+
+import numpy as np
+
+from hashlife.engine.interning import (
+    UNSOLVED,
+    intern_leaves,
+    intern_nodes,
+    node,
+    prefetch_leaf,
+    prefetch_node,
+    set_key,
+)
+from hashlife.engine.primitives import LEAF_BYTES, Array, Record, step_block
+from hashlife.jit import helper, kernel, subroutine
+
+WHOLE, PARTIAL, CROP = 0, 1, 2
+CUT, REJOIN, FINISH = 0, 1, 2
+"""What a frame does next: step 1, 2 or 3."""
+DONE, PAUSED, FULL = 0, 1, 2
+"""Why `walk` returned. When FULL, the state says which table needs room for how many rows."""
+
+MAX_WIDTH = 512
+STACK_PER_NODE = 18
+"""A node in a batch has nine windows, and each may also be in the queue below."""
+LEAF_BATCH = 64
+
+
+def _fields(*names: str) -> np.dtype[np.void]:
+    return np.dtype([(name, "i8") for name in names])
+
+
+# `queue`, `next` and `end` are places in the stack. The windows lie at `end`.
+FRAME = _fields("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round")
+STATE = _fields(
+    *("top", "height", "row", "max_width", "stepper", "leaf_generations", "lowest_bit"),
+    *("full_height", "full_kind", "rows_wanted"),
+)
+
+_QUEUED = -2
+
+
+@kernel
+def walk(
+    state: Record, tables: Array, frames: Array, stack: Array, keys: Array, blocks: int, bits: Array, work: int
+) -> int:
+    """Go on from where the frames stand, for about `work` nodes. `bits` is the count, lowest byte first."""
+    while state.height <= state.top:
+        if work <= 0:
+            return PAUSED
+        height = state.height
+        frame = frames[height]
+        if frame.next == frame.end:
+            state.height += 1
+            continue
+        if frame.stage == CUT:
+            # Every height below gets a fair share of what is left of the stack.
+            frame.width = min(frame.end - frame.next, state.max_width)
+            if frame.width * STACK_PER_NODE * height > len(stack) - frame.end:
+                frame.width = (len(stack) - frame.end) // (STACK_PER_NODE * height)
+        width = frame.width
+        batch = stack[frame.next : frame.next + width]
+        windows = stack[frame.end : frame.end + 9 * width]
+        rows, below = tables[height, frame.kind].rows, tables[height - 1]
+
+        if height == 1:
+            if is_full(state, tables, 0, WHOLE, width):
+                return FULL
+            generations = 16 if frame.kind == WHOLE else state.leaf_generations
+            for j in range(width):
+                keys[j].north, keys[j].south = node(rows, batch[j]).north, node(rows, batch[j]).south
+            _step_blocks(state.stepper, below[WHOLE], keys, windows[:width], blocks, generations)
+            _record_results(rows, batch, windows)
+            frame.next += width
+            work -= width
+        elif frame.stage == CUT:
+            _plan_rounds(frame, height, bits, state.lowest_bit)
+            count = 5 * width if frame.first_round == WHOLE else 9 * width
+            if is_full(state, tables, height - 1, frame.first_round, count):
+                return FULL
+            _cut(rows, below[WHOLE].rows, batch, keys, windows, frame.first_round)
+            intern_nodes(below[frame.first_round], keys, windows[:count])
+            frame.stage = REJOIN
+            _descend(state, tables, frames, stack, frame.first_round, 9 * width)
+        elif frame.stage == REJOIN and frame.second_round != CROP:
+            if is_full(state, tables, height - 1, frame.second_round, 4 * width):
+                return FULL
+            _rejoin(below[frame.first_round].rows, windows, width, keys)
+            intern_nodes(below[frame.second_round], keys, windows[: 4 * width])
+            frame.stage = FINISH
+            _descend(state, tables, frames, stack, frame.second_round, 4 * width)
+        else:
+            if is_full(state, tables, height - 1, WHOLE, width):
+                return FULL
+            quarters = windows[: 4 * width]
+            if frame.second_round == CROP:
+                if is_full(state, tables, height - 2, WHOLE, 4 * width):
+                    return FULL
+                _rejoin(below[frame.first_round].rows, windows, width, keys)
+                if height == 2:
+                    _step_blocks(state.stepper, tables[0, WHOLE], keys, quarters, blocks, 0)
+                else:
+                    _crop(tables[height - 2, WHOLE], keys, quarters)
+            else:
+                window_rows = below[frame.second_round].rows
+                for j in range(4 * width):
+                    quarters[j] = node(window_rows, quarters[j]).result
+            for j in range(width):
+                set_key(keys[j], quarters[4 * j], quarters[4 * j + 1], quarters[4 * j + 2], quarters[4 * j + 3])
+            intern_nodes(below[WHOLE], keys, windows[:width])
+            _record_results(rows, batch, windows)
+            frame.stage = CUT
+            frame.next += width
+            work -= width
+    return DONE
+
+
+@helper
+def is_full(state: Record, tables: Array, height: int, kind: int, rows: int) -> bool:
+    if tables[height, kind].count + rows <= tables[height, kind].limit:
+        return False
+    state.full_height, state.full_kind, state.rows_wanted = height, kind, rows
+    return True
+
+
+@helper
+def _plan_rounds(frame: Record, height: int, bits: Array, lowest_bit: int) -> None:
+    top_bit = height + 2
+    if frame.kind == WHOLE:
+        frame.first_round, frame.second_round = WHOLE, WHOLE
+    elif top_bit < 8 * len(bits) and bits[top_bit >> 3] >> (top_bit & 7) & 1:
+        frame.first_round, frame.second_round = WHOLE, PARTIAL if lowest_bit < top_bit else CROP
+    else:
+        frame.first_round, frame.second_round = PARTIAL, CROP
+
+
+@helper
+def _cut(rows: int, child_rows: int, batch: Array, keys: Array, windows: Array, kind: int) -> None:
+    """Write the keys of each node's n, w, centre, e and s windows, and after all those its corners."""
+    width = len(batch)
+    corners = windows[5 * width :]
+    for j in range(width):
+        parent = node(rows, batch[j])
+        for k, child in enumerate((parent.nw, parent.ne, parent.sw, parent.se)):
+            corners[4 * j + k] = child
+            prefetch_node(child_rows, child)
+    for j in range(width):
+        nw, ne = node(child_rows, corners[4 * j]), node(child_rows, corners[4 * j + 1])
+        sw, se = node(child_rows, corners[4 * j + 2]), node(child_rows, corners[4 * j + 3])
+        set_key(keys[5 * j], nw.ne, ne.nw, nw.se, ne.sw)
+        set_key(keys[5 * j + 1], nw.sw, nw.se, sw.nw, sw.ne)
+        set_key(keys[5 * j + 2], nw.se, ne.sw, sw.ne, se.nw)
+        set_key(keys[5 * j + 3], ne.sw, ne.se, se.nw, se.ne)
+        set_key(keys[5 * j + 4], sw.ne, se.nw, sw.se, se.sw)
+    if kind == PARTIAL:  # The corners' ids are those of the WHOLE table, so they need looking up too.
+        for j in range(4 * width):
+            corner, key = node(child_rows, corners[j]), keys[5 * width + j]
+            key.north, key.south = corner.north, corner.south
+
+
+@helper
+def _rejoin(window_rows: int, windows: Array, width: int, keys: Array) -> None:
+    """Write the keys of the four windows that each node's nine results make."""
+    corners = windows[5 * width :]
+    for j in range(width):
+        n, w = node(window_rows, windows[5 * j]).result, node(window_rows, windows[5 * j + 1]).result
+        centre = node(window_rows, windows[5 * j + 2]).result
+        e, s = node(window_rows, windows[5 * j + 3]).result, node(window_rows, windows[5 * j + 4]).result
+        set_key(keys[4 * j], node(window_rows, corners[4 * j]).result, n, w, centre)
+        set_key(keys[4 * j + 1], n, node(window_rows, corners[4 * j + 1]).result, centre, e)
+        set_key(keys[4 * j + 2], w, centre, node(window_rows, corners[4 * j + 2]).result, s)
+        set_key(keys[4 * j + 3], centre, e, s, node(window_rows, corners[4 * j + 3]).result)
+
+
+@helper
+def _descend(state: Record, tables: Array, frames: Array, stack: Array, kind: int, count: int) -> None:
+    """Queue each unsolved window of the current frame once, and go down if there are any."""
+    frame = frames[state.height]
+    rows = tables[state.height - 1, kind].rows
+    windows, queue = stack[frame.end :], stack[frame.end + 9 * frame.width :]
+    unsolved = 0
+    for j in range(count):
+        queue[unsolved] = windows[j]
+        unsolved += node(rows, windows[j]).result == UNSOLVED
+    if not unsolved:
+        return
+    queued = 0
+    for j in range(unsolved):
+        window = node(rows, queue[j])
+        queue[queued] = queue[j]
+        queued += window.result == UNSOLVED
+        window.result = _QUEUED
+    for j in range(queued):  # No mark outlives this call, so a pause leaves nothing to clean up.
+        node(rows, queue[j]).result = UNSOLVED
+    state.height -= 1
+    open_frame(frames[state.height], kind, frame.end + 9 * frame.width, queued)
+
+
+@helper
+def open_frame(frame: Record, kind: int, queue: int, length: int) -> None:
+    frame.kind, frame.stage = kind, CUT
+    frame.queue, frame.next, frame.end = queue, queue, queue + length
+
+
+@helper
+def _record_results(rows: int, batch: Array, results: Array) -> None:
+    for j in range(len(batch)):
+        node(rows, batch[j]).result = results[j]
+
+
+@helper
+def _quarters(key: Record) -> tuple[int, int, int, int]:
+    return key.north & 0xFFFFFFFF, key.north >> 32, key.south & 0xFFFFFFFF, key.south >> 32
+
+
+@helper
+def _crop(table: Record, keys: Array, centres: Array) -> None:
+    """Find the centres of the windows in `keys`, whose quarters are nodes of `table`."""
+    rows = table.rows
+    for j in range(len(centres)):
+        nw, ne, sw, se = _quarters(keys[j])
+        set_key(keys[j], node(rows, nw).se, node(rows, ne).sw, node(rows, sw).ne, node(rows, se).nw)
+    intern_nodes(table, keys, centres)
+
+
+@subroutine
+def _step_blocks(stepper: int, leaves: Record, keys: Array, results: Array, blocks: int, generations: int) -> None:
+    """The base case: find the centres, some generations on, of the 2x2 leaves in `keys`."""
+    rows = leaves.rows
+    for start in range(0, len(results), LEAF_BATCH):
+        stop = min(start + LEAF_BATCH, len(results))
+        for j in range(start, stop):
+            if j + 2 < len(results):
+                for leaf in _quarters(keys[j + 2]):
+                    prefetch_leaf(rows, leaf)
+            nw, ne, sw, se = _quarters(keys[j])
+            nw, ne, sw, se = nw * LEAF_BYTES, ne * LEAF_BYTES, sw * LEAF_BYTES, se * LEAF_BYTES
+            out = blocks + (j - start) * LEAF_BYTES
+            step_block(stepper, rows + nw, rows + ne, rows + sw, rows + se, out, generations)
+        intern_leaves(leaves, blocks, keys, results[start:stop])

@@ -1,0 +1,62 @@
+"""Exact counts and sizes, as people write them."""
+
+import operator
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import SupportsIndex
+
+from hashlife.errors import ArgumentError, LimitError
+from hashlife_rle.limits import NUMBER_BITS
+
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_DECIMAL = re.compile(rf"({_DIGITS}(?:\.[0-9]+)?|[0-9]{{1,3}}(?:,[0-9]{{3}})+)(?:[eE]\+?([0-9]+))?")
+_POWER = re.compile(rf"({_DIGITS})\s*(?:\^|\*\*)\s*({_DIGITS})")
+_SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?)\s*(?:([KMGT])I?)?B?", re.IGNORECASE | re.ASCII)
+
+
+def parse_count(text: str) -> int:
+    """Read `5206`, `1_000_000`, `1,000,000`, `1e9`, `2.5e6` or `2^100`, never by way of a float."""
+    if power := _POWER.fullmatch(text.strip()):
+        factor, base, exponent = Fraction(1), int(Decimal(power[1])), int(Decimal(power[2]))
+    elif decimal := _DECIMAL.fullmatch(text.strip()):
+        factor, base = Fraction(Decimal(decimal[1].replace(",", ""))), 10
+        exponent = int(Decimal(decimal[2] or 0))
+    else:
+        raise ArgumentError(f"{text!r} is not a count such as 5206, 1_000_000, 1e9 or 2^100")
+    if (base.bit_length() - 1) * exponent > NUMBER_BITS:
+        raise _past_limit("counts")
+    count = factor * base**exponent
+    if count.denominator != 1:
+        raise ArgumentError(f"{text!r} is not a whole number")
+    return within_limit(int(count), "counts")
+
+
+def parse_size(text: str) -> int:
+    """Read a number of bytes such as `512M` or `1.5G`. Units are powers of 1024."""
+    size = _SIZE.fullmatch(text.strip())
+    if not size:
+        raise ArgumentError(f"{text!r} is not a size such as 512M or 2G")
+    return int(Fraction(size[1]) * 1024 ** " KMGT".index((size[2] or " ").upper()))
+
+
+def format_size(size: int) -> str:
+    return f"{size / (1 << 30):.3g}G" if size >= 1 << 30 else f"{size >> 20}M"
+
+
+def whole_number(value: SupportsIndex, what: str) -> int:
+    """Take any integer type. Floats are refused, because 1e30 is not 10**30."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise ArgumentError(f"{what} must be an integer, not {type(value).__name__}") from None
+
+
+def within_limit(number: int, what: str) -> int:
+    if number.bit_length() > NUMBER_BITS:
+        raise _past_limit(what)
+    return number
+
+
+def _past_limit(what: str) -> LimitError:
+    return LimitError(f"{what} must stay below 2^{NUMBER_BITS}")
