@@ -1,0 +1,60 @@
+"""A fast, exact engine for Conway's Life and its relatives.
+
+>>> import hashlife as hl
+>>> hl.load("acorn").advance(10**30).population
+633
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hashlife.errors import (
+        ArgumentError,
+        FileError,
+        FormatError,
+        HashlifeError,
+        LimitError,
+        MemoryCapError,
+        RuleError,
+    )
+    from hashlife.memory import memory_cap, set_memory_cap
+    from hashlife.pattern import Pattern
+    from hashlife.rule import Rule
+    from hashlife.sources import load, parse
+
+# Names are imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "errors": "ArgumentError FileError FormatError HashlifeError LimitError MemoryCapError RuleError",
+    "memory": "memory_cap set_memory_cap",
+    "pattern": "Pattern",
+    "rule": "Rule",
+    "sources": "load parse",
+}
+
+__all__ = [
+    "ArgumentError",
+    "FileError",
+    "FormatError",
+    "HashlifeError",
+    "LimitError",
+    "MemoryCapError",
+    "Pattern",
+    "Rule",
+    "RuleError",
+    "load",
+    "memory_cap",
+    "parse",
+    "set_memory_cap",
+]
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names.split():
+            return globals().setdefault(name, getattr(import_module(f"hashlife.{module}"), name))
+    raise AttributeError(f"module 'hashlife' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -44,8 +44,10 @@ def translated(source: str | None = None) -> Iterator[None]:
         raise FormatError(f"{prefix}{error}") from None
     except TooLargeError as error:
         raise LimitError(f"{prefix}{error}") from None
-    except RuleError as error:
-        raise RuleError(f"{prefix}{error}") from None
+    except HashlifeError as error:
+        if source is None:
+            raise
+        raise type(error)(f"{prefix}{error}") from None
     except OverCapError:
         raise MemoryCapError(f"{prefix}the pattern does not fit under the memory cap") from None
     except MemoryError:

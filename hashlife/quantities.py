@@ -52,6 +52,13 @@ def whole_number(value: SupportsIndex, what: str) -> int:
         raise ArgumentError(f"{what} must be an integer, not {type(value).__name__}") from None
 
 
+def count_of(value: SupportsIndex, what: str) -> int:
+    number = whole_number(value, what)
+    if number < 0:
+        raise ArgumentError(f"{what} must not be negative")
+    return number
+
+
 def within_limit(number: int, what: str) -> int:
     if number.bit_length() > NUMBER_BITS:
         raise _past_limit(what)

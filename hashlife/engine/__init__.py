@@ -1,1 +1,1 @@
-"""Stepping and geometry on quadtrees. Only stepping imports numba, and only when it is first used."""
+"""Stepping and geometry on quadtrees."""

@@ -4,18 +4,22 @@ Every bit of a vector is a cell, so neighbours are counted by adders made of log
 at once. The code is written for generic vectors; LLVM maps it onto AVX-512, AVX2, SSE or NEON.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
 
-from hashlife.rule import Rule
+from hashlife.jit import machine
+from hashlife.rule import Counts, Rule
 
 Value = Any
 TruthTable = tuple[bool, ...]
+Row = tuple[Value, Value, Value]
+"""Cells' western neighbours, the cells, and their eastern neighbours."""
 
+I64 = ir.IntType(64)
 LANES = 8
-ROWS = ir.VectorType(ir.IntType(64), LANES)
+ROWS = ir.VectorType(I64, LANES)
 """Eight rows of 64 cells."""
 
 
@@ -33,12 +37,35 @@ def shuffle(builder: Any, first: Value, second: Value, lanes: Sequence[int]) -> 
     return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(lanes))(list(lanes)))
 
 
+def new_function(argument_count: int) -> tuple[Any, Sequence[Value]]:
+    """Begin a module's entry point, which takes 64-bit integers. Return its builder and its arguments."""
+    kind = ir.FunctionType(ir.VoidType(), [I64] * argument_count)
+    function = ir.Function(ir.Module(), kind, machine.ENTRY_NAME)
+    return ir.IRBuilder(function.append_basic_block()), function.args
+
+
+def repeat(builder: Any, times: Value, state: Sequence[Value], body: Callable[..., Sequence[Value]]) -> list[Value]:
+    """Emit a loop in which `body` turns the state into the next one. Return the last state."""
+    before, test, inside, after = (builder.block, *(builder.append_basic_block() for _ in range(3)))
+    builder.branch(test)
+    builder.position_at_end(test)
+    left, *current = carried = [builder.phi(value.type) for value in (times, *state)]
+    builder.cbranch(builder.icmp_signed(">", left, I64(0)), inside, after)
+    builder.position_at_end(inside)
+    for value, first, later in zip(carried, [times, *state], [builder.sub(left, I64(1)), *body(*current)], strict=True):
+        value.add_incoming(first, before)
+        value.add_incoming(later, inside)
+    builder.branch(test)
+    builder.position_at_end(after)
+    return current
+
+
 class Circuit:
     """Emits boolean functions of vectors, sharing equal parts."""
 
-    def __init__(self, builder: Any, has_ternary_logic: bool) -> None:
+    def __init__(self, builder: Any) -> None:
         self.builder = builder
-        self._has_ternary_logic = has_ternary_logic
+        self._has_ternary_logic = "+avx512f" in machine.target_cpu()[1].split(",")
         self._emitted: dict[tuple[TruthTable, tuple[int, ...]], Value] = {}
 
     def apply(self, table: TruthTable, *inputs: Value) -> Value:
@@ -81,30 +108,28 @@ class Circuit:
         return self.builder.call(gate, [*inputs, ir.IntType(32)(sum(bit << k for k, bit in enumerate(table)))])
 
 
-def next_generation(circuit: Circuit, rule: Rule, rows: Sequence[Value]) -> list[Value]:
-    """Step a block whose row `lane * len(rows) + k` is that lane of `rows[k]`. Its rim comes out wrong.
+def row_summary(circuit: Circuit, rule: Rule, row: Row) -> Sequence[Value]:
+    """What the rows above and below need to know of this one: the count of its three cells, or the cells."""
+    return [circuit.apply(_SUM, *row), circuit.apply(_CARRY, *row)] if rule.counts else row
 
-    With rows dealt out like this, the rows above and below are simply the neighbouring vectors, and
-    only the first and the last need their lanes turned.
-    """
-    builder, one = circuit.builder, ROWS([1] * LANES)
 
-    def wrapped(planes: Sequence[Value]) -> list[Value]:
-        above = shuffle(builder, planes[-1], planes[-1], [(lane - 1) % LANES for lane in range(LANES)])
-        below = shuffle(builder, planes[0], planes[0], [(lane + 1) % LANES for lane in range(LANES)])
-        return [above, *planes, below]
+def fate(circuit: Circuit, rule: Rule, above: Sequence[Value], row: Row, below: Sequence[Value]) -> Value:
+    """The next state of `row`, given the summaries of its neighbours."""
+    if not rule.counts:
+        return circuit.apply(_by_neighbourhood(rule), *above, *row, *below)
+    west, alive, east = row
+    ones = (above[0], below[0], circuit.builder.xor(west, east))
+    twos = (above[1], below[1], circuit.builder.and_(west, east))
+    count = [circuit.apply(gate, *bits) for bits in (ones, twos) for gate in (_SUM, _CARRY)]
+    return circuit.apply(_by_count(rule.counts), alive, *count)
 
-    def fate(alive: int, ones: int, twos: int, more_twos: int, fours: int) -> bool:
-        return ones + 2 * (twos + more_twos) + 4 * fours in (rule.survival if alive else rule.birth)
 
-    fates = _truth_table(5, fate)
-    triples = [(row, builder.shl(row, one), builder.lshr(row, one)) for row in rows]
-    ones = wrapped([circuit.apply(_SUM, *triple) for triple in triples])
-    twos = wrapped([circuit.apply(_CARRY, *triple) for triple in triples])
-    stepped = []
-    for k, (row, west, east) in enumerate(triples):
-        low = (ones[k], ones[k + 2], builder.xor(west, east))
-        high = (twos[k], twos[k + 2], builder.and_(west, east))
-        count = [circuit.apply(gate, *bits) for bits in (low, high) for gate in (_SUM, _CARRY)]
-        stepped.append(circuit.apply(fates, row, *count))
-    return stepped
+def _by_neighbourhood(rule: Rule) -> TruthTable:
+    return tuple(bool(rule.table >> cells & 1) for cells in range(512))
+
+
+def _by_count(counts: Counts) -> TruthTable:
+    def lives(alive: int, ones: int, twos: int, more_twos: int, fours: int) -> bool:
+        return ones + 2 * (twos + more_twos) + 4 * fours in counts[alive]
+
+    return _truth_table(5, lives)

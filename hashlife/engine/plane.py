@@ -6,7 +6,8 @@ interrupted, and now and then in a long loop, so that its memory levels off.
 
 import threading
 
-from hashlife.engine.step import Progress, Step
+from hashlife.engine.progress import Progress
+from hashlife.engine.step import Step
 from hashlife.engine.stepper import compile_stepper
 from hashlife.engine.store import Store
 from hashlife.engine.walk import PARTIAL
@@ -56,7 +57,7 @@ def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Pr
     global _idle
     with _turn:
         memos, _idle = _idle, None
-        if memos is None or memos.rule != rule or memos.are_stale:
+        if memos is None or memos.rule.table != rule.table or memos.are_stale:
             memos = _Memos(rule)
         try:
             result = memos.advance(tree, generations, cap, progress)
@@ -65,3 +66,11 @@ def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Pr
             raise
         _idle = memos
         return result
+
+
+def forget_beyond(size: int) -> None:
+    """Drop the memos if they take more than `size` bytes, which is all that other work leaves them."""
+    global _idle
+    memos = _idle
+    if memos and memos.store.nbytes > size:
+        _idle = None

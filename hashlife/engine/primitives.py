@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import from_dtype, types
-from numba.core import cgutils
 
-from hashlife.jit import intrinsic
+from hashlife.jit import primitive, view_as
 
 Record = Any
 Array = Any
@@ -32,69 +30,42 @@ BUCKET_BYTES = 4 * BUCKET_SLOTS
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
-BLOCK_STEPPER = ir.FunctionType(ir.VoidType(), [_I64] * 6)
-"""Takes the addresses of four leaves and of the result, and a number of generations from 0 to 16."""
+
+node_at = view_as(NODE)
+words_at = view_as(np.dtype(np.int64))
+slots_at = view_as(np.dtype(np.int32))
 
 
-def _view_as(target: Any) -> Any:
-    def define(_: Any, address: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.inttoptr(args[0], context.get_value_type(target))
-
-        return target(types.int64), emit
-
-    return intrinsic(define)
+@primitive
+def prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [_BYTES, _I32, _I32, _I32])
+    function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+    for_reading, into_every_cache, as_data = _I32(0), _I32(3), _I32(1)
+    builder.call(function, [builder.inttoptr(address, _BYTES), for_reading, into_every_cache, as_data])
 
 
-node_at = _view_as(from_dtype(NODE))
-words_at = _view_as(types.CPointer(types.int64))
-slots_at = _view_as(types.CPointer(types.int32))
-
-
-@intrinsic
-def prefetch(_: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [_BYTES, _I32, _I32, _I32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, into_every_cache, as_data = _I32(0), _I32(3), _I32(1)
-        builder.call(function, [builder.inttoptr(args[0], _BYTES), for_reading, into_every_cache, as_data])
-
-    return types.void(types.int64), emit
-
-
-@intrinsic
-def matching_slots(_: Any, bucket: Any, tag: Any, ignored_bits: Any) -> Any:
+@primitive
+def matching_slots(builder: Any, bucket: Any, tag: Any, ignored_bits: Any) -> Any:
     """A bit for each slot of the bucket that equals `tag` apart from the low `ignored_bits` mask."""
+    vector = ir.VectorType(_I32, BUCKET_SLOTS)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(_I32, BUCKET_SLOTS)
+    def splat(value: Any) -> Any:
+        first = builder.insert_element(vector(None), builder.trunc(value, _I32), _I32(0))
+        return builder.shuffle_vector(first, first, vector(None))
 
-        def splat(value: Any) -> Any:
-            first = builder.insert_element(vector(None), builder.trunc(value, _I32), _I32(0))
-            return builder.shuffle_vector(first, first, vector(None))
-
-        slots = builder.load(builder.inttoptr(args[0], vector.as_pointer()), align=4)
-        matches = builder.icmp_unsigned("<=", builder.xor(slots, splat(args[1])), splat(args[2]))
-        return builder.zext(builder.bitcast(matches, ir.IntType(BUCKET_SLOTS)), _I64)
-
-    return types.int64(types.int64, types.int64, types.int64), emit
+    slots = builder.load(builder.inttoptr(bucket, vector.as_pointer()), align=4)
+    matches = builder.icmp_unsigned("<=", builder.xor(slots, splat(tag)), splat(ignored_bits))
+    return builder.zext(builder.bitcast(matches, ir.IntType(BUCKET_SLOTS)), _I64)
 
 
-@intrinsic
-def lowest_bit(_: Any, bits: Any) -> Any:
+@primitive
+def lowest_bit(builder: Any, bits: Any) -> Any:
     """The position of the lowest set bit, of which there must be one."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.true_bit)
-
-    return types.int64(types.int64), emit
+    return builder.cttz(bits, ir.IntType(1)(1))
 
 
-@intrinsic
-def step_block(_: Any, stepper: Any, nw: Any, ne: Any, sw: Any, se: Any, out: Any, generations: Any) -> Any:
-    """Call the `BLOCK_STEPPER` at the address `stepper`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.call(builder.inttoptr(args[0], BLOCK_STEPPER.as_pointer()), args[1:])
-
-    return types.void(*[types.int64] * 7), emit
+@primitive
+def call(builder: Any, address: Any, *arguments: Any) -> None:
+    """Call the function at `address`, which takes 64-bit integers and returns nothing."""
+    kind = ir.FunctionType(ir.VoidType(), [_I64] * len(arguments))
+    builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)

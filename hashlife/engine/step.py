@@ -8,7 +8,7 @@ import numpy as np
 from hashlife.engine import transfer, walk
 from hashlife.engine.collector import Pin, collect
 from hashlife.engine.primitives import LEAF_BYTES, NODE
-from hashlife.engine.stepper import Stepper
+from hashlife.jit.machine import Code
 from hashlife.engine.store import Store
 from hashlife.engine.walk import CROP, CUT, DONE, FULL, PARTIAL, REJOIN, WHOLE
 from hashlife.errors import MemoryCapError
@@ -28,7 +28,7 @@ DEBUG = os.environ.get("DEBUG")
 class Step:
     """If `run` raises, the store may be in any state and must be thrown away."""
 
-    def __init__(self, store: Store, stepper: Stepper, tree: Quadtree, generations: int, cap: int) -> None:
+    def __init__(self, store: Store, stepper: Code, tree: Quadtree, generations: int, cap: int) -> None:
         self.store, self.tree, self.generations, self.cap = store, tree, generations, cap
         # The root's centre must have room for growth at the speed of light on every side.
         self.top = max(tree.height + 2, generations.bit_length() - 2)

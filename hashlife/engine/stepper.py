@@ -1,92 +1,73 @@
 """The base case, compiled for each rule: the centre of 2x2 leaves, up to 16 generations on.
 
-This is the only code that depends on the rule. It goes straight to LLVM, which takes a few
-hundredths of a second, so it is not cached on disk. The tree kernels get its address.
+This is the only part of Hashlife that depends on the rule. It goes straight to LLVM, without numba,
+and the tree kernels get its address. Its arguments are the addresses of the four leaves and of the
+result, and the number of generations.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import llvmlite.binding as llvm
 from llvmlite import ir
 
-from hashlife.engine.logic import LANES, ROWS, Circuit, Value, next_generation, shuffle
-from hashlife.engine.primitives import BLOCK_STEPPER
-from hashlife.jit import target_cpu
+from hashlife.engine.logic import I64, LANES, ROWS, Circuit, Value, fate, new_function, repeat, row_summary, shuffle
+from hashlife.jit import machine
 from hashlife.rule import Rule
 
-_I64 = ir.IntType(64)
 _LEAF = ir.VectorType(ir.IntType(32), 32)
 
 
-@dataclass(frozen=True)
-class Stepper:
-    address: int
-    owner: object
-    """Keeps the machine code alive."""
-
-
 @lru_cache(maxsize=16)
-def compile_stepper(rule: Rule) -> Stepper:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    cpu, features = target_cpu()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    machine = target.create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
-    module = llvm.parse_assembly(str(_emit_module(rule, "+avx512f" in features.split(","))))
-    engine = llvm.create_mcjit_compiler(module, machine)
-    engine.finalize_object()
-    return Stepper(engine.get_function_address("step_block"), engine)
+def compile_stepper(rule: Rule) -> machine.Code:
+    return machine.load(f"block {rule.table}", lambda: _emit(rule))
 
 
-def _emit_module(rule: Rule, has_ternary_logic: bool) -> Any:
-    module = ir.Module()
-    module.triple = llvm.get_process_triple()
-    function = ir.Function(module, BLOCK_STEPPER, "step_block")
-    builder = ir.IRBuilder(function.append_basic_block())
-    *quarters, out, generations = function.args
+def _emit(rule: Rule) -> str:
+    builder, (*quarters, out, generations) = new_function(6)
 
     def join(west: Value, east: Value) -> Value:
         west, east = (builder.load(builder.inttoptr(at, _LEAF.as_pointer()), align=4) for at in (west, east))
         halves = shuffle(builder, west, east, [half for row in range(32) for half in (row, row + 32)])
-        return builder.bitcast(halves, ir.VectorType(_I64, 32))
+        return builder.bitcast(halves, ir.VectorType(I64, 32))
 
     block = shuffle(builder, join(*quarters[:2]), join(*quarters[2:]), range(64))
     # Each generation spoils a row at either edge, so the last eight need only the middle 48 rows.
-    late = builder.select(builder.icmp_signed("<", generations, _I64(8)), generations, _I64(8))
-    block = _repeat(Circuit(builder, has_ternary_logic), rule, block, builder.sub(generations, late))
-    block = _repeat(Circuit(builder, has_ternary_logic), rule, shuffle(builder, block, block, range(8, 56)), late)
+    late = builder.select(builder.icmp_signed("<", generations, I64(8)), generations, I64(8))
+    block = _advance(builder, rule, block, builder.sub(generations, late))
+    block = _advance(builder, rule, shuffle(builder, block, block, range(8, 56)), late)
     block = shuffle(builder, block, block, range(8, 40))
     centre = builder.trunc(builder.lshr(block, block.type([16] * 32)), _LEAF)
     builder.store(centre, builder.inttoptr(out, _LEAF.as_pointer()), align=4)
     builder.ret_void()
-    return module
+    return str(builder.module)
 
 
-def _repeat(circuit: Circuit, rule: Rule, block: Value, generations: Value) -> Value:
-    """Emit a loop that steps the rows of `block`, a vector with one row in each element."""
-    builder, height = circuit.builder, block.type.count
+def _advance(builder: Any, rule: Rule, block: Value, generations: Value) -> Value:
+    """Emit a loop that steps `block`, a vector with one row in each element."""
+    height = block.type.count
     count = height // LANES
     dealt = [shuffle(builder, block, block, range(k, height, count)) for k in range(count)]
-    before, test, body, after = (builder.block, *(builder.append_basic_block() for _ in range(3)))
-    builder.branch(test)
-
-    builder.position_at_end(test)
-    left, *rows = carried = [builder.phi(_I64), *(builder.phi(ROWS) for _ in dealt)]
-    builder.cbranch(builder.icmp_signed(">", left, _I64(0)), body, after)
-
-    builder.position_at_end(body)
-    updated = [builder.sub(left, _I64(1)), *next_generation(circuit, rule, rows)]
-    builder.branch(test)
-    for value, first, later in zip(carried, [generations, *dealt], updated, strict=True):
-        value.add_incoming(first, before)
-        value.add_incoming(later, body)
-
-    builder.position_at_end(after)
-    whole = _concatenate(builder, rows)
+    dealt = repeat(builder, generations, dealt, lambda *rows: _next_generation(builder, rule, rows))
+    whole = _concatenate(builder, dealt)
     return shuffle(builder, whole, whole, [row % count * LANES + row // count for row in range(height)])
+
+
+def _next_generation(builder: Any, rule: Rule, dealt: Sequence[Value]) -> list[Value]:
+    """Step a block whose row `lane * len(dealt) + k` is that lane of `dealt[k]`. Its rim comes out wrong.
+
+    With rows dealt out like this, the rows above and below are simply the neighbouring vectors, and
+    only the first and the last need their lanes turned.
+    """
+    circuit, one = Circuit(builder), ROWS([1] * LANES)
+
+    def turned(summary: Sequence[Value], by: int) -> list[Value]:
+        return [shuffle(builder, plane, plane, [(lane + by) % LANES for lane in range(LANES)]) for plane in summary]
+
+    rows = [(builder.shl(cells, one), cells, builder.lshr(cells, one)) for cells in dealt]
+    summaries = [row_summary(circuit, rule, row) for row in rows]
+    summaries = [turned(summaries[-1], -1), *summaries, turned(summaries[0], 1)]
+    return [fate(circuit, rule, summaries[k], row, summaries[k + 2]) for k, row in enumerate(rows)]
 
 
 def _concatenate(builder: Any, vectors: Sequence[Value]) -> Value:

@@ -27,7 +27,7 @@ from hashlife.engine.interning import (
     prefetch_node,
     set_key,
 )
-from hashlife.engine.primitives import LEAF_BYTES, Array, Record, step_block
+from hashlife.engine.primitives import LEAF_BYTES, Array, Record, call
 from hashlife.jit import helper, kernel, subroutine
 
 WHOLE, PARTIAL, CROP = 0, 1, 2
@@ -252,5 +252,5 @@ def _step_blocks(stepper: int, leaves: Record, keys: Array, results: Array, bloc
             nw, ne, sw, se = _quarters(keys[j])
             nw, ne, sw, se = nw * LEAF_BYTES, ne * LEAF_BYTES, sw * LEAF_BYTES, se * LEAF_BYTES
             out = blocks + (j - start) * LEAF_BYTES
-            step_block(stepper, rows + nw, rows + ne, rows + sw, rows + se, out, generations)
+            call(stepper, rows + nw, rows + ne, rows + sw, rows + se, out, generations)
         intern_leaves(leaves, blocks, keys, results[start:stop])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree
+from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Integers, Quadtree
 
 Bounds = tuple[int, int, int, int]
 """x, y, width, height."""
@@ -46,3 +46,13 @@ def bounds(tree: Quadtree) -> Bounds | None:
     right = margins[2] + LEAF_SIDE - east_columns.bit_length()
     bottom = margins[3] + int(south.any(axis=0)[::-1].argmax())
     return tree.x + left, tree.y + top, tree.side - left - right, tree.side - top - bottom
+
+
+def is_alive(tree: Quadtree, x: int, y: int) -> bool:
+    x, y, found = x - tree.x, y - tree.y, tree.root
+    if not (0 <= x < tree.side and 0 <= y < tree.side):
+        return False
+    for height in range(tree.height, 0, -1):
+        bit = LEAF_LEVEL + height - 1
+        found = tree.layer(height)[found, (x >> bit & 1) + 2 * (y >> bit & 1)]
+    return bool(tree.leaves[found, y % LEAF_SIDE] >> x % LEAF_SIDE & 1)

@@ -7,7 +7,8 @@ across a layer. So the distinct quads of a layer are its new nodes, and their ch
 import numpy as np
 
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.quadtree import EMPTY, LEAF_SIDE, Ids, Leaves, Quadtree, build, distinct_rows
+from hashlife_rle.tree.measure import Bounds, bounds
+from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Leaves, Quadtree, build, distinct_rows
 
 # Where, in the 4x4 children of a quad, the four overlapping quads of a 3x3 corner lie.
 _CHILD_QUADS = np.add.outer([0, 1, 4, 5], [0, 1, 4, 5])
@@ -30,6 +31,7 @@ def reframe(tree: Quadtree, x: int, y: int, height: int, memory: int) -> Quadtre
     quads[0, (dx < 0) + 2 * (dy < 0)] = tree.root
     layers = []
     for current in range(top, 0, -1):
+        memory -= len(quads) * 32  # This layer is kept, and then copied.
         require_memory(len(quads) * WORK_PER_NODE, memory)
         half = LEAF_SIDE << (current - 1)
         (east, dx), (south, dy) = divmod(dx % (2 * half), half), divmod(dy % (2 * half), half)
@@ -47,6 +49,26 @@ def reframe(tree: Quadtree, x: int, y: int, height: int, memory: int) -> Quadtre
             layers.append(ids.reshape(-1, 4))
     require_memory(len(quads) * WORK_PER_LEAF, memory)
     return build(x, y, _cut_leaves(tree.leaves, quads, dx, dy), reversed(layers))
+
+
+def height_for(side: int) -> int:
+    """The height of the smallest tree that is at least that wide."""
+    return max((side - 1).bit_length() - LEAF_LEVEL, 1)
+
+
+def crop(tree: Quadtree, box: Bounds, memory: int) -> Quadtree:
+    """Keep the cells in a box: one square cuts its west and north sides, and a second the other two."""
+    x, y, width, height = bounds(tree) or (0, 0, 0, 0)
+    left, top = max(x, box[0]), max(y, box[1])
+    right, bottom = min(x + width, box[0] + box[2]), min(y + height, box[1] + box[3])
+    if left >= right or top >= bottom:
+        return EMPTY
+    if (left, top) != (x, y):
+        tree = reframe(tree, left, top, height_for(max(x + width - left, y + height - top)), memory)
+    if (right, bottom) != (x + width, y + height):
+        level = height_for(max(right - left, bottom - top))
+        tree = reframe(tree, right - (LEAF_SIDE << level), bottom - (LEAF_SIDE << level), level, memory)
+    return tree
 
 
 def _cut_leaves(leaves: Leaves, quads: Ids, dx: int, dy: int) -> Leaves:

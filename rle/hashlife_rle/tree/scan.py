@@ -6,7 +6,7 @@ import numpy as np
 
 from hashlife_rle.digits import Places
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Integers, Quadtree, number_bytes, widened
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Integers, Quadtree, moved, number_bytes, widened
 
 _BATCH_NODES = 1 << 10
 _BATCH_WORDS = 1 << 14
@@ -57,6 +57,12 @@ def cells(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers]]:
     for xs, ys, words in _words(tree, memory):
         bits = np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little").view(bool))
         yield xs[bits // LEAF_SIDE] + bits % LEAF_SIDE, ys[bits // LEAF_SIDE]
+
+
+def cell_pairs(tree: Quadtree, memory: int) -> Iterator[tuple[int, int]]:
+    """Yield each live cell as plain integers. Unlike the batches, these are absolute."""
+    for xs, ys in cells(tree, memory):
+        yield from zip(moved(xs, tree.x).tolist(), moved(ys, tree.y).tolist(), strict=True)
 
 
 def _words(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers]]:

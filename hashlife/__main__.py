@@ -1,0 +1,3 @@
+from hashlife.cli import main
+
+main()

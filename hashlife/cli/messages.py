@@ -1,0 +1,61 @@
+"""What goes to standard error: notes, errors and the progress bar."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NoReturn
+
+import click
+
+from hashlife.errors import HashlifeError, MemoryCapError
+
+BAD_INPUT = 1
+_SECONDS_BEFORE_BAR = 1.0
+
+
+def printable(text: str) -> str:
+    """Users' text, with what a terminal would obey or could not show spelled out."""
+    text = "".join(letter if letter.isprintable() or letter == "\t" else ascii(letter)[1:-1] for letter in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.replace("\\udc", "\\x").encode(encoding, "backslashreplace").decode(encoding)
+
+
+def note(text: str) -> None:
+    click.echo(f"hashlife: {printable(text)}", err=True)
+
+
+def report(error: HashlifeError) -> None:
+    note(f"error: {error}" + ("; --memory sets the cap" if isinstance(error, MemoryCapError) else ""))
+
+
+def fail(error: HashlifeError) -> NoReturn:
+    report(error)
+    sys.exit(BAD_INPUT)
+
+
+@contextmanager
+def long_work(title: str) -> Iterator[Callable[[int, int], None] | None]:
+    """Announce any compiling. On a terminal, yield a callback that draws a bar once the work proves long."""
+    from hashlife.jit import machine
+
+    machine.on_long_compile(lambda: note("compiling the engine for this machine; this takes a moment, once"))
+    if not sys.stderr.isatty():
+        yield None
+        return
+    show_at = time.monotonic() + _SECONDS_BEFORE_BAR
+    with ExitStack() as stack:
+        bars = []
+
+        def update(done: int, total: int) -> None:
+            if not bars and done < total and time.monotonic() >= show_at:
+                from rich.console import Console
+                from rich.progress import Progress, TimeElapsedColumn
+
+                columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+                bars.append(Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False))
+                stack.enter_context(bars[0]).add_task(title, total=1)
+            for bar in bars:
+                bar.update(bar.task_ids[0], completed=done / total)
+
+        yield update

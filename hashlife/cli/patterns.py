@@ -1,0 +1,85 @@
+"""Reading, writing and describing patterns for the verbs."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from hashlife import atomic, files, sources
+from hashlife.cli.messages import note, printable
+from hashlife.errors import FileError, translated
+from hashlife.pattern import Pattern
+from hashlife_rle.states import unmarked
+
+STANDARD_STREAM = "-"
+
+
+def read(source: str, rule: str | None = None, will_save: bool = False) -> Pattern:
+    opened = sys.stdin.buffer if source == STANDARD_STREAM else source
+    record, name = sources.find(opened), sources.describe(opened)
+    marked_rule = record.rule if record.rule and unmarked(record.rule) != record.rule else None
+    pattern = sources.to_pattern(record, rule, name)
+    if marked_rule and will_save:
+        note(f"{name}: the marks of {marked_rule} are not kept; the cells are saved under {pattern.rule}")
+    return pattern
+
+
+class Destination:
+    """A file or standard output. It is checked when it is made, before any long work."""
+
+    def __init__(self, name: str, format_name: str | None) -> None:
+        self.path = None if name == STANDARD_STREAM else files.as_path(name)
+        self.format = files.choose_format(self.path, format_name) if self.path else files.format_named(format_name or "rle")
+        self.name = str(self.path or "standard output")
+        if self.path:
+            with translated(self.name):
+                atomic.check_writable(self.path)
+
+    def check_rule(self, pattern: Pattern) -> None:
+        with translated(self.name):
+            files.check_rule(str(pattern.rule), self.format)
+
+    def write(self, pattern: Pattern) -> None:
+        record = pattern._to_record()
+        if self.path:
+            files.save(record, self.path, self.format)
+        else:
+            try:
+                sys.stdout.buffer.writelines(files.chunks(record, self.format))
+                sys.stdout.buffer.flush()
+            except BrokenPipeError:
+                raise  # The reader has had enough; click ends quietly.
+            except OSError as error:
+                raise FileError(f"{self.name}: {error.strerror}") from None
+        if lost := files.losses(record, self.format):
+            note(f"{self.name}: {self.format.title} cannot hold the {', '.join(lost)}")
+
+
+def summary(pattern: Pattern) -> dict[str, Any]:
+    return {
+        "generation": pattern.generation,
+        "population": pattern.population,
+        "bounds": pattern.bounds,
+        "rule": str(pattern.rule),
+    }
+
+
+def show(facts: dict[str, Any], as_json: bool, err: bool = False) -> None:
+    """Print facts as JSON, or as a table without those that are None."""
+    if as_json:
+        click.echo(json.dumps(facts))
+        return
+    lines = [(key.replace("_", " "), _spell(key, value)) for key, value in facts.items() if value is not None]
+    width = max(len(key) for key, texts in lines if texts) + 2
+    for key, texts in lines:
+        for index, text in enumerate(texts):
+            click.echo(f"{'' if index else key:{width}}{printable(text)}".rstrip(), err=err)
+
+
+def _spell(key: str, value: Any) -> list[str]:
+    if key == "bounds":
+        return [f"{value[2]:,} x {value[3]:,} at ({value[0]}, {value[1]})"]
+    if isinstance(value, int) and not isinstance(value, bool) and key != "year":
+        return [f"{value:,}"]
+    return list(map(str, value)) if isinstance(value, list) else [str(value)]

@@ -1,0 +1,81 @@
+"""Kernels: plain Python functions that numba compiles once, and that later load without it.
+
+Importing numba and waking its own cache takes longer than most jobs. So the decorators here only mark
+functions; `lowering` hands them to numba when `machine` has no cached code for them.
+
+A kernel takes integers, C-contiguous arrays and records, and returns an integer or nothing. It runs
+without the interpreter lock, allocates nothing and checks no bounds.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from hashlife.jit import machine
+from hashlife.jit.marks import Helper, Kind, Primitive
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba's calling convention: where the result goes, where an exception goes, the argument; then a status.
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._entries: dict[tuple[Kind, ...], tuple[Callable[..., int], machine.Code]] = {}
+
+    def __call__(self, *arguments: Any) -> int:
+        words, kinds = [0, 0], []
+        for argument in arguments:
+            if isinstance(argument, np.ndarray | np.void):
+                array = np.asarray(argument)
+                assert array.flags.c_contiguous
+                words += (array.ctypes.data, *array.shape)
+                kinds.append((array.dtype, array.ndim))
+            else:
+                words.append(argument)
+                kinds.append(None)
+        entry, _ = self._entries.get(tuple(kinds)) or self._load(tuple(kinds))
+        packed = (ctypes.c_int64 * len(words))(*words)
+        address = ctypes.addressof(packed)
+        if entry(address, address + 8, address + 16):
+            raise RuntimeError(f"the kernel {self._function.__name__} raised an exception")
+        return int(packed[0])
+
+    def _load(self, kinds: tuple[Kind, ...]) -> tuple[Callable[..., int], machine.Code]:
+        def lower() -> str:
+            machine.announce_long_compile()
+            from hashlife.jit.lowering import to_llvm
+
+            return to_llvm(self._function, kinds)
+
+        code = machine.load(f"{self._function.__module__}.{self._function.__name__}{kinds}", lower)
+        return self._entries.setdefault(kinds, (_ENTRY(code.address), code))
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that Python calls. It is compiled on first use."""
+    return cast(Function, _Kernel(function))
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that only kernels call. It is inlined into them."""
+    return cast(Function, Helper(function, inline=True))
+
+
+def subroutine(function: Function) -> Function:
+    """Like `helper`, for a function too large to copy into each caller."""
+    return cast(Function, Helper(function, inline=False))
+
+
+def primitive(emit: Callable[..., Any]) -> Callable[..., int]:
+    """Mark a function that emits LLVM code, given a builder and 64-bit integers. Kernels pass just the integers."""
+    return cast(Callable[..., int], Primitive(emit, None))
+
+
+def view_as(dtype: np.dtype[Any]) -> Callable[[int], Any]:
+    """A primitive that takes an address as a record or, for a plain type, as the start of an array."""
+    return cast(Callable[[int], Any], Primitive(None, dtype))

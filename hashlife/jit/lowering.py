@@ -1,0 +1,98 @@
+"""The only module that imports numba: from a marked function to LLVM code that needs nothing else."""
+
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba import types
+from numba.extending import intrinsic
+
+from hashlife.jit.machine import ENTRY_NAME
+from hashlife.jit.marks import Helper, Kind, Primitive
+
+# Kernels allocate nothing, so they need no reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def to_llvm(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
+    """The entry point takes one array of words: each integer, and each array's address and shape."""
+    body, unpack = _compiled(Helper(function, inline=False)), _unpacker(kinds)
+    entry = numba.njit(**_OPTIONS)(lambda words: body(*unpack(words)) or 0)
+    signature = (types.CPointer(types.int64),)
+    entry.compile(types.int64(*signature))
+    return str(entry.inspect_llvm(signature).replace(entry.overloads[signature].fndesc.mangled_name, ENTRY_NAME))
+
+
+@cache
+def _compiled(marked: Helper | Primitive) -> Any:
+    if isinstance(marked, Primitive):
+        return _as_intrinsic(marked)
+    function, names = marked.function, dict(marked.function.__globals__)
+    for name in function.__code__.co_names:
+        if isinstance(names.get(name), Helper | Primitive):
+            names[name] = _compiled(names[name])
+    dispatcher = numba.njit(forceinline=marked.inline, **_OPTIONS)(FunctionType(function.__code__, names))
+    # Numba would compile it afresh for every constant that it is called with.
+    compile_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, named: compile_for(tuple(map(_plain, arguments)), named)
+    return dispatcher
+
+
+def _plain(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
+
+
+def _as_intrinsic(marked: Primitive) -> Any:
+    result = types.int64
+    if marked.viewed_type is not None:
+        element = numba.from_dtype(marked.viewed_type)
+        result = element if marked.viewed_type.names else types.CPointer(element)
+
+    def define(_: Any, *arguments: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            words = [builder.extract_value(packed[0], k) for k in range(len(arguments))]
+            if marked.emit is None:
+                return builder.inttoptr(words[0], context.get_value_type(result))
+            return marked.emit(builder, *words) or context.get_constant(types.int64, 0)
+
+        return result(types.StarArgTuple.from_types([types.int64] * len(arguments))), emit
+
+    return intrinsic(define)
+
+
+def _unpacker(kinds: tuple[Kind, ...]) -> Any:
+    arguments = types.Tuple([_numba_type(kind) for kind in kinds])
+
+    def emit(context: Any, builder: Any, signature: Any, pointer: Any) -> Any:
+        places = (context.get_constant(types.intp, k) for k in range(8 * len(kinds)))
+        words = (builder.load(builder.gep(pointer[0], [place])) for place in places)
+        values = []
+        for kind in arguments:
+            value = next(words)
+            if isinstance(kind, types.Record):
+                value = builder.inttoptr(value, context.get_value_type(kind))
+            elif isinstance(kind, types.Array):
+                value = _make_array(context, builder, kind, value, [next(words) for _ in range(kind.ndim)])
+            values.append(value)
+        return context.make_tuple(builder, arguments, values)
+
+    return intrinsic(lambda _, words: (arguments(words), emit))
+
+
+def _numba_type(kind: Kind) -> Any:
+    if kind is None:
+        return types.int64
+    element, dimensions = numba.from_dtype(kind[0]), kind[1]
+    return types.Array(element, dimensions, "C") if dimensions else element
+
+
+def _make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
+    array = context.make_array(kind)(context, builder)
+    strides = [context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], length))
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()

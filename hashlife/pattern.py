@@ -1,0 +1,270 @@
+"""The immutable value that users hold."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hashlife import files
+from hashlife.engine import geometry
+from hashlife.engine.progress import Progress
+from hashlife.errors import ArgumentError, RuleError, translated
+from hashlife.memory import memory_cap
+from hashlife.quantities import count_of, whole_number, within_limit
+from hashlife.rule import LIFE, Rule
+from hashlife_rle import reading
+from hashlife_rle.digits import to_text
+from hashlife_rle.limits import NUMBER_BITS, require_memory
+from hashlife_rle.record import Record
+from hashlife_rle.tree import measure, raster, reframe, scan
+from hashlife_rle.tree.builder import TreeBuilder
+from hashlife_rle.tree.measure import Bounds
+from hashlife_rle.tree.quadtree import EMPTY, Quadtree, widened
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pattern:
+    """Live cells at absolute positions, under a rule. x grows rightwards and y downwards.
+
+    Make one with `hashlife.load`, `hashlife.parse`, `Pattern.from_cells` or `Pattern.from_array`.
+    Patterns are equal if their rules and cells are, whatever their generations and comments.
+    """
+
+    _tree: Quadtree = EMPTY
+    rule: Rule = LIFE
+    generation: int = 0
+    name: str | None = None
+    author: str | None = None
+    comments: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        tree, grid = self._tree, self.rule.grid
+        if not isinstance(tree, Quadtree):
+            raise ArgumentError("make a pattern with load, parse, Pattern.from_cells or Pattern.from_array")
+        within_limit(self.generation, "generations")
+        if (max(abs(tree.x), abs(tree.y)) + tree.side) >> NUMBER_BITS - 1 and self.bounds:
+            x, y, width, height = self.bounds
+            within_limit(max(-x, -y, x + width, y + height, width, height), "coordinates")
+        if grid and self.bounds and grid.clearance(self.bounds) < 0:
+            corner = f"({grid.left}, {grid.top})"
+            raise RuleError(f"cells lie outside the grid of rule {self.rule}, whose top-left corner is {corner}")
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[tuple[int, int]], rule: Rule | str = LIFE) -> "Pattern":
+        builder = TreeBuilder(memory_cap())
+        with translated():
+            pairs = (_cell(cell) for cell in _iterator(cells))
+            while batch := list(islice(pairs, 1 << 14)):
+                numbers = np.array(batch, object)
+                builder.add_cells(*widened(numbers, np.abs(numbers).max()).T)
+            return cls(builder.finish(), Rule.parse(rule))
+
+    @classmethod
+    def from_array(cls, array: ArrayLike, x: int = 0, y: int = 0, rule: Rule | str = LIFE) -> "Pattern":
+        """Nonzero elements are alive. `array[0, 0]` lies at (x, y), and `array[0, 1]` to its right."""
+        try:
+            cells = np.asarray(array)
+        except ValueError:
+            raise ArgumentError("the array's rows must all have one length") from None
+        if cells.ndim != 2 or cells.dtype.kind not in "biuf":
+            raise ArgumentError("the array must have two dimensions, and hold numbers or booleans")
+        packed = np.packbits(cells.astype(bool, copy=False), axis=1, bitorder="little")
+        bitmap = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 4)))).view("<u4")
+        with translated():
+            return cls(raster.from_bitmap(bitmap, *_cell((x, y)), memory_cap()), Rule.parse(rule))
+
+    @classmethod
+    def _from_record(cls, record: Record) -> "Pattern":
+        rule, tree = Rule.parse(record.rule or LIFE), record.tree
+        if rule.grid and record.unplaced_size:
+            tree = tree.shift(*rule.grid.corner_for(*record.unplaced_size))
+        return cls(tree, rule, record.generation, record.name, record.author, tuple(record.comments))
+
+    def _to_record(self) -> Record:
+        return Record(self._tree, str(self.rule), self.generation, self.name, self.author, list(self.comments))
+
+    @cached_property
+    def population(self) -> int:
+        return measure.population(self._tree)
+
+    @cached_property
+    def bounds(self) -> Bounds | None:
+        """(x, y, width, height) of the live cells, or None if there are none."""
+        return measure.bounds(self._tree)
+
+    def cells(self) -> Iterator[tuple[int, int]]:
+        """The (x, y) of each live cell, row by row. They are found as they are asked for."""
+        with translated():
+            yield from scan.cell_pairs(self._tree, memory_cap())
+
+    def to_array(self, box: Bounds | None = None) -> NDArray[np.bool_]:
+        """The cells of `box`, by default the bounds, as booleans indexed by [row, column]."""
+        box = (self.bounds or (0, 0, 0, 0)) if box is None else _box(box)
+        with translated():
+            require_memory((box[2] + 1) * (box[3] + 1) * 5 // 4, memory_cap())
+            bitmap = raster.to_bitmap(self._tree, box, memory_cap()).astype("<u4", copy=False)
+            return np.unpackbits(bitmap.view(np.uint8), axis=1, count=box[2], bitorder="little").view(bool)
+
+    def advance(self, generations: int, *, progress: Progress | None = None) -> "Pattern":
+        """Return the pattern that many generations on. `progress(done, total)` is called now and then."""
+        generations = count_of(generations, "generations")
+        generation, tree = within_limit(self.generation + generations, "generations"), self._tree
+        if generations and tree.root:
+            with translated():
+                tree = _advance(tree, self.rule, generations, progress)
+        if progress:
+            progress(generations, generations)
+        return replace(self, _tree=tree, generation=generation)
+
+    def shift(self, dx: int, dy: int) -> "Pattern":
+        return replace(self, _tree=self._tree.shift(*_cell((dx, dy))))
+
+    def rotate(self, degrees: int) -> "Pattern":
+        """Turn clockwise about the cell (0, 0), by a multiple of 90 degrees."""
+        turns, rest = divmod(whole_number(degrees, "an angle") % 360, 90)
+        if rest:
+            raise ArgumentError("an angle must be a multiple of 90 degrees")
+        tree = geometry.transpose(self._tree) if turns % 2 else self._tree
+        tree = geometry.flip_x(tree) if turns in (1, 2) else tree
+        return replace(self, _tree=geometry.flip_y(tree) if turns in (2, 3) else tree)
+
+    def flip_x(self) -> "Pattern":
+        """Swap left and right: (x, y) goes to (-x, y)."""
+        return replace(self, _tree=geometry.flip_x(self._tree))
+
+    def flip_y(self) -> "Pattern":
+        """Swap top and bottom: (x, y) goes to (x, -y)."""
+        return replace(self, _tree=geometry.flip_y(self._tree))
+
+    def transpose(self) -> "Pattern":
+        """(x, y) goes to (y, x)."""
+        return replace(self, _tree=geometry.transpose(self._tree))
+
+    def crop(self, x: int, y: int, width: int, height: int) -> "Pattern":
+        """Keep the cells in that box, where they are."""
+        with translated():
+            return replace(self, _tree=reframe.crop(self._tree, _box((x, y, width, height)), memory_cap()))
+
+    def with_rule(self, rule: Rule | str) -> "Pattern":
+        return replace(self, rule=Rule.parse(rule))
+
+    def with_generation(self, generation: int) -> "Pattern":
+        return replace(self, generation=count_of(generation, "a generation"))
+
+    def with_notes(
+        self, *, name: str | None = None, author: str | None = None, comments: str | Iterable[str] | None = None
+    ) -> "Pattern":
+        """Set those that are given. Empty text removes one."""
+        changes: dict[str, Any] = {
+            key: " ".join(str(text).split()) or None
+            for key, text in (("name", name), ("author", author))
+            if text is not None
+        }
+        if comments is not None:
+            lines = comments.splitlines() if isinstance(comments, str) else map(str, _iterator(comments))
+            changes["comments"] = tuple(part.rstrip() for line in lines for part in line.splitlines() or [""])
+        return replace(self, **changes)
+
+    def save(self, path: files.PathLike, format: str | None = None) -> tuple[str, ...]:
+        """Write a file, whole or not at all, and return the names of the parts that its format cannot hold."""
+        record, path = self._to_record(), files.as_path(path)
+        target = files.choose_format(path, format)
+        files.save(record, path, target)
+        return files.losses(record, target)
+
+    def to_text(self, format: str = "rle") -> str:
+        chunks = files.chunks(self._to_record(), files.format_named(format))
+        return b"".join(chunks).decode("utf-8", "surrogateescape")
+
+    def _combine(self, other: "Pattern", operation: Callable[..., Any]) -> "Pattern":
+        if not isinstance(other, Pattern):
+            return NotImplemented  # type: ignore[no-any-return]
+        if other.rule != self.rule:
+            raise RuleError(f"patterns in rules {self.rule} and {other.rule} cannot be combined")
+        with translated():
+            tree = geometry.combine(self._tree, other._tree, operation, memory_cap())
+        return Pattern(tree, self.rule, self.generation)
+
+    def __or__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, np.bitwise_or)
+
+    def __and__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, np.bitwise_and)
+
+    def __xor__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, np.bitwise_xor)
+
+    def __sub__(self, other: "Pattern") -> "Pattern":
+        return self._combine(other, lambda kept, removed: kept & ~removed)
+
+    def __contains__(self, cell: tuple[int, int]) -> bool:
+        return measure.is_alive(self._tree, *_cell(cell))
+
+    def __bool__(self) -> bool:
+        return bool(self._tree.root)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        if (self.rule, self.bounds, self.population) != (other.rule, other.bounds, other.population):
+            return False
+        with translated():
+            return hash(self) == hash(other) and geometry.same_cells(self._tree, other._tree, memory_cap())
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.rule.table, geometry.fingerprint(self._tree)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        return f"<Pattern{name}: {to_text(self.population)} cells, generation {to_text(self.generation)}, {self.rule}>"
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
+        return _unpickle, (b"".join(files.chunks(self._to_record(), files.format_named("mc"))),)
+
+
+def _unpickle(macrocell: bytes) -> Pattern:
+    with translated():
+        return Pattern._from_record(reading.read(io.BytesIO(macrocell), memory_cap()))
+
+
+def _advance(tree: Quadtree, rule: Rule, generations: int, progress: Progress | None) -> Quadtree:
+    # The steppers load LLVM, which converting a file should not wait for.
+    if rule.grid:
+        from hashlife.engine import bounded
+
+        return bounded.advance(tree, rule, rule.grid, generations, memory_cap(), progress)
+    from hashlife.engine import plane
+
+    return plane.advance(tree, rule, generations, memory_cap(), progress)
+
+
+def _iterator(values: Any) -> Iterator[Any]:
+    try:
+        return iter(values)  # type: ignore[no-any-return]
+    except TypeError:
+        raise ArgumentError(f"expected a collection, not {type(values).__name__}") from None
+
+
+def _cell(cell: Any) -> tuple[int, int]:
+    try:
+        x, y = cell
+    except (TypeError, ValueError):
+        raise ArgumentError("a cell must be a pair (x, y)") from None
+    return whole_number(x, "a coordinate"), whole_number(y, "a coordinate")
+
+
+def _box(box: Any) -> Bounds:
+    parts = list(_iterator(box))
+    if len(parts) != 4:
+        raise ArgumentError("a box must be (x, y, width, height)")
+    return (*_cell(parts[:2]), count_of(parts[2], "a width"), count_of(parts[3], "a height"))

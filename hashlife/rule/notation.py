@@ -1,0 +1,137 @@
+"""The spellings of a rule's table: counts, Alan Hensel's letters for isotropic rules, and MAP strings.
+
+A neighbourhood is nine bits, with the north-west cell the highest and the south-east the lowest.
+Errors complete a sentence that begins with the rule.
+"""
+
+import base64
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from hashlife.errors import RuleError
+
+_BITS = dict(zip(["nw", "n", "ne", "w", "centre", "e", "sw", "s", "se"], (256 >> k for k in range(9)), strict=True))
+_CENTRE = _BITS["centre"]
+
+
+def _cells(names: str) -> int:
+    return sum(_BITS[name] for name in names.split())
+
+
+NEIGHBOURS = {"": _cells("nw n ne w e sw s se"), "V": _cells("n w e s"), "H": _cells("nw n w e s se")}
+"""By suffix: Moore's, von Neumann's, and the hexagonal neighbourhood."""
+
+# One arrangement for each letter. Five or more neighbours take the letter of the dead ones.
+_LETTERS = {
+    0: {"": ""},
+    1: {"c": "nw", "e": "n"},
+    2: {"a": "nw n", "c": "nw ne", "e": "n w", "i": "w e", "k": "nw e", "n": "ne sw"},
+    3: {"a": "nw n w", "c": "nw ne sw", "e": "n w e", "i": "nw n ne", "j": "n ne w"}
+    | {"k": "n e sw", "n": "nw ne w", "q": "n ne sw", "r": "nw w e", "y": "nw e sw"},
+    4: {"a": "nw n ne w", "c": "nw ne sw se", "e": "n w e s", "i": "nw ne w e", "j": "n w e sw"}
+    | {"k": "nw n e sw", "n": "nw n ne sw", "q": "n ne e sw", "r": "nw n w e", "t": "nw w e sw"}
+    | {"w": "n ne w sw", "y": "nw ne e sw", "z": "ne w e sw"},
+}
+
+_PART = r"(?:[0-9](?:-?[aceijknqrtwyz]+)?)*"
+_SPELLINGS = [
+    rf"b(?P<birth>{_PART})(?:[/_,]?s|/|(?<=[^b])$)(?P<survival>{_PART})(?P<suffix>[vh]?)",
+    rf"s(?P<survival>{_PART})(?:[/_,]?b|/)(?P<birth>{_PART})(?P<suffix>[vh]?)",
+    rf"(?P<survival>{_PART})/b?(?P<birth>{_PART})(?P<suffix>[vh]?)",
+    rf"(?P<birth>{_PART})/s(?P<survival>{_PART})(?P<suffix>[vh]?)",
+]
+_OTHER_FAMILIES = [
+    (r"[bs]?[^/]*/[bs]?[^/]*/[cg]?[0-9]+[vh]?|g[0-9]+/?b.*|b.*s.*[cg][0-9]+", "a Generations rule"),
+    (r"r[0-9]+,.*|r[0-9]+b[0-9]+t.*", "a Larger than Life rule"),
+    (r"w[0-9]+", "one of Wolfram's one-dimensional rules"),
+]
+
+
+def parse(text: str) -> int:
+    if re.fullmatch(r"MAP[A-Za-z0-9+/]{86}(?:==)?", text):
+        return int(f"{int.from_bytes(base64.b64decode(text[3:89] + '==')):0512b}"[::-1], 2)
+    lowered = re.sub(r"(/[^/]*)/[cg]?2$", r"\1", text[:400].lower())  # Generations with two states is plain.
+    for spelling in _SPELLINGS:
+        if parts := re.fullmatch(spelling, lowered if len(text) <= 400 else ""):
+            neighbours = NEIGHBOURS[parts["suffix"].upper()]
+            return _table(parts["birth"], neighbours) | _table(parts["survival"], neighbours) << _CENTRE
+    for shape, family in _OTHER_FAMILIES:
+        if re.fullmatch(shape, lowered):
+            raise RuleError(f"is {family}, which is not supported")
+    raise RuleError("is unknown; rule tables are not supported, and others are written like B36/S23 or B2-a/S12")
+
+
+def _table(part: str, neighbours: int) -> int:
+    """The table's bits for the neighbourhoods in `part`, with the centre dead."""
+    table = 0
+    for digit, minus, letters in re.findall(r"([0-9])(-?)([a-z]*)", part):
+        count = int(digit)
+        if count > neighbours.bit_count():
+            raise RuleError(f"is impossible: no cell has {count} neighbours")
+        if letters and (neighbours != NEIGHBOURS[""] or not set(letters) <= _lettered(count).keys()):
+            raise RuleError(f"is impossible: {count} neighbours have no arrangement {letters!a}")
+        chosen = _union(_lettered(count)[letter] for letter in set(letters))
+        table |= chosen if letters and not minus else _counted(neighbours)[count] & ~chosen
+    return table
+
+
+def _union(tables: Iterable[int]) -> int:
+    return sum(set(tables))  # They never overlap.
+
+
+@cache
+def _counted(neighbours: int) -> list[int]:
+    tables = [0] * (neighbours.bit_count() + 1)
+    for cells in range(512):
+        if not cells & _CENTRE:
+            tables[(cells & neighbours).bit_count()] |= 1 << cells
+    return tables
+
+
+@cache
+def _lettered(count: int) -> dict[str, int]:
+    flip = NEIGHBOURS[""] if count > 4 else 0
+    return {
+        letter: _union(1 << (cells ^ flip) for cells in _orientations(_cells(names)))
+        for letter, names in _LETTERS[min(count, 8 - count)].items()
+    }
+
+
+def _orientations(cells: int) -> Iterable[int]:
+    rows = [tuple(f"{cells:09b}"[start : start + 3]) for start in (0, 3, 6)]
+    for turn in range(8):
+        rows = rows[::-1] if turn % 2 else list(zip(*rows, strict=True))
+        yield int("".join(map("".join, rows)), 2)
+
+
+def counts_of(table: int, neighbours: int) -> tuple[frozenset[int], frozenset[int]] | None:
+    """Birth and survival counts, if the number of live cells among `neighbours` is all that matters."""
+    counted = _counted(neighbours)
+    birth, survival = (
+        frozenset(count for count, bits in enumerate(counted) if half & bits) for half in (table, table >> _CENTRE)
+    )
+    rebuilt = _union(counted[n] for n in birth) | _union(counted[n] for n in survival) << _CENTRE
+    return (birth, survival) if rebuilt == table else None
+
+
+def spell(table: int) -> str:
+    """The canonical spelling, which is Golly's."""
+    for suffix, neighbours in NEIGHBOURS.items():
+        if counts := counts_of(table, neighbours):
+            birth, survival = ("".join(map(str, sorted(part))) for part in counts)
+            return f"B{birth}/S{survival}{suffix}"
+    isotropic = f"B{_spell_letters(table)}/S{_spell_letters(table >> _CENTRE)}"
+    if parse(isotropic) == table:
+        return isotropic
+    return "MAP" + base64.b64encode(int(f"{table:0512b}"[::-1], 2).to_bytes(64)).decode().rstrip("=")
+
+
+def _spell_letters(table: int) -> str:
+    text = ""
+    for count in range(9):
+        present = [letter for letter, bits in _lettered(count).items() if table & bits]
+        absent = [letter for letter in _lettered(count) if letter not in present]
+        if present:
+            text += str(count) + (min("".join(present), "-" + "".join(absent), key=len) if absent else "")
+    return text
