@@ -87,5 +87,8 @@ def _suggestions(name: str) -> str:
     folder, file = os.path.split(name)
     beside = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) and os.path.isdir(folder or ".") else []
     near = [os.path.join(folder, match) for match in difflib.get_close_matches(file, beside[:5000], 2, 0.8)]
-    near += [] if folder else hashlife_catalog.near_names(name)
-    return f"; did you mean {' or '.join(near[:3])}?" if near else ""
+    return did_you_mean(near if folder else near + hashlife_catalog.near_names(name))
+
+
+def did_you_mean(names: list[str]) -> str:
+    return f"; did you mean {' or '.join(names[:3])}?" if names else ""

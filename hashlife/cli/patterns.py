@@ -65,7 +65,7 @@ def summary(pattern: Pattern) -> dict[str, Any]:
     }
 
 
-def show(facts: dict[str, Any], as_json: bool, err: bool = False) -> None:
+def show(facts: dict[str, Any], as_json: bool) -> None:
     """Print facts as JSON, or as a table without those that are None."""
     if as_json:
         click.echo(json.dumps(facts))
@@ -74,7 +74,7 @@ def show(facts: dict[str, Any], as_json: bool, err: bool = False) -> None:
     width = max(len(key) for key, texts in lines if texts) + 2
     for key, texts in lines:
         for index, text in enumerate(texts):
-            click.echo(f"{'' if index else key:{width}}{printable(text)}".rstrip(), err=err)
+            click.echo(f"{'' if index else key:{width}}{printable(text)}".rstrip())
 
 
 def _spell(key: str, value: Any) -> list[str]:
@@ -82,4 +82,8 @@ def _spell(key: str, value: Any) -> list[str]:
         return [f"{value[2]:,} x {value[3]:,} at ({value[0]}, {value[1]})"]
     if isinstance(value, int) and not isinstance(value, bool) and key != "year":
         return [f"{value:,}"]
-    return list(map(str, value)) if isinstance(value, list) else [str(value)]
+    if key == "population_at":
+        return [f"generation {value[0]:,} is {value[1]:,}"]
+    if key == "displacement":
+        return [f"({value[0]}, {value[1]})"]
+    return list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -108,20 +109,24 @@ def _blocks_of_cells(text: Text, record: Record) -> Iterator[tuple[int, str]]:
         cells, end, after = block.partition("!")
         yield number, cells + end
         if end:
-            _read_afterword(number + cells.count("\n"), after, record)
-            for later in blocks:
-                _read_afterword(*later, record)
+            _read_afterword(chain([(number + cells.count("\n"), after)], blocks), record)
 
 
-def _read_afterword(first_line: int, block: str, record: Record) -> None:
-    for words in re.finditer(r"\S.*", block):
-        if HEADER.match(words[0]):
-            line = first_line + block.count("\n", 0, words.start())
-            raise CodecError("a second pattern begins here; give one at a time", line)
-        if words[0].startswith("#"):
-            record.add_tagged_line(words[0])
-        elif visible(words[0]).strip():
-            record.add_comment(words[0])
+def _read_afterword(blocks: Iterator[tuple[int, str]], record: Record) -> None:
+    """Notes after the `!` may quote a pattern. One that no note introduces is a second file."""
+    is_introduced = has_own_name = False
+    for first_line, block in blocks:
+        for words in re.finditer(r"\S.*", block):
+            line = words[0]
+            if (HEADER.match(line) and not is_introduced) or line.startswith("#CXRLE"):
+                number = first_line + block.count("\n", 0, words.start())
+                raise CodecError("a second pattern begins here; give one at a time", number)
+            if line.startswith("#"):
+                record.add_tagged_line(line)
+            elif visible(line).strip():
+                record.add_comment(line)
+            has_own_name = has_own_name or line.startswith("#N ")
+            is_introduced = not has_own_name and (is_introduced or line.startswith("#C"))
 
 
 class _Body:
