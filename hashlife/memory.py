@@ -1,11 +1,11 @@
 """The memory cap: one for the process, by default half of what the machine or container has."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
-
-import psutil
 
 from hashlife.errors import ArgumentError
 from hashlife.quantities import format_size, parse_size, whole_number
@@ -34,7 +34,11 @@ def set_memory_cap(size: int | str | None) -> None:
 
 @cache
 def _default_cap() -> int:
-    return safe_cap(psutil.virtual_memory().total, Path("/"))
+    if sys.platform == "win32":  # Elsewhere, importing psutil would take a tenth of a short job's time.
+        import psutil
+
+        return safe_cap(psutil.virtual_memory().total, Path("/"))
+    return safe_cap(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), Path("/"))
 
 
 def safe_cap(installed: int, root: Path) -> int:

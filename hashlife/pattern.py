@@ -183,7 +183,7 @@ class Pattern:
 
     def _combine(self, other: "Pattern", operation: Callable[..., Any]) -> "Pattern":
         if not isinstance(other, Pattern):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         if other.rule != self.rule:
             raise RuleError(f"patterns in rules {self.rule} and {other.rule} cannot be combined")
         with translated():

@@ -76,7 +76,7 @@ def _from_catalog(name: str) -> Record | None:
     import hashlife_catalog
 
     entry = hashlife_catalog.find(name)
-    return entry and entry.read(memory_cap())
+    return entry.read(memory_cap()) if entry else None
 
 
 def _suggestions(name: str) -> str:

@@ -73,7 +73,7 @@ def lifelib(layers: int) -> Command:
 
 
 def installed_peers() -> dict[str, Command]:
-    peers = {}
+    peers: dict[str, Command] = {}
     if importlib.util.find_spec("lifelib"):
         peers |= {"lifelib": lifelib(1), "lifelib StreamLife": lifelib(-1)}
     if shutil.which("bgolly"):

@@ -1,5 +1,6 @@
 """The command line. Each verb is a module of its own, which is imported only when it is needed."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -44,4 +45,8 @@ def verbs() -> None:
 def main() -> None:
     sys.set_int_max_str_digits(0)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We never use its threads, which spin at start-up.
-    verbs(prog_name="hashlife")
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    try:
+        verbs(prog_name="hashlife")
+    finally:
+        gc.freeze()  # Nor need they be searched on the way out.

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -45,7 +45,7 @@ def long_work(title: str) -> Iterator[Callable[[int, int], None] | None]:
         return
     show_at = time.monotonic() + _SECONDS_BEFORE_BAR
     with ExitStack() as stack:
-        bars = []
+        bars: list[Any] = []
 
         def update(done: int, total: int) -> None:
             if not bars and done < total and time.monotonic() >= show_at:

@@ -30,7 +30,9 @@ class Destination:
 
     def __init__(self, name: str, format_name: str | None) -> None:
         self.path = None if name == STANDARD_STREAM else files.as_path(name)
-        self.format = files.choose_format(self.path, format_name) if self.path else files.format_named(format_name or "rle")
+        self.format = (
+            files.choose_format(self.path, format_name) if self.path else files.format_named(format_name or "rle")
+        )
         self.name = str(self.path or "standard output")
         if self.path:
             with translated(self.name):

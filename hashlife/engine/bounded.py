@@ -100,7 +100,9 @@ def _cells_at_edges(tree: Quadtree, grid: Grid, window: Bounds, memory: int) -> 
 
 def _rim_beside(grid: Grid, cells: set[Cell]) -> list[Cell]:
     near = {(x + dx, y + dy) for x, y in cells for dx, dy in product((-1, 0, 1), repeat=2)}
-    return [(x, y) for x, y in near if (grid.width and x in (-1, grid.width)) or (grid.height and y in (-1, grid.height))]
+    return [
+        (x, y) for x, y in near if (grid.width and x in (-1, grid.width)) or (grid.height and y in (-1, grid.height))
+    ]
 
 
 def _inside(grid: Grid, rim: list[Cell]) -> Iterator[Cell]:

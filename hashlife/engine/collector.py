@@ -32,9 +32,7 @@ class Pin(NamedTuple):
 
 def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
     """Shrink the store to `target` bytes or, failing that, to the pins alone."""
-    for table in store.all_tables():  # The marks take less memory than the indexes give back.
-        store.nbytes -= len(table.index)
-        table.drop_index()
+    store.drop_indexes()
     recent = _fair_share(store, target // 2)
     for newest, with_results in ((recent, True), (recent // 4, True), (0, True), (0, False)):
         marks = _mark(store, pins, newest, with_results)

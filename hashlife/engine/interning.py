@@ -70,7 +70,7 @@ def _hash_node(north: int, south: int) -> int:
 
 
 @helper
-def _hash_leaf(address: int) -> int:
+def hash_leaf(address: int) -> int:
     words, total = words_at(address), 0
     for k in range(LEAF_WORDS):
         salted = words[k] ^ _LEAF_SALTS[k]
@@ -184,7 +184,7 @@ def intern_leaves(table: Record, leaves: int, keys: Array, ids: Array) -> None:
     rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
     id_mask = (1 << id_bits) - 1
     for j in range(len(ids)):
-        keys[j].hash = _hash_leaf(leaves + j * LEAF_BYTES)
+        keys[j].hash = hash_leaf(leaves + j * LEAF_BYTES)
         prefetch(_home(index, buckets, keys[j].hash))
     for j in range(len(ids)):
         prefetch_leaf(rows, _candidate(_home(index, buckets, keys[j].hash), _tag(keys[j].hash, id_bits), id_mask))
@@ -201,7 +201,7 @@ def index_rows(table: Record, holds_leaves: bool, start: int, stop: int, keys: A
         count = min(128, stop - first)
         for j in range(count):
             if holds_leaves:
-                keys[j].hash = _hash_leaf(rows + (first + j) * LEAF_BYTES)
+                keys[j].hash = hash_leaf(rows + (first + j) * LEAF_BYTES)
             else:
                 keys[j].hash = _hash_node(node(rows, first + j).north, node(rows, first + j).south)
             prefetch(_home(index, buckets, keys[j].hash))

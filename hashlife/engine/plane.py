@@ -25,12 +25,12 @@ class _Memos:
         self.store = Store()
         self.generations = 0
         self.steps = 0
-        self.largest_growth = 0
+        self.fresh_bytes = 0
 
     @property
     def are_stale(self) -> bool:
         """True once many steps have piled up far more than it would take to start afresh."""
-        return self.steps >= _STEPS_REMEMBERED and self.store.nbytes > _ALWAYS_KEPT_BYTES + 4 * self.largest_growth
+        return self.steps >= _STEPS_REMEMBERED and self.store.nbytes > _ALWAYS_KEPT_BYTES + 4 * self.fresh_bytes
 
     def advance(self, tree: Quadtree, generations: int, cap: int, progress: Progress | None) -> Quadtree:
         store = self.store
@@ -41,10 +41,9 @@ class _Memos:
                 if pair[PARTIAL].count > 1:
                     store.empty(pair[PARTIAL])
         self.generations = generations
-        before = store.nbytes
         result = step.run(progress)
         self.steps += 1
-        self.largest_growth = max(self.largest_growth, store.nbytes - before)
+        self.fresh_bytes = self.fresh_bytes or store.nbytes
         return result
 
 

@@ -1,28 +1,21 @@
 """One step from start to finish: copy the pattern in, walk, make room when asked, copy the result out."""
 
-import time
-from collections.abc import Callable
-
 import numpy as np
 
 from hashlife.engine import transfer, walk
 from hashlife.engine.collector import Pin, collect
-from hashlife.engine.primitives import LEAF_BYTES, NODE
-from hashlife.jit.machine import Code
+from hashlife.engine.primitives import LEAF_BYTES
+from hashlife.engine.progress import Progress, Reporter
 from hashlife.engine.store import Store
-from hashlife.engine.walk import CROP, CUT, DONE, FULL, PARTIAL, REJOIN, WHOLE
+from hashlife.engine.thrash import ThrashWatch
+from hashlife.engine.walk import CUT, DONE, FULL, PARTIAL, REJOIN, WHOLE
 from hashlife.errors import MemoryCapError
+from hashlife.jit.machine import Code
 from hashlife.quantities import format_size
 from hashlife_rle.tree.quadtree import EMPTY, LEAF_SIDE, Quadtree
 
-Progress = Callable[[int, int], object]
-"""Called now and then with the generations done and the generations asked for."""
-
 WORK_PER_SLICE = 1 << 16
 """Nodes between two looks at Ctrl-C and the clock: some hundredths of a second."""
-SECONDS_PER_REPORT = 0.1
-import os
-DEBUG = os.environ.get("DEBUG")
 
 
 class Step:
@@ -51,8 +44,7 @@ class Step:
             if not self._copy_in():
                 raise self._does_not_fit()
         self._walk(progress)
-        root = self.store.tables[self.top][PARTIAL].rows[NODE.itemsize * int(self.stack[0]) :]
-        result = root[16:20].view(np.int32).copy()
+        result = np.array([self.store.tables[self.top][PARTIAL].result_of(self.stack[0])], np.int32)
         tree = self._copy_out(int(result[0]))
         if tree is None:
             collect(self.store, [Pin(self.top - 1, WHOLE, result)], 0)
@@ -86,20 +78,21 @@ class Step:
         bits = np.frombuffer(self.generations.to_bytes(self.top // 8 + 2, "little"), np.uint8)
         arguments = (self.store.records, self.frames, self.stack, self.store.keys, blocks.ctypes.data, bits)
         self._start_walk()
-        reported, report_at = 0, time.monotonic() + SECONDS_PER_REPORT
+        report, watch = Reporter(progress, self.generations), ThrashWatch(self.store, self.generations)
         while (status := walk.walk(self.state, *arguments, WORK_PER_SLICE)) != DONE:
             if status == FULL and not self._make_room():
-                self._collect()
-            if progress and time.monotonic() >= report_at:
-                reported = max(reported, self._generations_done())
-                progress(reported, self.generations)
-                report_at = time.monotonic() + SECONDS_PER_REPORT
+                self._collect(watch)
+            if report.is_due:
+                report(self._generations_done())
 
-    def _collect(self) -> None:
+    def _collect(self, watch: ThrashWatch) -> None:
         store = self.store
-        t = time.time()
+        store.drop_indexes()
+        if watch.is_thrashing(self._generations_done()):
+            cap = format_size(self.cap)
+            raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
         collect(store, self._pins(), store.budget // 2)
-        if DEBUG: print(f"gc {time.time()-t:.3f} kept {store.nbytes/store.budget:.2f} w {self.state['max_width']} done {self._generations_done()}")
+        watch.note_survivors()
         if store.nbytes > store.budget * 0.7 and self.state["max_width"] > 1:
             # Wide batches hold on to many windows. Start again with narrower ones; the memos lead back here.
             self.state["max_width"] = max(self.state["max_width"] // 8, 1)
@@ -122,7 +115,7 @@ class Step:
         """The generation that the frames have reached, averaged over their queues."""
         done = 0
         for height in range(int(self.state["height"]), self.top + 1):
-            kind, stage, queue, next_, end, width, first_round, _ = self.frames[height].item()
+            kind, stage, queue, next_, end, width, _, _ = self.frames[height].item()
             span = 8 << height if kind == WHOLE else self.generations % (8 << height)
             if stage not in (CUT, REJOIN):
                 done += 4 << height

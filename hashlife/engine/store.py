@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.interning import KEY, TABLE, index_rows
-from hashlife.engine.primitives import BUCKET_BYTES, LEAF_BYTES, NODE_BYTES
+from hashlife.engine.primitives import BUCKET_BYTES, LEAF_BYTES, NODE, NODE_BYTES
 from hashlife.engine.walk import MAX_WIDTH, PARTIAL, WHOLE
 from hashlife_rle.limits import MAX_LEVEL
 
@@ -85,6 +85,9 @@ class Table:
     def index_capacity(self) -> int:
         return len(self.index) // BUCKET_BYTES * _ROWS_PER_BUCKET
 
+    def result_of(self, node_id: int) -> int:
+        return int(self.rows.view(NODE)[node_id]["result"])
+
     def move_rows(self, reserved: int) -> None:
         moved = allocate(reserved * self.row_bytes)
         for start, stop in slices(0, self.count):
@@ -130,6 +133,12 @@ class Store:
 
     def all_tables(self) -> Iterator[Table]:
         return (table for pair in self.tables for table in pair)
+
+    def drop_indexes(self) -> None:
+        """Make room for a collection's own arrays, which are smaller. Only `shrink` may follow."""
+        for table in self.all_tables():
+            self.nbytes -= len(table.index)
+            table.drop_index()
 
     def make_room(self, table: Table, rows: int) -> bool:
         """Let `table` take that many more rows, and some to spare. False if the budget does not allow it."""

@@ -154,7 +154,7 @@ def copy_out(tables: Array, listed: Array, ends: Array, leaves: Array, nodes: Ar
     """Fill a quadtree's arrays from what `list_layers` made."""
     for j in range(len(leaves)):
         source = tables[0, WHOLE].rows + listed[ends[1] + j, 4] * LEAF_BYTES
-        copy_leaf(source, np.int64(leaves.ctypes.data) + j * LEAF_BYTES)
+        copy_leaf(source, int(np.int64(leaves.ctypes.data)) + j * LEAF_BYTES)
     starts[0] = 0
     for height in range(1, len(starts)):
         starts[height] = starts[height - 1] + ends[height] - ends[height + 1]

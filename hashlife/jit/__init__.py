@@ -28,7 +28,8 @@ class _Kernel:
         self._entries: dict[tuple[Kind, ...], tuple[Callable[..., int], machine.Code]] = {}
 
     def __call__(self, *arguments: Any) -> int:
-        words, kinds = [0, 0], []
+        words = [0, 0]
+        kinds: list[Kind] = []
         for argument in arguments:
             if isinstance(argument, np.ndarray | np.void):
                 array = np.asarray(argument)

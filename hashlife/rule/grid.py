@@ -105,4 +105,4 @@ def _reduced(shift: int, side: int) -> int:
 
 
 def _joined(along: Coordinates, is_first_edge: NDArray[np.bool_], side: int, twisted: bool, shift: int) -> Coordinates:
-    return side - 1 - along + shift if twisted else along + np.where(is_first_edge, -shift, shift)
+    return side - 1 - along - shift if twisted else along + np.where(is_first_edge, -shift, shift)

@@ -10,7 +10,7 @@ from hashlife_rle.formats import apgcode, life105, life106, macrocell, plaintext
 from hashlife_rle.formats.pictures import LIVE_LETTERS
 from hashlife_rle.limits import MAX_COMMENT_BYTES
 from hashlife_rle.record import Record
-from hashlife_rle.text import Text, text_blocks, visible
+from hashlife_rle.text import BLOCK, Text, text_blocks, visible
 
 Reader = Callable[[Text, int], Record]
 
@@ -30,7 +30,7 @@ _BODIES: list[tuple[re.Pattern[str], Reader]] = [
 _NOT_PATTERNS = [
     (r"\udcff\udcfe|\udcfe\udcff|(?:[ -~]\0){3}|(?:\0[ -~]){3}", "this is UTF-16 text; save it as UTF-8"),
     (r"PK\x03\x04", "this is a zip archive, not a pattern; unpack it first"),
-    (r"(?s:.*)[\0-\x08]", "this is binary data, not a pattern"),
+    (r"\udc89PNG|(?s:.*)(?m:^)(?![#!]).*[\0-\x08]", "this is binary data, not a pattern"),
     (r"\{\\rtf", "this is rich text (RTF); save it as plain text"),
     (r"(?i:\s*(?:<\?xml.*\s*)?(?:<!doctype html|<html|<head|<body))", "this is a web page (HTML), not a pattern"),
 ]
@@ -45,6 +45,8 @@ _PROSE_LINES = 200
 def read(stream: IO[bytes], memory: int) -> Record:
     with text_blocks(stream) as blocks:
         head = next(blocks)
+        if len(head) < BLOCK // 2:  # A last line without a line end comes on its own.
+            head += next(blocks, "")
         _refuse_other_files(head)
         while len(head) < MAX_COMMENT_BYTES and _COMMENTS_ONLY.fullmatch(head) and (more := next(blocks, "")):
             head += more
@@ -87,8 +89,11 @@ def _find_start(head: str) -> tuple[int, Reader, bool]:
     comments_start: int | None = None
     guess: tuple[int, Reader, bool] | None = None
     doubt: CodecError | None = None
-    others, has_blocks = 0, False
+    others, last_start, has_blocks = 0, 0, False
     for number, start, content, is_quoted in _lines(head):
+        if not guess and _OPENING.search(head, last_start, start):
+            doubt = None  # What came before a code box was talk.
+        last_start = start
         from_comments = start if comments_start is None else comments_start
         for heading, reader in _HEADINGS:
             if heading.match(content):

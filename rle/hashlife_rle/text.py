@@ -54,7 +54,7 @@ class Text:
 
 
 def _whole(text: str, line: int) -> str:
-    if len(text) >= MAX_LINE_BYTES and not text.endswith("\n"):
+    if len(text) >= MAX_LINE_BYTES and max(map(len, text.split("\n"))) >= MAX_LINE_BYTES:
         raise TooLargeError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20}M")
     return text
 

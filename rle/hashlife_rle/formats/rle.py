@@ -23,6 +23,8 @@ _CORNER = re.compile(r"#[PR]\s+([-+]?[0-9]+)[\s,]+([-+]?[0-9]+)\s*")
 _RULE_LINE = re.compile(r"#(?:r\s+(.*\S)|R\s+(\S*[0-9]\S*|Life\S*))\s*")
 _EXTENSION = re.compile(r"\s+(?:Pos\s*=\s*([-+]?[0-9]+)\s*,\s*([-+]?[0-9]+)|Gen\s*=\s*([0-9][0-9,]*))(?!\S)")
 _LINE_WIDTH = 70
+PIECE = 1 << 16
+"""Letters parsed at a time: few enough that the working arrays stay in the processor's cache."""
 
 _NEW_ROW, _PREFIX, _UNKNOWN = -1, -2, -3
 _MEANINGS = np.full(256, _UNKNOWN, np.int16)
@@ -40,8 +42,9 @@ def read(text: Text, memory: int) -> Record:
     corner = _read_comments(text, record) or corner
     body = _Body(record.rule, memory)
     for line, block in _blocks_of_cells(text, record):
-        for start in range(0, len(block), BLOCK):
-            body.add(block[start : start + BLOCK], line + block.count("\n", 0, start))
+        for start in range(0, len(block), PIECE):
+            body.add(block[start : start + PIECE], line)
+            line += block.count("\n", start, start + PIECE)
     body.check_end(size, text.line)
     record.tree = body.builder.finish().shift(*corner or (0, 0))
     record.unplaced_size = None if corner else size

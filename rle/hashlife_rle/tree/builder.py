@@ -121,9 +121,9 @@ def _overlay(leaves: Leaves, ids: Ids, owners: Places, firsts: Places) -> tuple[
         np.bitwise_or.at(merged, merged_ids[part], leaves[ids[shared[part]]])
     ids = ids[firsts]
     ids[places] = np.arange(len(places)) + len(leaves)
-    used, ids = np.unique(ids, return_inverse=True)
+    used, ranks = np.unique(ids, return_inverse=True)
     leaves, new_ids = distinct_rows(np.concatenate([leaves[used[: len(used) - len(places)]], merged]))
-    return leaves, new_ids[ids]
+    return leaves, new_ids[ranks]
 
 
 def _pair_up(columns: Integers, rows: Integers, ids: Ids) -> Iterator[Ids]:

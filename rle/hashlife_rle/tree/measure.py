@@ -44,7 +44,7 @@ def bounds(tree: Quadtree) -> Bounds | None:
     left = margins[0] + (west_columns & -west_columns).bit_length() - 1
     top = margins[1] + int(north.any(axis=0).argmax())
     right = margins[2] + LEAF_SIDE - east_columns.bit_length()
-    bottom = margins[3] + int(south.any(axis=0)[::-1].argmax())
+    bottom = margins[3] + int(south[:, ::-1].any(axis=0).argmax())
     return tree.x + left, tree.y + top, tree.side - left - right, tree.side - top - bottom
 
 

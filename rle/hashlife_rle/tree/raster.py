@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import scan
 from hashlife_rle.tree.measure import Bounds
-from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Quadtree, build
+from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, build
 from hashlife_rle.tree.reframe import crop, height_for, reframe
 
 Bitmap = NDArray[np.uint32]
@@ -30,7 +30,7 @@ def from_bitmap(bitmap: Bitmap, x: int, y: int, memory: int) -> Quadtree:
     require_memory(5 * across * down * 4 * LEAF_SIDE, memory)
     bands = np.pad(bitmap, ((0, -len(bitmap) % LEAF_SIDE), (0, 0))).reshape(down, LEAF_SIDE, across)
     leaves = np.concatenate([EMPTY.leaves, bands.transpose(0, 2, 1).reshape(-1, LEAF_SIDE)])
-    layers = []
+    layers: list[Ids] = []
     while True:
         ids = np.arange(1, down * across + 1, dtype=np.int32).reshape(down, across)
         ids = np.pad(ids, ((0, down % 2), (0, across % 2)))
