@@ -1,0 +1,56 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import hashlife as hl
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail tests that lack an outside program")
+
+
+@pytest.fixture(autouse=True)
+def _default_memory_cap():
+    yield
+    hl.set_memory_cap(None)
+
+
+@pytest.fixture(scope="session")
+def bgolly(request, tmp_path_factory):
+    """Step a file with Golly's command-line program, and return the path of the result."""
+    if not shutil.which("bgolly"):
+        (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)("bgolly is not installed")
+    folder = tmp_path_factory.mktemp("bgolly")
+
+    def step(path, generations, suffix=".mc"):
+        out = folder / f"out{suffix}"
+        out.unlink(missing_ok=True)
+        counts = ["-m", str(generations), "-i", str(max(generations, 1))]
+        subprocess.run(["bgolly", "-a", "HashLife", *counts, "-o", out, path], capture_output=True, check=True)
+        return out
+
+    return step
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the command line in a process of its own, in an empty folder."""
+
+    def run(*arguments, stdin=b"", code=0, env=None):
+        command = [sys.executable, "-m", "hashlife", *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=tmp_path, env=os.environ | (env or {}))
+        done.out, done.err = (
+            data.decode(errors="replace").replace("\r\n", "\n") for data in (done.stdout, done.stderr)
+        )
+        assert done.returncode == code, done.err
+        assert "Traceback" not in done.err
+        return done
+
+    return run

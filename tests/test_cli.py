@@ -1,0 +1,147 @@
+"""The command line, run as users run it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import hashlife as hl
+from hashlife.cli.options import FORMAT_NAMES
+from hashlife_rle.writing import FORMATS
+from strategies import soup
+
+unix_only = pytest.mark.skipif(os.name == "nt", reason="needs Unix signals and terminals")
+
+
+def test_run_prints_exact_json(cli):
+    facts = json.loads(cli("run", "bo$2bo$3o!", "-g", "1e30", "--json", "--threads", 4).out)
+    quarter = 10**30 // 4
+    assert facts == {"generation": 10**30, "population": 5, "bounds": [quarter, quarter, 3, 3], "rule": "B3/S23"}
+
+
+def test_run_prints_numbers_of_any_length(cli):
+    assert len(cli("run", "block", "-g", "1e5000", "--json").out) > 5000
+
+
+def test_run_saves_and_goes_on_from_there(cli):
+    cli("run", "acorn", "-g", "5000", "-o", "acorn.mc.gz", "--memory", "16M")
+    assert cli("run", "acorn.mc.gz", "-g", "206").out.split()[:4] == ["generation", "5,206", "population", "633"]
+
+
+def test_pipes(cli):
+    piped = cli("run", "-", "-g", "1", "--rule", "Seeds", "-o", "-", stdin=b"2o!")
+    assert piped.out == "#CXRLE Pos=0,-1 Gen=1\nx = 2, y = 3, rule = B2/S\n2o2$2o!\n"
+
+
+def test_info(cli):
+    facts = json.loads(cli("info", "-", "--json", stdin=b"#N Nothing\n#C at all\nx = 0, y = 0\n!").out)
+    assert (facts["name"], facts["comments"], facts["bounds"], facts["population"]) == ("Nothing", ["at all"], None, 0)
+
+
+def test_users_text_cannot_steer_the_terminal(cli):
+    shown = cli("info", "-", stdin=b"#N \x1b[2J\xe9\n#C \xe2\x98\x83\no!", env={"PYTHONIOENCODING": "ascii"}).out
+    assert "\x1b" not in shown
+    assert r"\x1b[2J\xe9" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["run", "acron", "-g", "1"], "did you mean acorn"),
+        (["run", "acorn", "-g", "1", "--rule", "B0/S8"], "B0"),
+        (["run", "acorn", "-g", "2^99999"], "below 2^"),
+        (["run", "acorn", "-g", "1", "-o", "missing/out.rle"], "No such file"),
+        (["run", "acorn", "-g", "1", "-o", "out.png"], "suffix"),
+        (["info", "-"], "standard input: the file is empty"),
+        (["info", "."], "directory"),
+        (["convert", "xq4_153", "out.cells", "--rule", "HighLife"], "would turn into Life"),
+        (["catalog", "show", "blokc"], "did you mean block"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, tmp_path, arguments, words):
+    failed = cli(*arguments, code=1)
+    assert words in failed.err
+    assert (failed.out, failed.err.count("\n"), list(tmp_path.iterdir())) == ("", 1, [])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run", "acorn"],
+        ["run", "acorn", "-g", "1.5"],
+        ["run", "acorn", "-g", "1", "--memory", "1M"],
+        ["run", "acorn", "-g", "1", "--json", "-o", "-"],
+        ["convert", "acorn", "glider", "out.rle"],
+        ["fly"],
+    ],
+)
+def test_usage_errors(cli, arguments):
+    assert cli(*arguments, code=2).out == ""
+
+
+def test_convert_says_what_is_lost(cli, tmp_path):
+    (tmp_path / "in.rle").write_text("#CXRLE Pos=4,4 Gen=9\nx = 3, y = 1, rule = LifeHistory\nACE!")
+    converted = cli("convert", "in.rle", "-", "--to", "cells")
+    assert converted.out == "OOO\n"
+    assert all(word in converted.err for word in ("position", "generation", "marks"))
+
+
+def test_convert_in_place(cli, tmp_path):
+    (tmp_path / "it.rle").write_text(".O\n..O\nOOO\n")
+    cli("convert", "it.rle", "it.rle")
+    assert (tmp_path / "it.rle").read_text() == "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+
+
+def test_convert_many_goes_past_bad_files_and_never_mixes_two_up(cli, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, text in {"a.cells": "OO\nOO", "a.rle": "3o!", "bad.rle": "x = 9, y = 9\no", "z.1.rle.gz": "5o!"}.items():
+        (tmp_path / "in" / name).write_text(text)
+    summary = cli("convert", "in", "glider", "out", "--to", "mc", code=1).err.splitlines()[-1]
+    assert {path.name: hl.load(path).population for path in (tmp_path / "out").iterdir()} == {
+        "a.mc": 4,
+        "z.1.mc": 5,
+        "glider.mc": 5,
+    }
+    assert all(word in summary for word in ("3 of 5", "a.rle", "bad.rle"))
+    cli("convert", "in", "in", code=1)
+    assert hl.load(tmp_path / "in" / "a.rle").population == 3
+
+
+def test_every_format_can_be_asked_for():
+    assert list(FORMATS) == FORMAT_NAMES
+
+
+def test_catalog(cli):
+    assert len(json.loads(cli("catalog", "list", "--json").out)["patterns"]) >= 120
+    assert "simkin-glider-gun" in cli("catalog", "list", "GUN").out
+    assert cli("catalog", "show", "Glider").out.endswith("\n.O.\n..O\nOOO\n")
+
+
+def test_quick_verbs_load_no_compiler(cli):
+    for arguments, unwanted in [(["--help"], "numpy"), (["convert", "glider", "g.mc"], "llvmlite")]:
+        imports = cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+        assert "click" in imports
+        assert unwanted not in imports
+        assert "numba" not in imports
+
+
+@unix_only
+def test_a_terminal_shows_progress_and_ctrl_c_stops_the_run(tmp_path):
+    import pty
+
+    hl.Pattern.from_cells(soup(0, 99, 99), "B34/S34").save(tmp_path / "boiling.rle")
+    before = (tmp_path / "boiling.rle").read_bytes()
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "hashlife", "run", "boiling.rle", "-g", "1e9", "-o", "boiling.rle"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+        os.close(theirs)
+        shown = b""
+        while b"stepping" not in shown:
+            shown += os.read(ours, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    os.close(ours)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"boiling.rle": before}

@@ -1,0 +1,87 @@
+"""Counts, sizes, the memory cap and the fixed limits."""
+
+import gzip
+
+import numpy as np
+import pytest
+
+import hashlife as hl
+from hashlife.memory import safe_cap
+from hashlife.quantities import parse_count, parse_size
+
+GIGABYTE = 1 << 30
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("5206", 5206), ("1_000", 1000), ("1,000,000", 10**6), ("1e30", 10**30), ("2.5E6", 2_500_000), ("2^100", 2**100)],
+)
+def test_counts_are_exact(text, count):
+    assert parse_count(text) == count
+
+
+@pytest.mark.parametrize("text", ["", "-1", "1.5", "1e-3", "1,5", "ten", "2^", "1e999999999999", "9^9999999999"])
+def test_bad_counts(text):
+    with pytest.raises(hl.HashlifeError):
+        parse_count(text)
+
+
+def test_sizes():
+    assert [parse_size(text) for text in ("16M", "2g", "1.5GiB", "512MB")] == [16 << 20, 2 << 30, 3 << 29, 512 << 20]
+
+
+@pytest.mark.parametrize(
+    ("files", "cap"),
+    [
+        ({}, 32 * GIGABYTE),
+        ({"sys/fs/cgroup/memory.max": "max"}, 32 * GIGABYTE),
+        ({"sys/fs/cgroup/memory.max": 2 * GIGABYTE}, GIGABYTE),
+        ({"sys/fs/cgroup/memory/memory.limit_in_bytes": 300 << 20}, 50 << 20),
+        ({"proc/self/cgroup": "0::/jobs/ours", "sys/fs/cgroup/jobs/memory.max": 4 * GIGABYTE}, 2 * GIGABYTE),
+    ],
+)
+def test_the_default_cap_respects_containers(tmp_path, files, cap):
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    assert safe_cap(64 * GIGABYTE, tmp_path) == cap
+
+
+@pytest.mark.parametrize("name", ["rle", "mc"])
+def test_the_cap_holds_while_loading(name):
+    chance = np.random.default_rng(0)
+    text = hl.Pattern.from_cells(chance.integers(0, 1 << 40, (20_000, 2)).tolist()).to_text(name)
+    hl.set_memory_cap("16M")
+    with pytest.raises(hl.MemoryCapError):
+        hl.parse(text)
+
+
+def test_a_small_gzip_that_unpacks_to_gigabytes_is_refused():
+    with pytest.raises(hl.LimitError, match="unpacked"):
+        hl.parse(gzip.compress(b"x = 0, y = 0\n") + gzip.compress(b"b" * (8 << 20)) * 500)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"{10**12}o!", "unbroken runs"),
+        ("200000000o$" * 9 + "!", "unbroken runs"),
+        ("o" + "9" * 7000 + "bo!", r"2\^20000"),
+        ("[M2]\n*$\n30000 0 0 0 0\n", "deeper"),
+        ("#C spam\n" * 300_000 + "o!", "comments"),
+        ("#C " + "spam" * 3_000_000 + "\no!", "longer"),
+    ],
+    ids=range(6),
+)
+def test_input_past_a_limit_is_refused(text, words):
+    with pytest.raises(hl.LimitError, match=words):
+        hl.parse(text)
+
+
+@pytest.mark.parametrize("name", ["rle", "cells", "life105", "life106"])
+def test_output_past_the_limit_is_refused_before_it_is_written(tmp_path, name):
+    stream = hl.load("gosper-glider-gun").advance(6 * 10**13)
+    with pytest.raises(hl.LimitError, match="macrocell"):
+        stream.save(tmp_path / "out", name)
+    assert not list(tmp_path.iterdir())
+    assert hl.parse(stream.to_text("mc")).population == 36 + 10**13

@@ -1,0 +1,118 @@
+"""Rule spellings, and stepping under rules that are not outer-totalistic."""
+
+import base64
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hashlife as hl
+import oracle
+from hashlife.rule.names import RULE_NAMES
+from strategies import soup
+
+LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]
+
+
+@pytest.mark.parametrize(
+    ("canonical", "spellings"),
+    [
+        (
+            "B3/S23",
+            ["b3s23", "23/3", "S23/B3", "s23b3", " B3 / S32 ", "B3_S23", "B3/23", "23/3/2", "Life", "LifeHistory"],
+        ),
+        ("B3/S23", ["Conway's Life", "lifesuper", "B3/S2aceikn3", "B3/S23:T0,0"]),
+        ("B36/S23", ["HighLife", "high life", "23/36", "B36/S23History"]),
+        ("B2/S", ["Seeds", "/2", "B2", "b2s"]),
+        ("B3678/S34678", ["Day & Night", "DayAndNight"]),
+        ("B2-a/S12", ["B2ceikn/S12", "b2-as12", "12/2-a", "Just Friends"]),
+        ("B3/S2-i34q", ["tlife"]),
+        ("B2/S013V", ["b2s013v", "013/2V"]),
+        ("B2/S34H", ["34/2h"]),
+        ("B3/S23:T20,20", ["b3s23:t20", "LifeHistory:T20,20", "Life:T20+20,20"]),
+        ("B3/S23:K40,20*", ["B3/S23:K40,20"]),
+        ("B3/S23:K40*+1,21", ["B3/S23:K40*+3,21"]),
+        ("B3/S23:S30", ["B3/S23:S30,30"]),
+    ],
+)
+def test_spellings(canonical, spellings):
+    assert {str(hl.Rule.parse(text)) for text in [canonical, *spellings]} == {canonical}
+
+
+def test_names_stand_for_canonical_rules():
+    assert {name: str(hl.Rule.parse(name)) for name in RULE_NAMES} == RULE_NAMES
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("B03/S23", "B0"),
+        ("B39/S23", "9 neighbours"),
+        ("B2z/S23", "no arrangement"),
+        ("B5/S2V", "5 neighbours"),
+        ("345/2/4", "Generations"),
+        ("B2/S/C3", "Generations"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("WireWorld", "unknown"),
+        ("B3/S23:Q4", "unknown grid"),
+        ("B3/S23:K0,5", "endless"),
+        ("B3/S23:T5*,5", "Klein"),
+        ("B3/S23:T5+1,5+1", "shift"),
+        ("B3/S23:S5,6", "sphere"),
+    ],
+)
+def test_refusals_name_the_rule_and_the_cause(text, cause):
+    with pytest.raises(hl.RuleError, match=cause) as refusal:
+        hl.Rule.parse(text)
+    assert text in str(refusal.value)
+
+
+@given(st.text("BSbs/0123456789-aceiknqVH:TKP,*+ ", max_size=14))
+def test_any_text_is_a_rule_or_our_error(text):
+    try:
+        rule = hl.Rule.parse(text)
+    except hl.RuleError:
+        return
+    assert hl.Rule.parse(str(rule)) == rule
+
+
+@pytest.mark.parametrize(
+    ("rule", "counts", "around"),
+    [
+        ("B13/S012V", ({1, 3}, {0, 1, 2}), [(0, -1), (-1, 0), (1, 0), (0, 1)]),
+        ("B2/S34H", ({2}, {3, 4}), [(-1, -1), (0, -1), (-1, 0), (1, 0), (0, 1), (1, 1)]),
+    ],
+)
+def test_smaller_neighbourhoods(rule, counts, around):
+    cells = soup(2, 20, 20)
+    assert set(hl.Pattern.from_cells(cells, rule).advance(37).cells()) == oracle.run(cells, 37, *counts, around)
+
+
+def test_a_map_rule_need_not_be_symmetric():
+    # A cell takes the state of its north-east neighbour, which is worth 64.
+    bits = "".join(str(neighbourhood >> 6 & 1) for neighbourhood in range(512))
+    rule = "MAP" + base64.b64encode(int(bits, 2).to_bytes(64)).decode().rstrip("=")
+    start = hl.Pattern.from_cells(soup(3, 9, 9), rule)
+    assert str(start.rule) == rule
+    assert start.advance(1000) == start.shift(-1000, 1000)
+
+
+def random_isotropic_rule(seed):
+    chance = random.Random(seed)
+
+    def part(counts):
+        chosen = {n: "".join(letter for letter in LETTERS[n] if chance.random() < 0.45) for n in counts}
+        return "".join(f"{n}{letters}" for n, letters in chosen.items() if letters or chance.random() < 0.3)
+
+    return f"B{part(range(1 + seed % 2, 9))}/S{part(range(9))}"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_isotropic_rules_agree_with_bgolly(bgolly, tmp_path, seed):
+    rule = random_isotropic_rule(seed) + (":T70,66" if seed > 5 else "")
+    start = hl.Pattern.from_cells(oracle.moved(soup(seed, 60, 60, 0.5), -30, -30), rule)
+    (tmp_path / "in.rle").write_text(start.to_text().replace(str(start.rule), rule))
+    result = bgolly(tmp_path / "in.rle", 41)
+    assert start.advance(41) == hl.load(result)
+    assert f"#R {start.rule}\n" in result.read_text()
