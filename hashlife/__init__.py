@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hashlife.analysis.questions import census, classify, lifespan
+    from hashlife.analysis.results import Census, Classification, Lifespan
     from hashlife.errors import (
         ArgumentError,
         FileError,
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
 # Names are imported on first use, so that the command line starts quickly.
 _HOMES = {
+    "analysis.questions": "census classify lifespan",
+    "analysis.results": "Census Classification Lifespan",
     "errors": "ArgumentError FileError FormatError HashlifeError LimitError MemoryCapError RuleError",
     "memory": "memory_cap set_memory_cap",
     "pattern": "Pattern",
@@ -34,14 +38,20 @@ _HOMES = {
 
 __all__ = [
     "ArgumentError",
+    "Census",
+    "Classification",
     "FileError",
     "FormatError",
     "HashlifeError",
+    "Lifespan",
     "LimitError",
     "MemoryCapError",
     "Pattern",
     "Rule",
     "RuleError",
+    "census",
+    "classify",
+    "lifespan",
     "load",
     "memory_cap",
     "parse",

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hashlife import files
+from hashlife import engine, files
 from hashlife.engine import geometry
 from hashlife.engine.progress import Progress
 from hashlife.errors import ArgumentError, RuleError, translated
@@ -116,7 +116,7 @@ class Pattern:
         generation, tree = within_limit(self.generation + generations, "generations"), self._tree
         if generations and tree.root:
             with translated():
-                tree = _advance(tree, self.rule, generations, progress)
+                tree = engine.advance(tree, self.rule, generations, memory_cap(), progress)
         if progress:
             progress(generations, generations)
         return replace(self, _tree=tree, generation=generation)
@@ -235,17 +235,6 @@ class Pattern:
 def _unpickle(macrocell: bytes) -> Pattern:
     with translated():
         return Pattern._from_record(reading.read(io.BytesIO(macrocell), memory_cap()))
-
-
-def _advance(tree: Quadtree, rule: Rule, generations: int, progress: Progress | None) -> Quadtree:
-    # The steppers load LLVM, which converting a file should not wait for.
-    if rule.grid:
-        from hashlife.engine import bounded
-
-        return bounded.advance(tree, rule, rule.grid, generations, memory_cap(), progress)
-    from hashlife.engine import plane
-
-    return plane.advance(tree, rule, generations, memory_cap(), progress)
 
 
 def _iterator(values: Any) -> Iterator[Any]:

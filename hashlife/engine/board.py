@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from hashlife.engine import meter
 from hashlife.engine.logic import I64, LANES, ROWS, Circuit, Row, Value, fate, new_function, repeat, row_summary
 from hashlife.engine.primitives import Array, call
 from hashlife.jit import kernel, machine
@@ -59,6 +60,7 @@ class Board:
         steps = min(generations, moment, self._age + 256)
         done = _step(self._stepper.address, self._planes, self._joins, self._margin, self._stride, steps)
         self._age += done
+        meter.add(1000 + done * (self._planes.shape[1] + 2 * len(self._joins)) // 700)
         if np.array_equal(self._planes[0], self._planes[_REMEMBERED]):
             period, self._remembered_age = self._age - self._remembered_age, self._age
             done += (generations - done) // period * period

@@ -50,7 +50,7 @@ def advance(tree: Quadtree, rule: Rule, grid: Grid, generations: int, cap: int, 
             tree, steps = _step_across_edges(tree, rule, grid, box, cap), 1
         done += steps
         report(done)
-        if done < generations and (shift := _shift_between(remembered, tree, grid, cap)):
+        if done < generations and (shift := geometry.shift_between(remembered, tree, grid, cap)):
             periods = (generations - done) // (done - remembered_at)
             done += periods * (done - remembered_at)
             tree = tree.shift(periods * shift[0], periods * shift[1])
@@ -64,15 +64,6 @@ def _window(grid: Grid, box: Bounds, reach: int) -> Bounds:
     x, width = (grid.left, grid.width) if grid.width else (box[0] - reach, box[2] + 2 * reach)
     y, height = (grid.top, grid.height) if grid.height else (box[1] - reach, box[3] + 2 * reach)
     return x, y, width, height
-
-
-def _shift_between(earlier: Quadtree, later: Quadtree, grid: Grid, memory: int) -> Cell | None:
-    """How far the cells have moved along an endless side, if nothing else has changed."""
-    before, after = measure.bounds(earlier), measure.bounds(later)
-    if not before or not after or measure.population(earlier) != measure.population(later):
-        return None
-    shift = (0 if grid.width else after[0] - before[0], 0 if grid.height else after[1] - before[1])
-    return shift if geometry.same_cells(earlier.shift(*shift), later, memory) else None
 
 
 def _step_across_edges(tree: Quadtree, rule: Rule, grid: Grid, box: Bounds, memory: int) -> Quadtree:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from hashlife.rule.grid import Grid
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Leaves, Quadtree, build, distinct_rows
@@ -42,6 +43,15 @@ def _common_square(first: Quadtree, second: Quadtree) -> tuple[int, int, int]:
 
 def same_cells(first: Quadtree, second: Quadtree, memory: int) -> bool:
     return measure.bounds(first) == measure.bounds(second) and not combine(first, second, np.bitwise_xor, memory).root
+
+
+def shift_between(earlier: Quadtree, later: Quadtree, grid: Grid | None, memory: int) -> tuple[int, int] | None:
+    """How far the cells have moved along the endless sides, if nothing else has changed."""
+    before, after = measure.bounds(earlier), measure.bounds(later)
+    if not before or not after or measure.population(earlier) != measure.population(later):
+        return None
+    shift = (0 if grid and grid.width else after[0] - before[0], 0 if grid and grid.height else after[1] - before[1])
+    return shift if same_cells(earlier.shift(*shift), later, memory) else None
 
 
 def fingerprint(tree: Quadtree) -> int:

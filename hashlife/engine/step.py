@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hashlife.engine import transfer, walk
+from hashlife.engine import meter, transfer, walk
 from hashlife.engine.collector import Pin, collect
 from hashlife.engine.primitives import LEAF_BYTES
 from hashlife.engine.progress import Progress, Reporter
@@ -51,6 +51,7 @@ class Step:
             tree = self._copy_out(int(result[0]))
         if tree is None:
             raise self._does_not_fit()
+        meter.add(400 + 15 * self.top + int(self.state["solved"]) * 2 // 3 + (self.tree.nbytes + tree.nbytes) // 500)
         return tree
 
     def _copy_in(self) -> bool:

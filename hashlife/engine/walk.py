@@ -50,7 +50,7 @@ def _fields(*names: str) -> np.dtype[np.void]:
 FRAME = _fields("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round")
 STATE = _fields(
     *("top", "height", "row", "max_width", "stepper", "leaf_generations", "lowest_bit"),
-    *("full_height", "full_kind", "rows_wanted"),
+    *("full_height", "full_kind", "rows_wanted", "solved"),
 )
 
 _QUEUED = -2
@@ -61,8 +61,9 @@ def walk(
     state: Record, tables: Array, frames: Array, stack: Array, keys: Array, blocks: int, bits: Array, work: int
 ) -> int:
     """Go on from where the frames stand, for about `work` nodes. `bits` is the count, lowest byte first."""
+    pause_at = state.solved + work
     while state.height <= state.top:
-        if work <= 0:
+        if state.solved >= pause_at:
             return PAUSED
         height = state.height
         frame = frames[height]
@@ -88,7 +89,7 @@ def walk(
             _step_blocks(state.stepper, below[WHOLE], keys, windows[:width], blocks, generations)
             _record_results(rows, batch, windows)
             frame.next += width
-            work -= width
+            state.solved += width
         elif frame.stage == CUT:
             _plan_rounds(frame, height, bits, state.lowest_bit)
             count = 5 * width if frame.first_round == WHOLE else 9 * width
@@ -127,7 +128,7 @@ def walk(
             _record_results(rows, batch, windows)
             frame.stage = CUT
             frame.next += width
-            work -= width
+            state.solved += width
     return DONE
 
 

@@ -6,12 +6,15 @@ stand for empty columns, and `z` begins the next strip.
 
 import re
 
+import numpy as np
+
 from hashlife_rle.digits import to_int
 from hashlife_rle.errors import CodecError
 from hashlife_rle.formats.pictures import Canvas
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.quadtree import Integers
 
 ANY_CODE = re.compile(r"(?:x[spq][0-9]+|yl[0-9]+|ov|zz|methuselah|messless|megasized)_\S*|PATHOLOGICAL")
 _CODE = re.compile(r"x([spq])([0-9]+)_((?:[0-9a-xz]|y[0-9a-z])++)(?:/(\S+))?")
@@ -51,3 +54,22 @@ _ROWS = [{ord(_DIGITS[column]): ".O"[column >> row & 1] for column in range(32)}
 
 def _empty_columns(gap: re.Match[str]) -> str:
     return "0" * {"w": 2, "x": 3}.get(gap[0], 4 + _DIGITS.index(gap[0][-1]))
+
+
+_LETTERS = bytes.maketrans(bytes(range(36)), _DIGITS.encode())
+
+
+def encode(xs: Integers, ys: Integers) -> str:
+    """What follows the underscore, for these cells in this orientation."""
+    if not len(xs):
+        return "0"
+    xs, (strips, rows) = xs - xs.min(), np.divmod(ys - ys.min(), _STRIP_HEIGHT)
+    width = xs.max() + 2
+    columns = np.bincount(strips * width + xs, 1 << rows, (strips.max() + 1) * width).astype(np.uint8)
+    columns[width - 1 :: width] = _DIGITS.index("z")
+    text = "z".join(strip.rstrip("0") for strip in columns[:-1].tobytes().translate(_LETTERS).decode().split("z"))
+    return re.sub("0{2,39}", _spell_gap, text)
+
+
+def _spell_gap(gap: re.Match[str]) -> str:
+    return {2: "w", 3: "x"}.get(len(gap[0])) or "y" + _DIGITS[len(gap[0]) - 4]

@@ -1,0 +1,126 @@
+"""Follow a pattern until something is proved about it, or the limit is reached.
+
+Hashlife makes settled generations nearly free, so the pattern is looked at only each time its age has
+doubled. Each look may take work in proportion to that age, and to the work of getting there.
+"""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from hashlife.analysis.cells import Cells
+from hashlife.analysis.emitters import Emitter, prove_emitter
+from hashlife.analysis.inquiry import Inquiry
+from hashlife.analysis.objects import Objects
+from hashlife.analysis.survey import BYTES_PER_CELL, Survey, Surveyor
+from hashlife.analysis.trend import Trend, find_trend
+from hashlife.memory import memory_cap
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.quadtree import Quadtree
+
+Fate = Objects | Emitter | Trend | None
+"""Objects that never meet, endless growth that is proved, growth that is only observed, or nothing known."""
+
+_FIRST_STRIDE = 256
+_LEAST_HORIZON = 512
+_LEAST_WORK = 4_000
+_FIRST_WORK = 30_000
+_FINAL_WORK = 2_000_000
+_MOST_LISTED_CELLS = 4_000_000
+_SLOWEST_SIGNAL = 16
+"""Growth counts as observed only once something this many times slower than light has crossed the pattern."""
+
+
+def follow(surveyor: Surveyor) -> Fate:
+    inquiry = surveyor.inquiry
+    tree, now, pace = inquiry.start, 0, _Pace(inquiry)
+    while True:
+        population, is_last, is_thorough = measure.population(tree), pace.is_over, pace.is_thorough
+        work = pace.take_work(population)
+        most_listed = min(4 * work, _MOST_LISTED_CELLS, memory_cap() // BYTES_PER_CELL)
+        is_listed = not inquiry.rule.grid and population <= most_listed
+        # What keeps doubling is unlikely to have settled, and likely to be a gun or puffer.
+        is_soaring = pace.has_grown_by(1.7)
+        found = _look(surveyor, tree, now, work // 16 if is_soaring else work, is_listed)
+        if found and found.next_meeting is None:
+            return found.objects
+        if found and found.next_meeting and found.next_meeting - now > max(inquiry.examined, pace.stride):
+            tree, now = found.objects.tree_at(found.next_meeting), found.next_meeting
+            inquiry.remember(now, tree)
+            pace.restart()
+        elif is_thorough and is_listed and (is_last or pace.has_grown_by(1)):
+            emitter = prove_emitter(surveyor, tree, now, pace.more_of(work) if is_soaring else work)
+            if emitter:
+                return emitter
+        if is_last:
+            side = max((measure.bounds(inquiry.start) or (0, 0, 0, 0))[2:])
+            return find_trend(inquiry, tree, now, work) if now >= _SLOWEST_SIGNAL * side else None
+        stride, before = min(pace.stride, inquiry.limit - inquiry.examined), inquiry.spent
+        tree, now = inquiry.advance(tree, stride), now + stride
+        inquiry.remember(now, tree)
+        inquiry.examined += stride
+        pace.note_step(inquiry.spent - before)
+
+
+class _Pace:
+    """When to look next, and how hard. Strides are powers of two, which suit Hashlife."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._budget = inquiry, inquiry.budget or math.inf
+        self._thorough_at, self._earned = 0, _FIRST_WORK + 2 * inquiry.start.nbytes
+        self._populations: list[int] = []
+        self.restart()
+
+    def restart(self) -> None:
+        self.stride, self._age = _FIRST_STRIDE, 0
+
+    @property
+    def is_over(self) -> bool:
+        return self._inquiry.examined >= self._inquiry.limit or self._inquiry.spent > 0.8 * self._budget
+
+    @property
+    def is_thorough(self) -> bool:
+        return self.is_over or self._inquiry.examined >= self._thorough_at
+
+    def take_work(self, population: int) -> int:
+        """The work that this look may take."""
+        if not self.is_thorough:
+            return _LEAST_WORK
+        examined = self._inquiry.examined
+        by_age = min(2 * examined, 3000 * math.isqrt(examined))
+        if self.is_over:
+            work = max(min(by_age + self._earned, self._budget / 5), _FINAL_WORK)
+        else:
+            work = _LEAST_WORK + self._earned + min(by_age, self._budget / 24)
+            self._populations.append(population)
+        self._thorough_at, self._earned = 2 * examined, 0
+        return int(work)
+
+    def more_of(self, work: int) -> int:
+        return max(work, int(min(30 * work, _FINAL_WORK + work, self._budget / 10)))
+
+    def has_grown_by(self, factor: float) -> bool:
+        """In each of the last three doublings of its age."""
+        recent = self._populations[-4:]
+        return len(recent) == 4 and all(10 * later > int(10 * factor) * before for before, later in pairwise(recent))
+
+    def note_step(self, work: int) -> None:
+        self._age += self.stride
+        self._earned += work // 2
+        if work > self._budget / 6:
+            self.stride = max(self.stride // 2, 1)
+        elif work < self._budget / 16 and self._age % (2 * self.stride) == 0:
+            self.stride *= 2
+
+
+def _look(surveyor: Surveyor, tree: Quadtree, now: int, work: int, is_listed: bool) -> Survey | None:
+    """A complete survey, if one can be had."""
+    horizon = max(now, _LEAST_HORIZON)
+    found = surveyor.survey(Cells.of(tree), now, horizon, work) if is_listed or not tree.root else None
+    if found and found.is_complete and found.next_meeting is None:
+        return found
+    if whole := surveyor.recogniser.recognise_tree(tree, now, horizon, 0 if is_listed else work):
+        origin = Cells(np.zeros(1, np.int64), np.zeros(1, np.int64))
+        return Survey(Objects.of([whole], origin, now), origin.pick(np.zeros(0, np.intp)), True)
+    return found if found and found.is_complete else None

@@ -1,0 +1,164 @@
+"""The three questions that users ask. They share one search, and differ in what they report."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import lcm
+
+from hashlife.analysis import naming, periods, phrases
+from hashlife.analysis.emitters import Emitter
+from hashlife.analysis.fate import Fate, follow
+from hashlife.analysis.inquiry import Inquiry, OutOfWorkError
+from hashlife.analysis.objects import Objects
+from hashlife.analysis.onset import onset
+from hashlife.analysis.results import Census, Classification, Lifespan
+from hashlife.analysis.survey import Surveyor
+from hashlife.analysis.tally import tally
+from hashlife.analysis.trend import Trend
+from hashlife.analysis.unwrapping import unwrap
+from hashlife.engine.progress import Progress
+from hashlife.errors import ArgumentError, LimitError, translated
+from hashlife.pattern import Pattern
+from hashlife.quantities import count_of
+from hashlife_rle.tree import measure
+
+
+def lifespan(pattern: Pattern, *, limit: int | None = None, progress: Progress | None = None) -> Lifespan:
+    """The first generation from which the pattern is just still lifes, oscillators and ships that never meet.
+
+    At most `limit` unsettled generations are examined. By default that is ten million, or fewer if
+    they take more than about half a minute's work.
+    """
+    with translated():
+        return _Findings.of(pattern, limit, progress).lifespan()
+
+
+def census(pattern: Pattern, *, limit: int | None = None, progress: Progress | None = None) -> Census:
+    """Count the objects that the pattern ends as."""
+    found = lifespan(pattern, limit=limit, progress=progress)
+    names = {code: name for code in found.census or () if (name := naming.common_name(code))}
+    if found.verdict == "settles" and found.census is None:
+        return Census("undecided", False, "its ash leans on the grid's edges, or wraps round it", None, names)
+    return Census(found.verdict, found.proved, found.reason, found.census, names)
+
+
+def classify(pattern: Pattern, *, limit: int | None = None, progress: Progress | None = None) -> Classification:
+    """Tell a still life, oscillator, spaceship or gun, or else what the pattern's fate is."""
+    with translated():
+        return _Findings.of(pattern, limit, progress).classification()
+
+
+@dataclass
+class _Findings:
+    pattern: Pattern
+    surveyor: Surveyor
+    fate: Fate = None
+    settled_at: int = 0
+    obstacle: str = ""
+
+    @staticmethod
+    def of(pattern: Pattern, limit: int | None, progress: Progress | None) -> "_Findings":
+        if not isinstance(pattern, Pattern):
+            raise ArgumentError(f"expected a Pattern, such as load or parse gives, not {type(pattern).__name__}")
+        inquiry = Inquiry(pattern._tree, pattern.rule, limit if limit is None else count_of(limit, "a limit"), progress)
+        found = _Findings(pattern, Surveyor(inquiry))
+        try:
+            with translated():
+                fate = follow(found.surveyor)
+                found.settled_at = onset(inquiry, fate) if isinstance(fate, Objects) else 0
+                found.fate = fate
+        except OutOfWorkError:
+            pass
+        except LimitError as error:
+            if not inquiry.examined:
+                raise
+            found.obstacle = f", and then {error}"
+        inquiry.budget = None  # What is left to do is bounded.
+        if progress:
+            progress(max(inquiry.limit, 1), max(inquiry.limit, 1))
+        return found
+
+    @cached_property
+    def plane_ash(self) -> tuple[Surveyor, Objects] | None:
+        assert isinstance(self.fate, Objects)
+        inquiry, grid = self.surveyor.inquiry, self.pattern.rule.grid
+        return unwrap(inquiry, grid, inquiry.state_at(self.settled_at)) if grid else (self.surveyor, self.fate)
+
+    def lifespan(self) -> Lifespan:
+        if isinstance(self.fate, Objects):
+            population = measure.population(self.surveyor.inquiry.state_at(self.settled_at))
+            verb = "it settles" if population else "it dies"
+            reason = f"{verb} after {phrases.counted(self.settled_at, 'generation')}"
+            counts = tally(*self.plane_ash) if self.plane_ash else None
+            return Lifespan("settles", True, reason, self.settled_at, population, counts)
+        examined = phrases.counted(self.surveyor.inquiry.examined, "generation")
+        if isinstance(self.fate, Emitter):
+            found = self._emitter(self.fate)
+            every = phrases.counted(self.fate.period, "generation")
+            shed = f"which sheds {phrases.listing(found.emits or {})} every {every}"
+            return Lifespan("grows", True, f"it is proved to grow for ever, as a {found.kind} {shed}")
+        if isinstance(self.fate, Trend):
+            return Lifespan("grows", False, f"{phrases.growth(self.fate)}; observed after {examined}, not proved")
+        return Lifespan("undecided", False, f"no fate was found in {examined}{self.obstacle}")
+
+    def classification(self) -> Classification:
+        if isinstance(self.fate, Emitter):
+            return self._emitter(self.fate)
+        if isinstance(self.fate, Objects):
+            if not self.settled_at and len(self.fate.fleets) <= 1:
+                return self._periodic(self.fate)
+            if not self.settled_at:
+                return Classification("V", "settles", True, "objects moving apart, class V, lifespan 0", lifespan=0)
+            kind = "settles" if len(self.fate) else "dies"
+            words = f"unstable, class V, {kind} after {phrases.counted(self.settled_at, 'generation')}"
+            return Classification("V", kind, True, words, lifespan=self.settled_at)
+        reason = self.lifespan().reason
+        if isinstance(self.fate, Trend):
+            kind = "quadratic growth" if self.fate.degree == 2 else "linear growth"
+            return Classification("V", kind, False, f"unstable, class V, {reason}")
+        return Classification("VI", "unknown", False, f"unstable, class VI, {reason}")
+
+    def _periodic(self, objects: Objects) -> Classification:
+        grid, inquiry = self.pattern.rule.grid, self.surveyor.inquiry
+        # A torus looks the same from everywhere, so a ship is still a ship there.
+        if grid and grid.kind == "T" and self.plane_ash and len(self.plane_ash[1].fleets) == 1:
+            inquiry, objects = self.plane_ash[0].inquiry, self.plane_ash[1]
+        period = lcm(*(shape.period for shape in objects.shapes))
+        if len(objects) > 1:  # Objects may take each other's places before each is back in its own.
+            start = objects.cells_at(0).from_first()
+            period = periods.least_period(period, lambda time: objects.cells_at(time).from_first().same_as(start))
+        dx, dy = (int(part * period) for part in next(iter(objects.fleets), (0, 0)))
+        moves, code = bool(dx or dy), None
+        if not inquiry.rule.grid:
+            code = naming.code_of(objects.cells_at, period, moves, self.pattern.population, inquiry.rule)
+        found = Classification("I", "still life" if self.pattern else "empty", True, "", period, (dx, dy), lifespan=0)
+        if moves:
+            found = replace(found, class_="III", kind="spaceship", speed=phrases.speed(period, (dx, dy)))
+        elif period > 1:
+            found = replace(found, class_="II", kind="oscillator")
+        name = naming.common_name(code)
+        shown = code if code and len(code) < 200 else None
+        words = [
+            name or found.kind,
+            f"class {found.class_}",
+            found.speed,
+            f"period {period}" * (found.class_ != "I"),
+            shown,
+        ]
+        return replace(found, description=", ".join(filter(None, words)), apgcode=code, name=name)
+
+    def _emitter(self, emitter: Emitter) -> Classification:
+        emits = {code: count // emitter.laps for code, count in tally(self.surveyor, emitter.products).items()}
+        all_fly = all(any(velocity) for velocity in emitter.products.fleets)
+        kind = "gun" if not any(emitter.displacement) else "rake" if all_fly else "puffer"
+        speed = phrases.speed(emitter.period, emitter.displacement)
+        found = Classification("V", kind, True, "", emitter.period, emitter.displacement, speed, emits=emits)
+        if kind == "gun" and self._recurs(emitter):
+            found = replace(found, class_="IV")
+        title = "turns into a gun" if kind == "gun" and found.class_ == "V" else kind
+        words = [title, f"class {found.class_}", speed, f"period {emitter.period}", f"emits {phrases.listing(emits)}"]
+        return replace(found, description=", ".join(filter(None, words)))
+
+    def _recurs(self, gun: Emitter) -> bool:
+        """Whether all the first cells are part of the running gun."""
+        later = self.surveyor.inquiry.state_at((gun.products.epoch // gun.period + 1) * gun.period)
+        return not self.pattern - Pattern(later, self.pattern.rule)

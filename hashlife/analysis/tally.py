@@ -1,0 +1,28 @@
+"""Count objects by apgcode."""
+
+from collections import Counter
+
+import numpy as np
+
+from hashlife.analysis import naming
+from hashlife.analysis.objects import Objects
+from hashlife.analysis.separation import separate
+from hashlife.analysis.survey import Surveyor
+
+
+def tally(surveyor: Surveyor, objects: Objects) -> dict[str, int]:
+    """The most common come first."""
+    shapes, is_alone = [], np.ones(len(objects), bool)
+    for group, whole in surveyor.company.groups(objects):
+        if whole:  # Neighbours may touch in another phase, and then count as one.
+            shapes.append(whole)
+            is_alone[group] = False
+    parts: Counter = Counter()  # type: ignore[type-arg]
+    for shape, count in Counter(shapes + [objects.shapes[kind] for kind in objects.kinds[is_alone].tolist()]).items():
+        surveyor.inquiry.report()
+        parts.update({part: count * times for part, times in separate(surveyor.recogniser, shape).items()})
+    codes: Counter[str] = Counter()
+    for shape, count in parts.items():
+        facts = (shape.period, any(shape.displacement), shape.population)
+        codes[naming.code_of(shape.cells_at, *facts, surveyor.inquiry.rule) or naming.oversize_code(*facts)] += count
+    return dict(sorted(codes.items(), key=lambda item: (-item[1], len(item[0]), item[0])))
