@@ -14,6 +14,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail tests that lack an outside program")
+    parser.addoption("--soups", type=int, default=20, help="how many random soups to check lifespans on")
 
 
 @pytest.fixture(autouse=True)

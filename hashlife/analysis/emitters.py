@@ -6,8 +6,10 @@ outside the core will ever meet another or re-enter the zone, then the same happ
 the cells near the core depend only on the zone, and all others only on free objects.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from math import lcm
 
 import numpy as np
@@ -20,14 +22,15 @@ from hashlife.analysis.meetings import REACH, meetings, paths_cross, relative_mo
 from hashlife.analysis.objects import Objects
 from hashlife.analysis.shapes import Box, Velocity
 from hashlife.analysis.survey import Survey, Surveyor
-from hashlife.analysis.trend import find_trend
-from hashlife.engine import meter
+from hashlife.engine import geometry, meter
 from hashlife.memory import memory_cap
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.reframe import crop
 
 _WIDEST_PRODUCT = 32
 _LONGEST_PRODUCT_PERIOD = 256
+_WANDER = 48
+"""About how far the busy part of a core strays from a straight course."""
 _MOST_COPIES = 20_000
 _MOST_PAIRS = 1 << 24
 _AT_REST = (Fraction(0), Fraction(0))
@@ -42,34 +45,55 @@ class Emitter:
     laps: int
 
 
-def prove_emitter(surveyor: Surveyor, tree: Quadtree, now: int, work: int) -> Emitter | None:
-    inquiry, allowance = surveyor.inquiry, Allowance(work)
+class EmitterSearch:
+    """Guesses the core's velocity from where it was at the last look, and its period by following it."""
 
-    def survey(generations: int) -> Survey:
-        cells = Cells.of(inquiry.advance(tree, generations))
-        return surveyor.survey(cells, now + generations, _LONGEST_PRODUCT_PERIOD, work // 8, _WIDEST_PRODUCT, finest=1)
+    def __init__(self, surveyor: Surveyor) -> None:
+        self._surveyor = surveyor
+        self._last_seen: tuple[int, Box] | None = None
 
-    trend = find_trend(inquiry, tree, now, work // 2)
-    if trend and trend.degree > 1:
+    def prove(self, tree: Quadtree, now: int, work: int) -> Emitter | None:
+        allowance, age = Allowance(work), self._surveyor.inquiry.examined
+        # Cutting finely keeps a dense trail from being one object.
+        found = self._surveyor.survey(
+            Cells.of(tree), now, _LONGEST_PRODUCT_PERIOD, work // 2, _WIDEST_PRODUCT, finest=1
+        )
+        objects = found.objects
+        busy = (
+            [found.loose.box()] if len(found.loose.xs) else objects.boxes[meetings(objects, now).pairs.ravel()].tolist()
+        )
+        if not busy or not len(objects):
+            return None
+        box = _hull(busy, _WANDER)
+        before, self._last_seen = self._last_seen, (now, box)
+        frame = _likely_velocity(box, before[1], now - before[0]) if before and before[0] < now else _AT_REST
+        # Much of a gun may be at rest while one part works, but far objects at rest may be no part of it.
+        whole = _hull([box, *objects.boxes[objects.fleets.get(_AT_REST, [])].tolist()], 0)
+        trials = list(dict.fromkeys([(frame, box), (_AT_REST, whole)]))
+        for index, (frame, window) in enumerate(trials):
+            share = Allowance(allowance.left * 2 // 3 if index < len(trials) - 1 else allowance.left)
+            sign = partial(_sign_window, window, frame)
+            if period := periods.recurrence(self._surveyor.inquiry, tree, age // 8, share, sign):
+                proof = _Proof(self._surveyor, tree, found, _hull([window], age // 32))
+                if emitter := proof.attempt(period, frame):
+                    return emitter
         return None
-    found = survey(0)
-    proof = _Proof(surveyor, tree, found, now // 32)
-    if not trend:
-        period = proof.period_at_rest(now // 8, allowance)
-        return proof.attempt(period, (0, 0)) if period else None
-    # Mirrored halves of a period have the same populations.
-    for period in (trend.period * times for times in (1, 2, 3, 4)):
-        shift = _shift_between(found.loose, survey(period).loose) if len(found.loose.xs) else (0, 0)
-        if shift and (emitter := proof.attempt(period, shift)):
-            return emitter
-    return None
 
 
-def _shift_between(earlier: Cells, later: Cells) -> Shift | None:
-    if not len(later.xs):
-        return None
-    left, top, right, bottom = (new - old for old, new in zip(earlier.box(), later.box(), strict=True))
-    return (left, top) if (left, top) == (right, bottom) else None
+def _likely_velocity(box: Box, earlier: Box, generations: int) -> Velocity:
+    """The simplest one that fits the side that has moved furthest, along each axis."""
+
+    def simplest(distance: int) -> Fraction:
+        guesses = (Fraction(distance, generations).limit_denominator(limit) for limit in range(1, 200))
+        return next((guess for guess in guesses if abs(guess * generations - distance) <= _WANDER), Fraction(0))
+
+    moves = [new - old for new, old in zip(box, earlier, strict=True)]
+    return simplest(max(moves[::2], key=abs)), simplest(max(moves[1::2], key=abs))
+
+
+def _sign_window(window: Box, frame: Velocity, state: Quadtree, time: int) -> Hashable:
+    (dx, across), (dy, down) = (divmod(speed * time, 1) for speed in frame)
+    return across, down, geometry.fingerprint(_within(state.shift(-dx, -dy), window))
 
 
 def _hull(boxes: list[Box], margin: int) -> Box:
@@ -78,46 +102,28 @@ def _hull(boxes: list[Box], margin: int) -> Box:
 
 
 def _within(tree: Quadtree, box: Box) -> Quadtree:
-    meter.add(500 * tree.height + tree.nbytes // 50)
+    meter.add(120 * tree.height + tree.nbytes // 50)
     return crop(tree, (box[0], box[1], box[2] - box[0] + 1, box[3] - box[1] + 1), memory_cap())
 
 
 class _Proof:
-    def __init__(self, surveyor: Surveyor, tree: Quadtree, found: Survey, margin: int) -> None:
-        self.surveyor, self.inquiry, self.tree = surveyor, surveyor.inquiry, tree
-        self.objects, self.loose, self.margin = found.objects, found.loose, margin
-        self.now = self.objects.epoch
-        self.busy = [self.loose.box()] if len(self.loose.xs) else []
-        if not self.busy:
-            self.busy = self.objects.boxes[meetings(self.objects, self.now).pairs.reshape(-1)].tolist()
+    def __init__(self, surveyor: Surveyor, tree: Quadtree, found: Survey, core: Box) -> None:
+        self.surveyor, self.inquiry, self.tree, self.core = surveyor, surveyor.inquiry, tree, core
+        self.objects, self.loose, self.now = found.objects, found.loose, found.objects.epoch
 
-    def period_at_rest(self, horizon: int, allowance: Allowance) -> int | None:
-        """A likely period of all that does not move away. This reaches far longer periods than a trend."""
-        resting = self.objects.boxes[self.objects.fleets.get(_AT_REST, [])].tolist()
-        if not self.busy:
-            return None
-        box, grid = _hull(self.busy + resting, 0), self.inquiry.rule.grid
-
-        def sign(state: Quadtree) -> tuple[int, ...]:
-            return periods.signature(_within(state, box), grid)
-
-        return periods.recurrence(self.inquiry, self.tree, horizon, allowance, sign)
-
-    def attempt(self, period: int, shift: Shift) -> Emitter | None:
-        if not self.busy or not len(self.objects):
-            return None
-        frame, core = (Fraction(shift[0], period), Fraction(shift[1], period)), _hull(self.busy, self.margin)
+    def attempt(self, period: int, frame: Velocity) -> Emitter | None:
+        core, period = self.core, lcm(period, frame[0].denominator, frame[1].denominator)
         is_escort = np.zeros(len(self.objects), bool)
         is_escort[self.objects.fleets.get(frame, [])] = True
         # The core takes in what keeps pace with it, and the period takes in those of the zone's objects.
-        while period <= self.now:
+        while period <= self.inquiry.examined:
             zone, boxes = _hull([core], 2 * period + REACH), self.objects.boxes
             corners = np.array(core, object)
-            in_core = (boxes[:, :2] >= corners[:2]).all(axis=1) & (boxes[:, 2:] <= corners[2:]).all(axis=1)
+            in_core = np.asarray(np.hstack([boxes[:, :2] >= corners[:2], boxes[:, 2:] <= corners[2:]]).all(axis=1))
             in_zone = _will_be_in(zone, self.objects, frame) & ~in_core
             longer = lcm(period, *(shape.period for shape in self.objects.pick(in_zone).shapes))
             if (in_zone & is_escort).any():
-                core = _hull([core, _hull(boxes[in_zone & is_escort].tolist(), self.margin)], 0)
+                core = _hull([core, _hull(boxes[in_zone & is_escort].tolist(), self.inquiry.examined // 32)], 0)
             elif longer > period:
                 period = longer
             else:
@@ -156,7 +162,9 @@ class _Proof:
         parts = [everything]
         for velocity, fleet in newest.fleets.items():
             dx, dy = (int((own - moving) * period) for own, moving in zip(velocity, frame, strict=True))
-            rearmost = shadows(everything.boxes[everything.fleets[velocity]], (dx, dy))[0].min()
+            fellows = everything.boxes[everything.fleets[velocity]]
+            in_lane = paths_cross(newest.boxes[fleet], (-dx, -dy), fellows, (0, 0)).any(axis=0)
+            rearmost = shadows(fellows[in_lane], (dx, dy))[0].min()
             foremost = shadows(newest.boxes[fleet], (dx, dy))[1].max()
             laps = int(foremost - rearmost + REACH * (abs(dx) + abs(dy))) // (dx * dx + dy * dy) + 2
             if 2 * laps * len(fleet) > _MOST_COPIES:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from hashlife.analysis.cells import Cells
-from hashlife.analysis.emitters import Emitter, prove_emitter
+from hashlife.analysis.emitters import Emitter, EmitterSearch
 from hashlife.analysis.inquiry import Inquiry
 from hashlife.analysis.objects import Objects
 from hashlife.analysis.survey import BYTES_PER_CELL, Survey, Surveyor
@@ -33,7 +33,7 @@ _SLOWEST_SIGNAL = 16
 
 
 def follow(surveyor: Surveyor) -> Fate:
-    inquiry = surveyor.inquiry
+    inquiry, emitters = surveyor.inquiry, EmitterSearch(surveyor)
     tree, now, pace = inquiry.start, 0, _Pace(inquiry)
     while True:
         population, is_last, is_thorough = measure.population(tree), pace.is_over, pace.is_thorough
@@ -42,7 +42,7 @@ def follow(surveyor: Surveyor) -> Fate:
         is_listed = not inquiry.rule.grid and population <= most_listed
         # What keeps doubling is unlikely to have settled, and likely to be a gun or puffer.
         is_soaring = pace.has_grown_by(1.7)
-        found = _look(surveyor, tree, now, work // 16 if is_soaring else work, is_listed)
+        found = _look(surveyor, tree, now, work // 16 if is_soaring else 2 * work if is_last else work, is_listed)
         if found and found.next_meeting is None:
             return found.objects
         if found and found.next_meeting and found.next_meeting - now > max(inquiry.examined, pace.stride):
@@ -50,7 +50,7 @@ def follow(surveyor: Surveyor) -> Fate:
             inquiry.remember(now, tree)
             pace.restart()
         elif is_thorough and is_listed and (is_last or pace.has_grown_by(1)):
-            emitter = prove_emitter(surveyor, tree, now, pace.more_of(work) if is_soaring else work)
+            emitter = emitters.prove(tree, now, pace.more_of(work) if is_soaring else work)
             if emitter:
                 return emitter
         if is_last:
@@ -90,7 +90,8 @@ class _Pace:
         examined = self._inquiry.examined
         by_age = min(2 * examined, 3000 * math.isqrt(examined))
         if self.is_over:
-            work = max(min(by_age + self._earned, self._budget / 5), _FINAL_WORK)
+            left = max(self._budget - self._inquiry.spent, self._budget / 5) / 2
+            work = left if self._inquiry.budget else max(by_age + self._earned, _FINAL_WORK)
         else:
             work = _LEAST_WORK + self._earned + min(by_age, self._budget / 24)
             self._populations.append(population)

@@ -58,7 +58,7 @@ class Objects:
         envelopes = np.array([shape.envelope for shape in self.shapes], object).reshape(-1, 4)
         largest = magnitude(envelopes) + max(map(magnitude, self.anchors))
         corners = np.stack([*self.anchors, *self.anchors], axis=1)
-        return widened(corners, 4 * largest) + widened(envelopes, 4 * largest)[self.kinds]  # type: ignore[no-any-return]
+        return widened(corners, 4 * largest) + widened(envelopes, 4 * largest)[self.kinds]
 
     @cached_property
     def fleets(self) -> dict[Velocity, Places]:

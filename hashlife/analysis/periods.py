@@ -13,8 +13,8 @@ from hashlife_rle.tree.quadtree import Quadtree
 
 _LARGEST_TRIAL_DIVISOR = 1 << 26
 
-Signer = Callable[[Quadtree], Hashable | None]
-"""Gives equal values for states that count as the same, or None for one that is not worth following."""
+Signer = Callable[[Quadtree, int], Hashable | None]
+"""Given a state and its time: a value equal for states that count as the same, or None to give up."""
 
 
 def signature(tree: Quadtree, grid: Grid | None) -> tuple[int, int, int]:
@@ -34,7 +34,7 @@ def steady_signer(tree: Quadtree, grid: Grid | None, horizon: int) -> Signer:
     """Signs states until they grow or shrink far more than a periodic pattern is likely to."""
     widest, population = widest_phase(max(signature(tree, grid)[:2]), horizon), measure.population(tree)
 
-    def sign(state: Quadtree) -> Hashable | None:
+    def sign(state: Quadtree, _: int) -> Hashable | None:
         signed, (fewer, more) = signature(state, grid), sorted((population, measure.population(state)))
         return (
             signed if grid or (max(signed[:2]) <= widest and more <= 2 * fewer + widest_phase(500, horizon)) else None
@@ -45,7 +45,7 @@ def steady_signer(tree: Quadtree, grid: Grid | None, horizon: int) -> Signer:
 
 def recurrence(inquiry: Inquiry, tree: Quadtree, horizon: int, allowance: Allowance, sign: Signer) -> int | None:
     """The time between two states with one signature. Any period P up to `horizon` shows in about 3√P steps."""
-    seen = {sign(tree): 0}
+    seen = {sign(tree, 0): 0}
     baby, baby_time, giant, giant_time, stride = tree, 0, tree, 0, 4
     while giant_time < horizon and allowance.left:
         if giant_time >= stride * stride:
@@ -54,7 +54,7 @@ def recurrence(inquiry: Inquiry, tree: Quadtree, horizon: int, allowance: Allowa
             state, time = baby, baby_time = inquiry.advance(baby, 1), baby_time + 1
         else:
             state, time = giant, giant_time = inquiry.advance(giant, stride), giant_time + stride
-        signed = sign(state)
+        signed = sign(state, time)
         if signed is None:
             return None
         if (before := seen.setdefault(signed, time)) != time:

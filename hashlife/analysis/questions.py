@@ -110,6 +110,8 @@ class _Findings:
                 return Classification("V", "settles", True, "objects moving apart, class V, lifespan 0", lifespan=0)
             kind = "settles" if len(self.fate) else "dies"
             words = f"unstable, class V, {kind} after {phrases.counted(self.settled_at, 'generation')}"
+            if len(self.fate) and self.plane_ash:
+                words += f" into {phrases.listing(tally(*self.plane_ash))}"
             return Classification("V", kind, True, words, lifespan=self.settled_at)
         reason = self.lifespan().reason
         if isinstance(self.fate, Trend):

@@ -13,6 +13,7 @@ from hashlife.rule import Rule
 from hashlife_rle.digits import Places
 
 CELLS_PER_WORK = 25
+MOST_CELLS = 1 << 23
 REPEATS, NEVER_REPEATS, TOO_WIDE, UNFINISHED = range(4)
 """Why a trace ended. Only the first cells count for repeating, wherever they have moved."""
 
@@ -37,7 +38,7 @@ class Trace:
 class Tracer:
     def __init__(self, rule: Rule) -> None:
         self.table = np.array([rule.table >> cells & 1 for cells in range(512)], np.uint8)
-        self.capacity = min(1 << 23, memory_cap() // 128)
+        self.capacity = min(MOST_CELLS, memory_cap() // 128)
         """The most cells in one trace."""
         self._keys = np.empty(self.capacity, np.int64)
         self._starts = np.empty(self.capacity // 8, np.int64)

@@ -9,7 +9,7 @@ from hashlife.analysis.cells import Cells
 from hashlife.analysis.inquiry import Allowance, Inquiry
 from hashlife.engine import meter
 from hashlife_rle.tree import measure
-from hashlife_rle.tree.quadtree import Quadtree
+from hashlife_rle.tree.quadtree import Integers, Quadtree
 
 _MOST_TRACED_CELLS = 20_000
 _CHUNK = 64
@@ -25,29 +25,34 @@ class Trend:
 
 
 def find_trend(inquiry: Inquiry, tree: Quadtree, now: int, work: int) -> Trend | None:
-    """A trend must hold in each generation for four periods, and also a quarter of the way back to the start."""
+    """A trend must hold in a run of generations, and also a quarter of the way back to the start."""
     populations: list[int] = []
-    tried, allowance = 0, Allowance(work)
+    next_periods, allowance = {1: 1, 2: 1}, Allowance(work)
     for chunk in _populations(inquiry, tree):
         populations += chunk
         series = np.array(populations, object if populations[-1] >> 60 else np.int64)
-        for period in range(tried + 1, len(series) // 4 + 1):
-            meter.add(10)
-            gains = series[period:] - series[:-period]
-            changes = gains[period:] - gains[:-period]
-            if (changes == changes[0]).all() and changes[0] >= 0 and (changes[0] or (gains == gains[0]).all()):
-                gain, change, back = int(gains[0]), int(changes[0]), -(now // 4 // period + 1)
-                expected = populations[0] + back * gain + back * (back - 1) // 2 * change
-                if gain > 0 and -back * period <= now and _population_at(inquiry, now + back * period) == expected:
-                    return Trend(period, 2 if change else 1, change or gain)
-        tried = len(series) // 4
-        if not allowance.left or len(series) > now:
+        for degree in (1, 2):
+            while (
+                degree * (period := next_periods[degree]) + max(period // 4, _CHUNK) <= len(series) and allowance.left
+            ):
+                if trend := _fit(inquiry, series, now, period, degree):
+                    return trend
+                next_periods[degree] += 1
+        if not allowance.left or len(series) > inquiry.examined:
             break
     return None
 
 
-def _population_at(inquiry: Inquiry, generation: int) -> int:
-    return measure.population(inquiry.state_at(generation))
+def _fit(inquiry: Inquiry, series: Integers, now: int, period: int, degree: int) -> Trend | None:
+    meter.add(10)
+    gains = series[period:] - series[:-period]
+    steady = gains[period:] - gains[:-period] if degree == 2 else gains
+    back = -(inquiry.examined // 4 // period + 1)
+    if steady[0] <= 0 or (steady != steady[0]).any() or -back * period > now:
+        return None
+    expected = int(series[0]) + back * int(gains[0]) + (degree - 1) * back * (back - 1) // 2 * int(steady[0])
+    holds = measure.population(inquiry.state_at(now + back * period)) == expected
+    return Trend(period, degree, int(steady[0])) if holds else None
 
 
 def _populations(inquiry: Inquiry, tree: Quadtree) -> Iterator[list[int]]:

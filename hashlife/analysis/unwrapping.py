@@ -27,7 +27,8 @@ def unwrap(inquiry: Inquiry, grid: Grid, tree: Quadtree) -> tuple[Surveyor, Obje
     cells = Cells.of(tree).shift(-grid.left, -grid.top)
     found = surveyor.survey(_with_copies(grid, cells), 0, _LONGEST_PERIOD, _WORK, widest=16).objects
     # Of the copies of an object, the first that reaches into the grid is taken.
-    chosen, taken = [], set()
+    chosen = []
+    taken: set[tuple[int, int]] = set()
     for index, (shape, x, y) in enumerate(found.placings()):
         own = shape.cells_at(0).shift(x, y)
         folded = _folded(grid, own)

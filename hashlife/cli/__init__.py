@@ -8,11 +8,10 @@ from typing import Any
 
 import click
 
-from hashlife.cli.messages import fail
+from hashlife.cli.messages import INTERRUPTED, fail
 from hashlife.errors import HashlifeError
 
-VERBS = ["run", "info", "convert", "catalog"]
-INTERRUPTED = 130
+VERBS = ["run", "info", "convert", "catalog", "lifespan", "census", "classify"]
 
 
 class _Verbs(click.Group):

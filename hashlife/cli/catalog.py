@@ -1,8 +1,10 @@
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hashlife.cli import options
+from hashlife.cli.messages import UNEXPECTED, long_work, note, printable
 from hashlife.errors import FileError
 
 if TYPE_CHECKING:
@@ -23,7 +25,6 @@ def list_entries(word: str, as_json: bool) -> None:
     """List the patterns, or those that mention WORD."""
     import hashlife_catalog
     from hashlife.cli import patterns
-    from hashlife.cli.messages import note, printable
 
     found = hashlife_catalog.search(word)
     if as_json:
@@ -52,6 +53,28 @@ def show(name: str, as_json: bool) -> None:
     _, _, width, height = pattern.bounds or (0, 0, 0, 0)
     if not as_json and width <= _LARGEST_PICTURE[0] and height <= _LARGEST_PICTURE[1]:
         click.echo("\n" + pattern.with_notes(name="", author="", comments=[]).to_text("cells"), nl=False)
+
+
+@catalog.command()
+@click.argument("word", default="")
+def verify(word: str) -> None:
+    """Work out again what the catalog claims of every pattern, or of those that mention WORD."""
+    import hashlife_catalog
+    from hashlife.claims import false_claims
+
+    entries, wrong = hashlife_catalog.search(word), 0
+    if not entries:
+        raise FileError(f"nothing in the catalog mentions {word!r}")
+    with long_work("verifying") as progress:
+        for index, entry in enumerate(entries):
+            if faults := list(false_claims(entry)):
+                wrong += 1
+                click.echo(f"{entry.name}: {'; '.join(faults)}")
+            if progress:
+                progress(index, len(entries))
+    click.echo(f"{len(entries) - wrong} of {len(entries)} patterns are as claimed")
+    if wrong:
+        sys.exit(UNEXPECTED)
 
 
 def _facts(entry: "Entry") -> dict[str, Any]:

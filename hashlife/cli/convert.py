@@ -45,7 +45,7 @@ def _convert_many(sources: tuple[str, ...], folder: Path, to: str, pack: bool, r
     with translated(str(folder)):
         folder.mkdir(parents=True, exist_ok=True)
     names = list(dict.fromkeys(_expanded(sources)))
-    suffix = files.format_named(to).suffixes[0] + (".gz" if pack else "")
+    suffix = patterns.output_format(None, to).suffixes[0] + (".gz" if pack else "")
     # No file of this run, read or written, may be replaced by another's conversion.
     owners = {_identity(Path(name)): name for name in names if os.path.isfile(name)}
     failed = []

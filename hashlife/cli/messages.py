@@ -10,7 +10,7 @@ import click
 
 from hashlife.errors import HashlifeError, MemoryCapError
 
-BAD_INPUT = 1
+BAD_INPUT, UNDECIDED, UNEXPECTED, INTERRUPTED = 1, 3, 4, 130
 _SECONDS_BEFORE_BAR = 1.0
 
 

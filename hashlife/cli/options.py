@@ -8,7 +8,7 @@ import click
 from hashlife.errors import ArgumentError
 from hashlife.quantities import parse_count
 
-FORMAT_NAMES = ["rle", "mc", "cells", "life105", "life106"]
+FORMAT_NAMES = ["rle", "mc", "cells", "life105", "life106", "apgcode"]
 
 
 class _Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -36,6 +36,11 @@ pattern = click.argument("source", metavar="PATTERN")
 rule = click.option("--rule", metavar="RULE", help="Use this rule instead of the pattern's own.")
 to = click.option(
     "--to", type=click.Choice(FORMAT_NAMES, case_sensitive=False), help="The format to write, whatever the suffix."
+)
+limit = click.option(
+    "--limit",
+    type=COUNT,
+    help="Examine this many unsettled generations.  [default: 1e7, or half a minute's work if that is less]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 memory = click.option(

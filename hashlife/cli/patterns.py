@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from hashlife.cli.messages import note, printable
 from hashlife.errors import FileError, translated
 from hashlife.pattern import Pattern
 from hashlife_rle.states import unmarked
+from hashlife_rle.writing import Format
 
 STANDARD_STREAM = "-"
 
@@ -25,14 +27,20 @@ def read(source: str, rule: str | None = None, will_save: bool = False) -> Patte
     return pattern
 
 
+def output_format(path: Path | None, name: str | None) -> Format:
+    if name == "apgcode" or (name is None and path and path.suffix.lower() == ".apg"):
+        from hashlife.analysis.apgcodes import APGCODE
+
+        return APGCODE
+    return files.choose_format(path, name) if path else files.format_named(name or "rle")
+
+
 class Destination:
     """A file or standard output. It is checked when it is made, before any long work."""
 
     def __init__(self, name: str, format_name: str | None) -> None:
         self.path = None if name == STANDARD_STREAM else files.as_path(name)
-        self.format = (
-            files.choose_format(self.path, format_name) if self.path else files.format_named(format_name or "rle")
-        )
+        self.format = output_format(self.path, format_name)
         self.name = str(self.path or "standard output")
         if self.path:
             with translated(self.name):

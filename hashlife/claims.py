@@ -1,0 +1,30 @@
+"""Check what the catalog claims of its patterns, by working it out again."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from hashlife.analysis.questions import classify, lifespan
+from hashlife.memory import memory_cap
+from hashlife.sources import to_pattern
+from hashlife_catalog import Entry
+
+_KINDS_TO_CLASSIFY = ("still life", "oscillator", "spaceship", "gun", "puffer", "rake")
+
+
+def false_claims(entry: Entry) -> Iterator[str]:
+    pattern = to_pattern(entry.read(memory_cap()), None, entry.name)
+    classified, settled = cache(lambda: classify(pattern)), cache(lambda: lifespan(pattern))
+    checks: dict[str, Callable[[Any], object]] = {
+        "kind": lambda _: classified().kind,
+        "period": lambda _: classified().period,
+        "displacement": lambda _: list(classified().displacement or ()),
+        "apgcode": lambda _: classified().apgcode,
+        "lifespan": lambda _: settled().lifespan,
+        "final_population": lambda _: settled().final_population,
+        "population_at": lambda claim: [claim[0], pattern.advance(claim[0]).population],
+    }
+    claims = dict(entry.claims) | ({"kind": entry.kind} if entry.kind in _KINDS_TO_CLASSIFY else {})
+    for key, claimed in claims.items():
+        if key in checks and (found := checks[key](claimed)) != claimed:
+            yield f"{key} is {found}, not {claimed}"

@@ -1,0 +1,127 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hashlife as hl
+import hashlife_catalog
+import oracle
+from hashlife.analysis import inquiry, tracing
+from hashlife.analysis.cells import Cells
+from hashlife.claims import false_claims
+from strategies import rules, soup, spelling
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("block", "block, class I, xs4_33"),
+        ("pentadecathlon", "pentadecathlon, class II, period 15, xp15_4r4z4r4"),
+        ("lwss", "lightweight spaceship, class III, c/2 orthogonal, period 4, xq4_6frc"),
+        ("glider", "glider, class III, c/4 diagonal, period 4, xq4_153"),
+        ("gosper-glider-gun", "gun, class IV, period 30, emits 1 x glider"),
+        ("diehard", "unstable, class V, dies after 130 generations"),
+        ("space-rake", "rake, class V, c/2 orthogonal, period 20, emits 1 x glider"),
+        ("block-laying-switch-engine", "puffer, class V, c/12 diagonal, period 288, emits 8 x block"),
+    ],
+)
+def test_words(name, words):
+    assert str(hl.classify(hl.load(name))) == words
+
+
+def test_growth_that_is_only_observed_says_so():
+    found = hl.classify(hl.load("spacefiller"))
+    assert (found.class_, found.kind, found.proved) == ("V", "quadratic growth", False)
+    apart = hl.load("blinker-puffer") | hl.load("blinker-puffer").rotate(180).shift(100, 0)
+    assert (hl.classify(apart, limit=4000).kind, hl.lifespan(apart, limit=4000).proved) == ("linear growth", False)
+
+
+def test_an_explosion_ends_at_the_default_work(monkeypatch):
+    monkeypatch.setattr(inquiry, "DEFAULT_WORK", 500_000)
+    found = hl.classify(hl.Pattern.from_cells(soup(0, 9, 9), "B2/S"))
+    assert (found.class_, found.proved, found.period) == ("VI", False, None)
+
+
+def test_the_period_of_many_oscillators_is_their_least_common_multiple():
+    periods = {entry.claims["period"]: entry.name for entry in hashlife_catalog.entries() if entry.kind == "oscillator"}
+    field = hl.Pattern()
+    for place, period in enumerate([2, 3, 5, 8, 15]):
+        field |= hl.load(periods[period]).shift(100 * place, 0)
+    assert hl.classify(field).period == 120
+
+
+def test_periods_beyond_the_direct_stepper(monkeypatch):
+    monkeypatch.setattr(tracing, "MOST_CELLS", 2000)
+    found = hl.classify(hl.load("cordership"))
+    assert (found.class_, found.period, found.speed) == ("III", 96, "c/12 diagonal")
+
+
+def test_a_pattern_too_large_to_list():
+    field = hl.load("pulsar")
+    for power in range(5, 25):
+        field |= field.shift(2**power, 0)
+        field |= field.shift(0, 2**power)
+    found = hl.classify(field)
+    assert (found.class_, found.period, found.apgcode) == ("II", 3, None)
+
+
+@pytest.mark.parametrize(
+    ("grid", "facts"),
+    [
+        ("T20,20", ("III", 4, (1, 1))),
+        ("T0,10", ("III", 4, (1, 1))),
+        ("K20*,20", ("II", 160, (0, 0))),
+        ("P20,20", ("V", None, None)),
+    ],
+)
+def test_a_glider_on_bounded_grids(grid, facts):
+    found = hl.classify(hl.load("glider", rule=f"B3/S23:{grid}"))
+    assert (found.class_, found.period, found.displacement) == facts
+
+
+@settings(max_examples=60)
+@given(rules, st.integers(0, 999))
+def test_the_direct_stepper_agrees_with_the_naive_one(rule, seed):
+    cells = soup(seed, 9, 9) | {(0, 0)}
+    keys = Cells.of(hl.Pattern.from_cells(cells)._tree).keys()
+    trace = tracing.Tracer(hl.Rule.parse(spelling(*rule))).trace(keys, 6)
+    assert set(zip(*Cells.of_keys(trace.phase(trace.generations)), strict=True)) == oracle.run(
+        cells, trace.generations, *rule
+    )
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(["B2/S", "B3/S0123", "B2-a/S12", "B2/S34H", "B2/S013V", "B35/S236"]), st.integers(0, 999))
+def test_an_apgcode_reads_back_as_the_same_object(rule, seed):
+    found = hl.census(hl.Pattern.from_cells(soup(seed, 5, 5), rule), limit=100)
+    for code in found.census or ():
+        assert code.startswith("ov_") or hl.classify(hl.parse(code, rule=rule)).apgcode == code
+
+
+def test_wide_gaps_in_an_apgcode():
+    far = hl.load("block") | hl.load("block").shift(45, 45)
+    assert hl.classify(far).apgcode == "xs8_33zzzzzzzzzyzy233"
+
+
+def test_a_false_claim_is_caught():
+    entry = hashlife_catalog.Entry("x", "x", "spaceship", "", {"period": 3, "lifespan": 0}, cells="3o!")
+    assert list(false_claims(entry)) == ["period is 2, not 3", "kind is oscillator, not spaceship"]
+
+
+def test_the_verbs(cli):
+    assert json.loads(cli("lifespan", "acorn", "--json", "--expect", "5206").out)["final_population"] == 633
+    assert "5,206" in cli("lifespan", "acorn", "--expect", "5205", code=4).err
+    assert json.loads(cli("lifespan", "acorn", "--limit", "99", "--json", code=3).out)["lifespan"] is None
+    assert cli("lifespan", "gosper-gun").out.startswith("no lifespan: it is proved")
+    assert cli("census", "traffic-light").out.split() == ["4", "blinker", "xp2_7"]
+    assert (
+        json.loads(cli("classify", "glider", "--json").out).items() >= {"class": "III", "displacement": [1, 1]}.items()
+    )
+    assert "1 of 1" in cli("catalog", "verify", "52513M").out
+
+
+def test_convert_writes_apgcodes(cli):
+    assert cli("convert", "bo$2bo$3o!", "-", "--to", "apgcode").out == "xq4_153\n"
+    assert cli("convert", "3o!", "-", "--to", "apgcode", "--rule", "HighLife").out == "xp2_7/b36s23\n"
+    assert "only a still life" in cli("convert", "acorn", "out.apg", code=1).err
