@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hashlife.analysis.questions import census, classify, lifespan
     from hashlife.analysis.results import Census, Classification, Lifespan
+    from hashlife.eden.parents import Predecessor, predecessor
+    from hashlife.eden.twins import Twins, twins
     from hashlife.errors import (
         ArgumentError,
         FileError,
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
         RuleError,
     )
     from hashlife.memory import memory_cap, set_memory_cap
+    from hashlife.meta.building import metafy
+    from hashlife.meta.reading import demetafy
     from hashlife.pattern import Pattern
     from hashlife.rule import Rule
     from hashlife.sources import load, parse
@@ -29,6 +33,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "analysis.questions": "census classify lifespan",
     "analysis.results": "Census Classification Lifespan",
+    "eden.parents": "Predecessor predecessor",
+    "eden.twins": "Twins twins",
+    "meta.building": "metafy",
+    "meta.reading": "demetafy",
     "errors": "ArgumentError FileError FormatError HashlifeError LimitError MemoryCapError RuleError",
     "memory": "memory_cap set_memory_cap",
     "pattern": "Pattern",
@@ -47,15 +55,21 @@ __all__ = [
     "LimitError",
     "MemoryCapError",
     "Pattern",
+    "Predecessor",
     "Rule",
     "RuleError",
+    "Twins",
     "census",
     "classify",
+    "demetafy",
     "lifespan",
     "load",
     "memory_cap",
+    "metafy",
     "parse",
+    "predecessor",
     "set_memory_cap",
+    "twins",
 ]
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from hashlife.analysis.questions import classify, lifespan
+from hashlife.eden.parents import predecessor
 from hashlife.memory import memory_cap
 from hashlife.sources import to_pattern
 from hashlife_catalog import Entry
@@ -22,9 +23,10 @@ def false_claims(entry: Entry) -> Iterator[str]:
         "apgcode": lambda _: classified().apgcode,
         "lifespan": lambda _: settled().lifespan,
         "final_population": lambda _: settled().final_population,
+        "orphan": lambda _: predecessor(pattern, box=pattern.bounds).verdict == "garden-of-eden",
         "population_at": lambda claim: [claim[0], pattern.advance(claim[0]).population],
     }
     claims = dict(entry.claims) | ({"kind": entry.kind} if entry.kind in _KINDS_TO_CLASSIFY else {})
     for key, claimed in claims.items():
-        if key in checks and (found := checks[key](claimed)) != claimed:
+        if (found := checks[key](claimed)) != claimed:
             yield f"{key} is {found}, not {claimed}"

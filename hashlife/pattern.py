@@ -232,6 +232,12 @@ class Pattern:
         return _unpickle, (b"".join(files.chunks(self._to_record(), files.format_named("mc"))),)
 
 
+def require_pattern(value: object) -> Pattern:
+    if not isinstance(value, Pattern):
+        raise ArgumentError(f"expected a Pattern, such as load or parse gives, not {type(value).__name__}")
+    return value
+
+
 def _unpickle(macrocell: bytes) -> Pattern:
     with translated():
         return Pattern._from_record(reading.read(io.BytesIO(macrocell), memory_cap()))

@@ -16,8 +16,8 @@ from hashlife.analysis.tally import tally
 from hashlife.analysis.trend import Trend
 from hashlife.analysis.unwrapping import unwrap
 from hashlife.engine.progress import Progress
-from hashlife.errors import ArgumentError, LimitError, translated
-from hashlife.pattern import Pattern
+from hashlife.errors import LimitError, translated
+from hashlife.pattern import Pattern, require_pattern
 from hashlife.quantities import count_of
 from hashlife_rle.tree import measure
 
@@ -57,8 +57,7 @@ class _Findings:
 
     @staticmethod
     def of(pattern: Pattern, limit: int | None, progress: Progress | None) -> "_Findings":
-        if not isinstance(pattern, Pattern):
-            raise ArgumentError(f"expected a Pattern, such as load or parse gives, not {type(pattern).__name__}")
+        require_pattern(pattern)
         inquiry = Inquiry(pattern._tree, pattern.rule, limit if limit is None else count_of(limit, "a limit"), progress)
         found = _Findings(pattern, Surveyor(inquiry))
         try:

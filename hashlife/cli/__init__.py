@@ -11,7 +11,19 @@ import click
 from hashlife.cli.messages import INTERRUPTED, fail
 from hashlife.errors import HashlifeError
 
-VERBS = ["run", "info", "convert", "catalog", "lifespan", "census", "classify"]
+VERBS = [
+    "run",
+    "info",
+    "convert",
+    "catalog",
+    "lifespan",
+    "census",
+    "classify",
+    "metafy",
+    "demetafy",
+    "predecessor",
+    "twins",
+]
 
 
 class _Verbs(click.Group):

@@ -1,5 +1,6 @@
 """Arguments and options that several verbs share."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -30,9 +31,25 @@ def _set_cap(size: str) -> None:
     set_memory_cap(size)
 
 
+def _parse_box(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"(?:-?[0-9]{1,1000},){2}[1-9][0-9]{0,1000},[1-9][0-9]{0,1000}", text.replace(" ", "")):
+        raise ArgumentError(f"{text!r} is not a box such as -5,0,20,10: x, y, width and height")
+    return tuple(map(int, text.split(",")))
+
+
 COUNT = _Parsed("count", parse_count)
+BOX = _Parsed("x,y,w,h", _parse_box)
 
 pattern = click.argument("source", metavar="PATTERN")
+output = click.option("-o", "--output", metavar="FILE", help="Save the result; - is standard output.")
+seconds = click.option(
+    "--seconds",
+    "--time-limit",
+    type=click.FloatRange(0, 1e9, True, True),
+    default=60,
+    show_default=True,
+    help="Give up after this long.",
+)
 rule = click.option("--rule", metavar="RULE", help="Use this rule instead of the pattern's own.")
 to = click.option(
     "--to", type=click.Choice(FORMAT_NAMES, case_sensitive=False), help="The format to write, whatever the suffix."

@@ -66,6 +66,31 @@ class Destination:
             note(f"{self.name}: {self.format.title} cannot hold the {', '.join(lost)}")
 
 
+class Result:
+    """What becomes of a verb's pattern: it is saved if there is an -o, and summed up unless that took the output."""
+
+    def __init__(self, output: str | None, format_name: str | None, as_json: bool) -> None:
+        if as_json and output == STANDARD_STREAM:
+            raise click.UsageError("--json and -o - both want standard output")
+        if format_name and output is None:
+            raise click.UsageError("--to needs -o FILE")
+        self.destination = None if output is None else Destination(output, format_name)
+        self._as_json = as_json
+
+    def check_rule(self, pattern: Pattern) -> None:
+        if self.destination:
+            self.destination.check_rule(pattern)
+
+    def save(self, pattern: Pattern) -> None:
+        if self.destination:
+            self.destination.write(pattern)
+
+    def deliver(self, pattern: Pattern) -> None:
+        self.save(pattern)
+        if not self.destination or self.destination.path:
+            show(summary(pattern), self._as_json)
+
+
 def summary(pattern: Pattern) -> dict[str, Any]:
     return {
         "generation": pattern.generation,

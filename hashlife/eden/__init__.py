@@ -1,0 +1,1 @@
+"""Life backwards, by SAT solver: parents, Gardens of Eden and twins."""

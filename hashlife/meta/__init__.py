@@ -1,0 +1,1 @@
+"""Life inside Life, with Brice Due's OTCA metapixel."""
