@@ -11,6 +11,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hashlife.analysis.questions import census, classify, lifespan
     from hashlife.analysis.results import Census, Classification, Lifespan
+    from hashlife.automata.ant import AntRun, ant
+    from hashlife.automata.polygon import PolygonRun, polygon, random_polygons
+    from hashlife.automata.polygon_board import Thresholds
+    from hashlife.automata.worm import WormRun, worm, worms
     from hashlife.eden.parents import Predecessor, predecessor
     from hashlife.eden.twins import Twins, twins
     from hashlife.errors import (
@@ -26,6 +30,8 @@ if TYPE_CHECKING:
     from hashlife.meta.building import metafy
     from hashlife.meta.reading import demetafy
     from hashlife.pattern import Pattern
+    from hashlife.pictures.draw import draw
+    from hashlife.pictures.plot import plot, populations
     from hashlife.rule import Rule
     from hashlife.sources import load, parse
 
@@ -33,6 +39,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "analysis.questions": "census classify lifespan",
     "analysis.results": "Census Classification Lifespan",
+    "automata.ant": "AntRun ant",
+    "automata.polygon": "PolygonRun polygon random_polygons",
+    "automata.polygon_board": "Thresholds",
+    "automata.worm": "WormRun worm worms",
     "eden.parents": "Predecessor predecessor",
     "eden.twins": "Twins twins",
     "meta.building": "metafy",
@@ -40,11 +50,14 @@ _HOMES = {
     "errors": "ArgumentError FileError FormatError HashlifeError LimitError MemoryCapError RuleError",
     "memory": "memory_cap set_memory_cap",
     "pattern": "Pattern",
+    "pictures.draw": "draw",
+    "pictures.plot": "plot populations",
     "rule": "Rule",
     "sources": "load parse",
 }
 
 __all__ = [
+    "AntRun",
     "ArgumentError",
     "Census",
     "Classification",
@@ -55,21 +68,32 @@ __all__ = [
     "LimitError",
     "MemoryCapError",
     "Pattern",
+    "PolygonRun",
     "Predecessor",
     "Rule",
     "RuleError",
+    "Thresholds",
     "Twins",
+    "WormRun",
+    "ant",
     "census",
     "classify",
     "demetafy",
+    "draw",
     "lifespan",
     "load",
     "memory_cap",
     "metafy",
     "parse",
+    "plot",
+    "polygon",
+    "populations",
     "predecessor",
+    "random_polygons",
     "set_memory_cap",
     "twins",
+    "worm",
+    "worms",
 ]
 
 

@@ -104,7 +104,7 @@ class Pattern:
 
     def to_array(self, box: Bounds | None = None) -> NDArray[np.bool_]:
         """The cells of `box`, by default the bounds, as booleans indexed by [row, column]."""
-        box = (self.bounds or (0, 0, 0, 0)) if box is None else _box(box)
+        box = (self.bounds or (0, 0, 0, 0)) if box is None else checked_box(box)
         with translated():
             require_memory((box[2] + 1) * (box[3] + 1) * 5 // 4, memory_cap())
             bitmap = raster.to_bitmap(self._tree, box, memory_cap()).astype("<u4", copy=False)
@@ -148,7 +148,7 @@ class Pattern:
     def crop(self, x: int, y: int, width: int, height: int) -> "Pattern":
         """Keep the cells in that box, where they are."""
         with translated():
-            return replace(self, _tree=reframe.crop(self._tree, _box((x, y, width, height)), memory_cap()))
+            return replace(self, _tree=reframe.crop(self._tree, checked_box((x, y, width, height)), memory_cap()))
 
     def with_rule(self, rule: Rule | str) -> "Pattern":
         return replace(self, rule=Rule.parse(rule))
@@ -227,6 +227,13 @@ class Pattern:
         name = f" {self.name!r}" if self.name else ""
         return f"<Pattern{name}: {to_text(self.population)} cells, generation {to_text(self.generation)}, {self.rule}>"
 
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows this."""
+        from hashlife.render.images import preview
+
+        with translated():
+            return preview(self._tree, self.rule, 480)
+
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
         return _unpickle, (b"".join(files.chunks(self._to_record(), files.format_named("mc"))),)
@@ -258,7 +265,7 @@ def _cell(cell: Any) -> tuple[int, int]:
     return whole_number(x, "a coordinate"), whole_number(y, "a coordinate")
 
 
-def _box(box: Any) -> Bounds:
+def checked_box(box: Any) -> Bounds:
     parts = list(_iterator(box))
     if len(parts) != 4:
         raise ArgumentError("a box must be (x, y, width, height)")

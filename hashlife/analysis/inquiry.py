@@ -12,7 +12,7 @@ from hashlife.rule import Rule
 from hashlife_rle.tree.quadtree import Quadtree
 
 DEFAULT_LIMIT = 10_000_000
-DEFAULT_WORK = 30_000_000
+DEFAULT_WORK = 24_000_000
 """Without a limit from the user, work is limited too, since some patterns never get that far."""
 _WORK_PER_BYTE = 10
 

@@ -23,6 +23,11 @@ VERBS = [
     "demetafy",
     "predecessor",
     "twins",
+    "ant",
+    "worm",
+    "polygon",
+    "draw",
+    "plot",
 ]
 
 

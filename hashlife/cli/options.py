@@ -37,6 +37,13 @@ def _parse_box(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.split(",")))
 
 
+def _parse_area(text: str) -> tuple[int, ...]:
+    if not (sides := re.fullmatch(r"([1-9][0-9]{0,15})[xX\xd7]([1-9][0-9]{0,15})", text.strip())):
+        raise ArgumentError(f"{text!r} is not a size such as 80x60")
+    return tuple(map(int, sides.groups()))
+
+
+AREA = _Parsed("WxH", _parse_area)
 COUNT = _Parsed("count", parse_count)
 BOX = _Parsed("x,y,w,h", _parse_box)
 
@@ -66,3 +73,21 @@ memory = click.option(
     expose_value=False,
     help="The memory cap, such as 512M or 2G.  [default: half of what there is]",
 )
+
+
+def picture_size(command: Callable[..., Any]) -> Any:
+    size = click.option(
+        "--size", type=int, help="The most pixels on a picture's side.  [default: 1200, or 600 for a GIF]"
+    )
+    return size(click.option("--frames", type=int, default=100, show_default=True, help="The most in a GIF.")(command))
+
+
+def picture(command: Callable[..., Any]) -> Any:
+    return click.option("-o", "--output", metavar="FILE", help="Draw a .png, .gif or .svg.")(picture_size(command))
+
+
+def check_picture(output: str | None) -> None:
+    if output is not None:
+        from hashlife.pictures.drawing import checked_path
+
+        checked_path(output)

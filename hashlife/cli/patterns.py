@@ -119,6 +119,6 @@ def _spell(key: str, value: Any) -> list[str]:
         return [f"{value:,}"]
     if key == "population_at":
         return [f"generation {value[0]:,} is {value[1]:,}"]
-    if key == "displacement":
+    if key in ("displacement", "position"):
         return [f"({value[0]}, {value[1]})"]
     return list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]

@@ -1,0 +1,28 @@
+import click
+
+from hashlife.cli import options
+from hashlife.cli.messages import long_work
+
+
+@click.command()
+@options.pattern
+@click.option("-g", "--generations", type=options.COUNT, required=True, help="How far: 6000, 1e9 or 2^60.")
+@click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg, .pdf or .csv; - prints CSV.")
+@click.option("--log/--linear", default=None, help="The scale.  [default: --log beyond a million generations]")
+@click.option(
+    "--points", type=options.COUNT, default=2000, show_default=True, help="About how many generations to sample."
+)
+@options.rule
+@options.memory
+def plot(source: str, generations: int, output: str, log: bool | None, points: int, rule: str | None) -> None:
+    """Chart the population against the generation."""
+    from hashlife.cli import patterns
+    from hashlife.pictures import plot as charts
+
+    pattern = patterns.read(source, rule)
+    with long_work("stepping") as progress:
+        if output != patterns.STANDARD_STREAM:
+            charts.plot(pattern, output, generations=generations, log=log, points=points, progress=progress)
+            return
+        series = charts.populations(pattern, generations, log=log, points=points, progress=progress)
+    click.echo(charts.csv_text(series), nl=False)

@@ -1,0 +1,112 @@
+"""Population against generation, as a chart or as CSV."""
+
+import warnings
+from collections.abc import Iterator
+from typing import IO
+
+from hashlife.analysis.questions import lifespan
+from hashlife.atomic import replacing
+from hashlife.engine.progress import Progress, Reporter
+from hashlife.errors import LimitError, translated
+from hashlife.files import PathLike
+from hashlife.pattern import Pattern, require_pattern
+from hashlife.pictures.drawing import checked_path, plain_text
+from hashlife.quantities import count_of, within_limit
+from hashlife_rle.digits import to_text
+
+SUFFIXES = (".png", ".svg", ".pdf", ".csv")
+DEFAULT_POINTS, MOST_POINTS = 2000, 1_000_000
+_LONGEST_LINEAR = 1_000_000
+_LONGEST_SEARCH = 1 << 20
+_CHART_BITS = 400
+
+Series = list[tuple[int, int]]
+
+
+def populations(
+    pattern: Pattern,
+    generations: int,
+    *,
+    log: bool | None = None,
+    points: int = DEFAULT_POINTS,
+    progress: Progress | None = None,
+) -> Series:
+    """Exact (generation, population) pairs, about `points` of them at most.
+
+    They are evenly spaced, or with `log` ever further apart. That is the default beyond a million generations.
+    """
+    generations = within_limit(count_of(generations, "generations"), "generations")
+    if not 2 <= count_of(points, "points") <= MOST_POINTS:
+        raise LimitError(f"a plot has from 2 to {MOST_POINTS:,} points")
+    series, done, report = [], 0, Reporter(progress, max(generations, 1))
+    for time in _times(generations, _is_log(log, generations), points):
+        pattern = require_pattern(pattern).advance(time - done, progress=report.from_generation(done))
+        series.append((pattern.generation, pattern.population))
+        done = time
+    return series
+
+
+def _is_log(log: bool | None, generations: int) -> bool:
+    return generations > _LONGEST_LINEAR if log is None else log
+
+
+def _times(generations: int, log: bool, points: int) -> Iterator[int]:
+    """Strides are powers of two, which suit Hashlife."""
+    per_doubling = (points // max(generations.bit_length(), 1) // 4 + 1).bit_length()
+    time, stride = 0, 1 << (max(generations - 1, 0) // points).bit_length()
+    while time < generations:
+        yield time
+        time += 1 << max(time.bit_length() - per_doubling, 0) if log else stride
+    yield generations
+
+
+def csv_text(series: Series) -> str:
+    return "generation,population\n" + "".join(f"{to_text(time)},{to_text(count)}\n" for time, count in series)
+
+
+def plot(
+    pattern: Pattern,
+    path: PathLike,
+    *,
+    generations: int,
+    log: bool | None = None,
+    points: int = DEFAULT_POINTS,
+    progress: Progress | None = None,
+) -> None:
+    """Write the `populations` as CSV, or as a PNG, SVG or PDF chart with the lifespan marked."""
+    path = checked_path(path, SUFFIXES)
+    kind = path.suffix.lower()[1:]
+    if kind != "csv" and (require_pattern(pattern).generation + count_of(generations, "generations")) >> _CHART_BITS:
+        raise LimitError(f"a chart must end before generation 2^{_CHART_BITS}; CSV has no such limit")
+    series = populations(pattern, generations, log=log, points=points, progress=progress)
+    with translated(str(path)), replacing(path) as file:
+        if kind == "csv":
+            file.write(csv_text(series).encode())
+        else:
+            settled = lifespan(pattern, limit=min(generations + 512, _LONGEST_SEARCH)).lifespan
+            settled = settled if settled and settled <= generations else None
+            _chart(series, _is_log(log, generations), pattern.name, settled, file, kind)
+
+
+def _chart(series: Series, log: bool, name: str | None, settled: int | None, file: IO[bytes], kind: str) -> None:
+    from matplotlib.figure import Figure
+
+    times, counts = ([float(min(value, 1 << 1000)) for value in column] for column in zip(*series, strict=True))
+    figure = Figure(figsize=(8, 4.2), dpi=130, layout="constrained")
+    axes = figure.add_subplot(xlabel="generation", ylabel="population")
+    axes.plot(times, counts, color="#128a86", linewidth=1.3)
+    axes.set_title(plain_text(name or "")[:100], parse_math=False, loc="left")
+    if log:
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+        if max(counts) > 1000 * max(counts[0], 1):
+            axes.set_yscale("symlog", linthresh=1, linscale=0.3)
+    axes.set_xlim(times[0], max(times[-1], times[0] * 1.000001 + 1))
+    axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    if settled:
+        axes.axvline(times[0] + settled, color="#d9534f", linestyle="--", linewidth=1, label=f"lifespan {settled:,}")
+        axes.legend(loc="lower right")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may have letters that the font lacks.
+        figure.savefig(file, format=kind)

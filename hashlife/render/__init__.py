@@ -1,0 +1,1 @@
+"""A tree as pixels, at a cost that follows the pixels."""
