@@ -24,10 +24,19 @@ def _default_memory_cap():
 
 
 @pytest.fixture(scope="session")
-def bgolly(request, tmp_path_factory):
+def outside_program(request):
+    def find(*names):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        return (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)(f"{names[0]} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def bgolly(outside_program, tmp_path_factory):
     """Step a file with Golly's command-line program, and return the path of the result."""
-    if not shutil.which("bgolly"):
-        (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)("bgolly is not installed")
+    outside_program("bgolly")
     folder = tmp_path_factory.mktemp("bgolly")
 
     def step(path, generations, suffix=".mc"):

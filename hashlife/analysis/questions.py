@@ -47,6 +47,13 @@ def classify(pattern: Pattern, *, limit: int | None = None, progress: Progress |
         return _Findings.of(pattern, limit, progress).classification()
 
 
+def examine(pattern: Pattern, *, progress: Progress | None = None) -> tuple[Lifespan, Classification]:
+    """Both answers, for the work of one."""
+    with translated():
+        found = _Findings.of(pattern, None, progress)
+        return found.lifespan(), found.classification()
+
+
 @dataclass
 class _Findings:
     pattern: Pattern

@@ -55,6 +55,7 @@ class Board:
 
     def advance(self, generations: int, progress: Progress | None = None) -> None:
         grid, report = self.grid, Reporter(progress, generations)
+        goal = self.generation + generations
         for done in range(generations):
             if not len(self._active):
                 break
@@ -67,8 +68,9 @@ class Board:
             while not _commit(grid.pool, grid.slots, self._active, later, woken, cursor):
                 grid.grow(beside=2 * later.nbytes)
             self._active = _distinct(woken[: cursor[1]])
+            self.generation += 1
             report(done)
-        self.generation += generations
+        self.generation = goal
 
 
 def _distinct(tiles: Array) -> Array:

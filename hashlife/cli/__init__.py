@@ -28,6 +28,7 @@ VERBS = [
     "polygon",
     "draw",
     "plot",
+    "view",
 ]
 
 

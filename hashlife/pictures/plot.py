@@ -97,9 +97,9 @@ def _chart(series: Series, log: bool, name: str | None, settled: int | None, fil
     axes.plot(times, counts, color="#128a86", linewidth=1.3)
     axes.set_title(plain_text(name or "")[:100], parse_math=False, loc="left")
     if log:
-        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+        axes.set_xscale("symlog", linthresh=1)
         if max(counts) > 1000 * max(counts[0], 1):
-            axes.set_yscale("symlog", linthresh=1, linscale=0.3)
+            axes.set_yscale("symlog", linthresh=1)
     axes.set_xlim(times[0], max(times[-1], times[0] * 1.000001 + 1))
     axes.set_ylim(bottom=0)
     axes.grid(alpha=0.25)
