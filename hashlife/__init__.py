@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hashlife.automata.polygon import PolygonRun, polygon, random_polygons
     from hashlife.automata.polygon_board import Thresholds
     from hashlife.automata.worm import WormRun, worm, worms
+    from hashlife.cores import set_thread_limit, thread_limit
     from hashlife.eden.parents import Predecessor, predecessor
     from hashlife.eden.twins import Twins, twins
     from hashlife.errors import (
@@ -43,6 +44,7 @@ _HOMES = {
     "automata.polygon": "PolygonRun polygon random_polygons",
     "automata.polygon_board": "Thresholds",
     "automata.worm": "WormRun worm worms",
+    "cores": "set_thread_limit thread_limit",
     "eden.parents": "Predecessor predecessor",
     "eden.twins": "Twins twins",
     "meta.building": "metafy",
@@ -91,6 +93,8 @@ __all__ = [
     "predecessor",
     "random_polygons",
     "set_memory_cap",
+    "set_thread_limit",
+    "thread_limit",
     "twins",
     "worm",
     "worms",

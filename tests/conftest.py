@@ -18,9 +18,10 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture(autouse=True)
-def _default_memory_cap():
+def _default_limits():
     yield
     hl.set_memory_cap(None)
+    hl.set_thread_limit(None)
 
 
 @pytest.fixture(scope="session")

@@ -111,7 +111,7 @@ def test_convert_many_goes_past_bad_files_and_never_mixes_two_up(cli, tmp_path):
 
 
 def test_every_format_can_be_asked_for():
-    assert list(FORMATS) == FORMAT_NAMES
+    assert [*FORMATS, "apgcode"] == FORMAT_NAMES
 
 
 def test_catalog(cli):

@@ -100,7 +100,8 @@ def test_a_step_that_only_redoes_lost_work_is_refused():
 
 
 def test_a_long_step_that_makes_new_nodes_is_not_taken_for_thrashing(collections, monkeypatch):
-    monkeypatch.setattr(thrash, "WINDOW", 12)
+    monkeypatch.setattr(thrash, "WINDOW", 16)
+    hl.set_thread_limit(1)
     start = hl.load("52513M")
     plane.forget_beyond(0)
     tree = plane.advance(start._tree, start.rule, 10**30 + 1, cap=1 << 20)

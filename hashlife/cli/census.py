@@ -12,6 +12,7 @@ from hashlife.cli.messages import UNDECIDED, long_work
 @options.limit
 @options.rule
 @options.memory
+@options.threads
 @options.as_json
 def census(source: str, limit: int | None, rule: str | None, as_json: bool) -> None:
     """Count the objects that a pattern ends as."""

@@ -12,6 +12,7 @@ from hashlife.cli.messages import UNDECIDED, long_work
 @options.limit
 @options.rule
 @options.memory
+@options.threads
 @options.as_json
 def classify(source: str, limit: int | None, rule: str | None, as_json: bool) -> None:
     """Tell a still life, oscillator, spaceship or gun, or else the pattern's fate."""

@@ -15,6 +15,7 @@ from hashlife.cli.messages import long_work
 @click.option("--whole", is_flag=True, help="Show every cell.")
 @options.rule
 @options.memory
+@options.threads
 def draw(
     source: str,
     generations: int | None,

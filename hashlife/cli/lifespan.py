@@ -13,6 +13,7 @@ from hashlife.cli.messages import UNDECIDED, UNEXPECTED, long_work, note
 @options.limit
 @options.rule
 @options.memory
+@options.threads
 @options.as_json
 def lifespan(source: str, expect: int | None, limit: int | None, rule: str | None, as_json: bool) -> None:
     """Prove how many generations a pattern takes to settle."""

@@ -31,6 +31,12 @@ def _set_cap(size: str) -> None:
     set_memory_cap(size)
 
 
+def _set_threads(ctx: click.Context, param: click.Parameter, count: int | None) -> None:
+    from hashlife.cores import set_thread_limit
+
+    set_thread_limit(count)
+
+
 def _parse_box(text: str) -> tuple[int, ...]:
     if not re.fullmatch(r"(?:-?[0-9]{1,1000},){2}[1-9][0-9]{0,1000},[1-9][0-9]{0,1000}", text.replace(" ", "")):
         raise ArgumentError(f"{text!r} is not a box such as -5,0,20,10: x, y, width and height")
@@ -67,6 +73,13 @@ limit = click.option(
     help="Examine this many unsettled generations.  [default: 1e7, or half a minute's work if that is less]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+threads = click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    callback=_set_threads,
+    expose_value=False,
+    help="Use at most this many.  [default: all cores]",
+)
 memory = click.option(
     "--memory",
     type=_Parsed("size", _set_cap),

@@ -14,6 +14,7 @@ from hashlife.cli.messages import long_work
 )
 @options.rule
 @options.memory
+@options.threads
 def plot(source: str, generations: int, output: str, log: bool | None, points: int, rule: str | None) -> None:
     """Chart the population against the generation."""
     from hashlife.cli import patterns

@@ -15,6 +15,7 @@ from hashlife.cli.messages import long_work, note
 @click.option("--browser/--no-browser", default=True, help="Whether to open the page.")
 @options.rule
 @options.memory
+@options.threads
 def view(source: str, port: int, browser: bool, rule: str | None) -> None:
     """Explore in the browser."""
     from hashlife.cli import patterns

@@ -21,6 +21,7 @@ from hashlife.engine.primitives import (
     NODE_BYTES,
     Array,
     Record,
+    fill_slot,
     lowest_bit,
     matching_slots,
     node_at,
@@ -30,7 +31,9 @@ from hashlife.engine.primitives import (
 )
 from hashlife.jit import helper, kernel, subroutine
 
-TABLE = np.dtype([(name, "i8") for name in ("rows", "count", "limit", "index", "buckets", "id_bits")])
+_TABLE_FIELDS = ("rows", "count", "limit", "index", "buckets", "id_bits", "is_shared", "next_count", "next_limit")
+TABLE = np.dtype([(name, "i8") for name in _TABLE_FIELDS])
+"""A thread that shares a table fills the rows from `count` to `limit`, and then the next range."""
 KEY = np.dtype([("north", "i8"), ("south", "i8"), ("hash", "u4"), ("retry", "i4")], align=True)
 
 UNSOLVED = -1
@@ -104,9 +107,12 @@ def _candidate(bucket: int, tag: int, id_mask: int) -> int:
 
 @helper
 def _place(table: Record, bucket: int, entry: int) -> None:
-    while not matching_slots(bucket, 0, 0):
-        bucket = _next_bucket(table, bucket)
-    slots_at(bucket)[lowest_bit(matching_slots(bucket, 0, 0))] = entry
+    while True:
+        free = matching_slots(bucket, 0, 0)
+        if not free:
+            bucket = _next_bucket(table, bucket)
+        elif _is_filled(table, bucket, lowest_bit(free), entry):
+            return
 
 
 @helper
@@ -129,7 +135,9 @@ def _find_or_add(table: Record, key: Record, leaf: int) -> int:
     rows, id_mask = table.rows, (1 << table.id_bits) - 1
     bucket, tag = _home(table.index, table.buckets, key.hash), _tag(key.hash, table.id_bits)
     while True:
-        matches = matching_slots(bucket, tag, id_mask)
+        # Slots fill in order. If the first free one is still free when it is taken, nothing was missed before it.
+        free = matching_slots(bucket, 0, 0)
+        matches = matching_slots(bucket, tag, id_mask) & (free & -free) - 1
         while matches:
             found: int = slots_at(bucket)[lowest_bit(matches)] & id_mask
             if leaf:
@@ -138,19 +146,35 @@ def _find_or_add(table: Record, key: Record, leaf: int) -> int:
             elif node(rows, found).north == key.north and node(rows, found).south == key.south:
                 return found
             matches &= matches - 1
-        free = matching_slots(bucket, 0, 0)
-        if free:
-            break
-        bucket = _next_bucket(table, bucket)
-    added: int = table.count
-    table.count = added + 1
-    slots_at(bucket)[lowest_bit(free)] = tag | added
-    if leaf:
-        copy_leaf(leaf, rows + added * LEAF_BYTES)
+        if not free:
+            bucket = _next_bucket(table, bucket)
+            continue
+        if table.count == table.limit:
+            table.count, table.limit, table.next_count, table.next_limit = table.next_count, table.next_limit, 0, 0
+        added: int = table.count
+        _write_row(rows, added, key.north, key.south, leaf, leaf)
+        if _is_filled(table, bucket, lowest_bit(free), tag | added):
+            table.count = added + 1
+            return added
+        # Another thread took the slot, perhaps for the same key. The row must not be mistaken for one in use.
+        _write_row(rows, added, 0, 0, leaf, rows)
+
+
+@helper
+def _write_row(rows: int, row_id: int, north: int, south: int, is_leaf: int, leaf: int) -> None:
+    if is_leaf:
+        copy_leaf(leaf, rows + row_id * LEAF_BYTES)
     else:
-        row = node(rows, added)
-        row.north, row.south, row.result = key.north, key.south, UNSOLVED
-    return added
+        row = node(rows, row_id)
+        row.north, row.south, row.result = north, south, UNSOLVED
+
+
+@helper
+def _is_filled(table: Record, bucket: int, slot: int, entry: int) -> bool:
+    if table.is_shared:
+        return fill_slot(bucket + 4 * slot, entry) != 0
+    slots_at(bucket)[slot] = entry
+    return True
 
 
 @subroutine
@@ -195,7 +219,8 @@ def intern_leaves(table: Record, leaves: int, keys: Array, ids: Array) -> None:
 
 @kernel
 def index_rows(table: Record, holds_leaves: bool, start: int, stop: int, keys: Array) -> None:
-    """Enter rows into an index that does not have them yet."""
+    """Enter rows into an index that does not have them yet, except for empty ones."""
+    empty_hash = hash_leaf(table.rows) if holds_leaves else 0
     rows, index, buckets = table.rows, table.index, table.buckets
     for first in range(start, stop, 128):
         count = min(128, stop - first)
@@ -206,4 +231,12 @@ def index_rows(table: Record, holds_leaves: bool, start: int, stop: int, keys: A
                 keys[j].hash = _hash_node(node(rows, first + j).north, node(rows, first + j).south)
             prefetch(_home(index, buckets, keys[j].hash))
         for j in range(count):
-            _place(table, _home(index, buckets, keys[j].hash), _tag(keys[j].hash, table.id_bits) | (first + j))
+            if keys[j].hash != empty_hash or not _is_empty(rows, first + j, holds_leaves):
+                _place(table, _home(index, buckets, keys[j].hash), _tag(keys[j].hash, table.id_bits) | (first + j))
+
+
+@helper
+def _is_empty(rows: int, row_id: int, is_leaf: bool) -> bool:
+    if is_leaf:
+        return _same_leaf(rows + row_id * LEAF_BYTES, rows)
+    return bool(node(rows, row_id).north | node(rows, row_id).south == 0)

@@ -6,7 +6,8 @@ interrupted, and now and then in a long loop, so that its memory levels off.
 
 import threading
 
-from hashlife.engine.progress import Progress
+from hashlife.cores import thread_limit
+from hashlife.engine.progress import PostponedError, Progress
 from hashlife.engine.step import Step
 from hashlife.engine.stepper import compile_stepper
 from hashlife.engine.store import Store
@@ -34,7 +35,7 @@ class _Memos:
 
     def advance(self, tree: Quadtree, generations: int, cap: int, progress: Progress | None) -> Quadtree:
         store = self.store
-        step = Step(store, self.stepper, tree, generations, cap)
+        step = Step(store, self.stepper, tree, generations, cap, thread_limit())
         if changed_bits := generations ^ self.generations:
             # PARTIAL results of height h depend on the count's lowest h + 3 bits.
             for pair in store.tables[max((changed_bits & -changed_bits).bit_length() - 3, 1) :]:
@@ -60,6 +61,9 @@ def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Pr
             memos = _Memos(rule)
         try:
             result = memos.advance(tree, generations, cap, progress)
+        except PostponedError:
+            _idle = memos
+            raise
         except BaseException:
             memos.store.tables.clear()  # A traceback that someone keeps must not keep the memory.
             raise

@@ -69,3 +69,11 @@ def call(builder: Any, address: Any, *arguments: Any) -> None:
     """Call the function at `address`, which takes 64-bit integers and returns nothing."""
     kind = ir.FunctionType(ir.VoidType(), [_I64] * len(arguments))
     builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+@primitive
+def fill_slot(builder: Any, address: Any, entry: Any) -> Any:
+    """Atomically, and only if it is still free. Whoever sees the entry also sees all that was written before it."""
+    slot = builder.inttoptr(address, _I32.as_pointer())
+    outcome = builder.cmpxchg(slot, _I32(0), builder.trunc(entry, _I32), "seq_cst", "seq_cst")
+    return builder.zext(builder.extract_value(outcome, 1), _I64)

@@ -9,6 +9,10 @@ Progress = Callable[[int, int], object]
 SECONDS_PER_REPORT = 0.1
 
 
+class PostponedError(Exception):
+    """Raised by a callback to stop a step but keep its memos, for a shorter step that will follow."""
+
+
 class Reporter:
     """Passes on a report at most ten times a second, and never one that goes backwards."""
 

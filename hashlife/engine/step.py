@@ -4,11 +4,13 @@ import numpy as np
 
 from hashlife.engine import meter, transfer, walk
 from hashlife.engine.collector import Pin, collect
+from hashlife.engine.crew import Crew
+from hashlife.engine.hand import Hand
 from hashlife.engine.primitives import LEAF_BYTES
 from hashlife.engine.progress import Progress, Reporter
 from hashlife.engine.store import Store
 from hashlife.engine.thrash import ThrashWatch
-from hashlife.engine.walk import CUT, DONE, FULL, PARTIAL, REJOIN, WHOLE
+from hashlife.engine.walk import DONE, FULL, PARTIAL, WHOLE
 from hashlife.errors import MemoryCapError
 from hashlife.jit.machine import Code
 from hashlife.quantities import format_size
@@ -16,25 +18,23 @@ from hashlife_rle.tree.quadtree import EMPTY, LEAF_SIDE, Quadtree
 
 WORK_PER_SLICE = 1 << 16
 """Nodes between two looks at Ctrl-C and the clock: some hundredths of a second."""
+WORK_ALONE = 1 << 15
+"""Nodes that a step must take before it is worth more threads."""
+_TALLEST_SHARED = 200
+_SHARE_OF_HANDS = 8
 
 
 class Step:
-    """If `run` raises, the store may be in any state and must be thrown away."""
+    """If `run` raises anything but `PostponedError`, the store may be in any state and must be thrown away."""
 
-    def __init__(self, store: Store, stepper: Code, tree: Quadtree, generations: int, cap: int) -> None:
-        self.store, self.tree, self.generations, self.cap = store, tree, generations, cap
+    def __init__(self, store: Store, stepper: Code, tree: Quadtree, generations: int, cap: int, threads: int) -> None:
+        self.store, self.tree, self.generations, self.cap, self.threads = store, tree, generations, cap, threads
         # The root's centre must have room for growth at the speed of light on every side.
         self.top = max(tree.height + 2, generations.bit_length() - 2)
-        self.state = np.zeros(1, walk.STATE)[0]
-        self.state["top"] = self.top
-        self.state["max_width"] = walk.MAX_WIDTH
-        self.state["stepper"] = stepper.address
-        self.state["leaf_generations"] = generations % 16
-        self.state["lowest_bit"] = (generations & -generations).bit_length() - 1
-        self.frames = np.zeros(self.top + 1, walk.FRAME)
         width = min(max(cap // (64 * walk.STACK_PER_NODE * self.top), 1), walk.MAX_WIDTH)
-        self.stack = np.empty(1 + width * walk.STACK_PER_NODE * self.top, np.int32)
-        self.available = cap - tree.nbytes - self.stack.nbytes
+        self.hand = Hand(store, stepper.address, self.top, generations, width)
+        self.crew: Crew | None = None
+        self.available = cap - tree.nbytes - self.hand.stack.nbytes
         store.budget = self.available - self.available // 16  # The rest is for a small result.
 
     def run(self, progress: Progress | None) -> Quadtree:
@@ -43,85 +43,83 @@ class Step:
             collect(self.store, [], 0)
             if not self._copy_in():
                 raise self._does_not_fit()
-        self._walk(progress)
-        result = np.array([self.store.tables[self.top][PARTIAL].result_of(self.stack[0])], np.int32)
+        try:
+            self._walk(progress)
+        finally:
+            self._dismiss_crew()
+            meter.add(self.hand.solved * 2 // 3)
+        result = np.array([self.store.tables[self.top][PARTIAL].result_of(self.hand.root)], np.int32)
         tree = self._copy_out(int(result[0]))
         if tree is None:
             collect(self.store, [Pin(self.top - 1, WHOLE, result)], 0)
             tree = self._copy_out(int(result[0]))
         if tree is None:
             raise self._does_not_fit()
-        meter.add(400 + 15 * self.top + int(self.state["solved"]) * 2 // 3 + (self.tree.nbytes + tree.nbytes) // 500)
+        meter.add(400 + 15 * self.top + (self.tree.nbytes + tree.nbytes) // 500)
         return tree
 
     def _copy_in(self) -> bool:
-        tree, store, state = self.tree, self.store, self.state
+        tree, store, state = self.tree, self.store, self.hand.state
         ids = np.empty(len(tree.leaves) + len(tree.nodes) + 4, np.int32)
         state["height"] = state["row"] = 0
         arrays = (store.records, store.keys, tree.leaves, tree.nodes, tree.starts, ids)
         while (status := transfer.copy_in(state, *arrays, 16 * WORK_PER_SLICE)) != DONE:
             if status == FULL and not self._make_room():
                 return False
-        self.stack[0] = ids[0]
+        self.hand.start(int(ids[0]))
         return True
 
     def _make_room(self) -> bool:
-        table = self.store.tables[self.state["full_height"]][self.state["full_kind"]]
-        rows = int(self.state["rows_wanted"])
+        height, kind, rows = self.hand.shortage
+        table, rows = (self.crew and self.crew.wanted) or (self.store.tables[height][kind], rows)
         return table.count + rows <= table.limit or self.store.make_room(table, rows)
 
-    def _start_walk(self) -> None:
-        self.state["height"] = self.top
-        self.frames[self.top] = (PARTIAL, CUT, 0, 0, 1, 0, 0, 0)
-
     def _walk(self, progress: Progress | None) -> None:
-        blocks = np.empty(walk.LEAF_BATCH * LEAF_BYTES, np.uint8)
-        bits = np.frombuffer(self.generations.to_bytes(self.top // 8 + 2, "little"), np.uint8)
-        arguments = (self.store.records, self.frames, self.stack, self.store.keys, blocks.ctypes.data, bits)
-        self._start_walk()
         report, watch = Reporter(progress, self.generations), ThrashWatch(self.store, self.generations)
-        while (status := walk.walk(self.state, *arguments, WORK_PER_SLICE)) != DONE:
+        while (status := self.crew.round(2 * WORK_PER_SLICE) if self.crew else self.hand.walk(WORK_PER_SLICE)) != DONE:
             if status == FULL and not self._make_room():
                 self._collect(watch)
+            if self.threads > 1 and self.hand.solved >= WORK_ALONE:
+                self._hire_crew()
             if report.is_due:
-                report(self._generations_done())
+                report(self.hand.generations_done())
+
+    def _hire_crew(self) -> None:
+        """Once, and only as many as the cap has room for."""
+        size, self.threads = min(self.threads, 1 + self.cap // _SHARE_OF_HANDS // self.hand.stack.nbytes), 1
+        if size > 1 and self.top <= _TALLEST_SHARED:
+            self.crew = Crew(self.store, self.hand, size)
+            self.store.budget -= (size - 1) * self.hand.stack.nbytes
+
+    def _dismiss_crew(self) -> None:
+        if crew := self.crew:
+            crew.dismiss()
+            meter.add(sum(mate.solved for mate in crew.hands[1:]) // 2)
+            self.store.budget += (len(crew.hands) - 1) * self.hand.stack.nbytes
+            self.crew = None
 
     def _collect(self, watch: ThrashWatch) -> None:
-        store = self.store
+        """Whatever goes badly with a crew is tried again alone, so that it is never the crew that fails a step."""
+        store, hand = self.store, self.hand
         store.drop_indexes()
-        if watch.is_thrashing(self._generations_done()):
-            cap = format_size(self.cap)
-            raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
-        collect(store, self._pins(), store.budget // 2)
+        if watch.is_thrashing(hand.generations_done()):
+            if not self.crew:
+                cap = format_size(self.cap)
+                raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
+            self._dismiss_crew()
+            watch.forget()
+        collect(store, hand.pins(), store.budget // 2)
         watch.note_survivors()
-        if store.nbytes > store.budget * 0.7 and self.state["max_width"] > 1:
+        if self.crew:
+            self.crew.start_over()
+            if store.nbytes > store.budget * 0.7 or not self._make_room():
+                self._dismiss_crew()
+        elif store.nbytes > store.budget * 0.7 and hand.state["max_width"] > 1:
             # Wide batches hold on to many windows. Start again with narrower ones; the memos lead back here.
-            self.state["max_width"] = max(self.state["max_width"] // 8, 1)
-            self._start_walk()
+            hand.state["max_width"] = max(hand.state["max_width"] // 8, 1)
+            hand.start(hand.root)
         elif store.nbytes > store.budget * 0.85 or not self._make_room():
             raise self._does_not_fit()
-
-    def _pins(self) -> list[Pin]:
-        pins = []
-        for height in range(int(self.state["height"]), self.top + 1):
-            kind, stage, queue, _, end, width, first_round, second_round = self.frames[height].item()
-            pins.append(Pin(height, kind, self.stack[queue:end]))
-            if stage == REJOIN:
-                pins.append(Pin(height - 1, first_round, self.stack[end : end + 9 * width]))
-            elif stage != CUT:
-                pins.append(Pin(height - 1, second_round, self.stack[end : end + 4 * width]))
-        return pins
-
-    def _generations_done(self) -> int:
-        """The generation that the frames have reached, averaged over their queues."""
-        done = 0
-        for height in range(int(self.state["height"]), self.top + 1):
-            kind, stage, queue, next_, end, width, _, _ = self.frames[height].item()
-            span = 8 << height if kind == WHOLE else self.generations % (8 << height)
-            if stage not in (CUT, REJOIN):
-                done += 4 << height
-            done = ((next_ - queue) * span + width * done) // (end - queue)
-        return done
 
     def _copy_out(self, root: int) -> Quadtree | None:
         """None if the tree would not fit beside the store."""

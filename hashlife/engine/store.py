@@ -5,8 +5,10 @@ makes room and calls it again.
 """
 
 import mmap
-from collections.abc import Iterator
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +23,12 @@ _ROWS_PER_BUCKET = 12
 _FIRST_LIMIT = 24
 _MAX_ROWS = 1 << 30
 _SLICE_ROWS = 1 << 21
+_LEAST_UNMOVED_BYTES = 1 << 20
+_LEAST_SHARED_ROWS = 1 << 16
 _NOTHING = np.zeros(0, np.uint8)
+
+Share = Callable[[list[Callable[[NDArray[np.void]], object]]], None]
+"""Does the jobs on several threads, and gives each its thread's keys."""
 
 
 def slices(start: int, stop: int) -> Iterator[tuple[int, int]]:
@@ -43,6 +50,18 @@ def allocate(size: int) -> NDArray[np.uint8]:
     return np.frombuffer(pages, np.uint8)
 
 
+@cache
+def _reserving_is_free(size: int) -> bool:
+    """Whether the system hands out that much address space many times over. Windows does not, nor `ulimit -v`."""
+    if sys.platform == "win32":
+        return False
+    with suppress(OSError), ExitStack() as stack:
+        for _ in range(256):
+            stack.enter_context(mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
+        return True
+    return False
+
+
 class Table:
     """Owns the arrays that one `TABLE` record points to."""
 
@@ -52,6 +71,8 @@ class Table:
         self.row_bytes = LEAF_BYTES if self.holds_leaves else NODE_BYTES
         self.rows = allocate(_FIRST_LIMIT * self.row_bytes)
         self.index = allocate(_FIRST_LIMIT // _ROWS_PER_BUCKET * BUCKET_BYTES)
+        self._used_before = 0
+        """Rows from here on are still zero."""
         self.count, self.limit = 1, _FIRST_LIMIT  # Row 0 is the empty square, and its own result.
         record["rows"] = self.rows.ctypes.data
         self._publish_index()
@@ -62,6 +83,7 @@ class Table:
 
     @count.setter
     def count(self, count: int) -> None:
+        self._used_before = max(self._used_before, self.count)
         self.record["count"] = count
 
     @property
@@ -85,6 +107,13 @@ class Table:
     def index_capacity(self) -> int:
         return len(self.index) // BUCKET_BYTES * _ROWS_PER_BUCKET
 
+    def take_zeroed_rows(self, rows: int) -> int:
+        """Count that many more rows as used, and return the first."""
+        first = self.count
+        self.rows[first * self.row_bytes : min(first + rows, self._used_before) * self.row_bytes] = 0
+        self.count = first + rows
+        return first
+
     def result_of(self, node_id: int) -> int:
         return int(self.rows.view(NODE)[node_id]["result"])
 
@@ -93,18 +122,27 @@ class Table:
         for start, stop in slices(0, self.count):
             part = slice(start * self.row_bytes, stop * self.row_bytes)
             moved[part] = self.rows[part]
-        self.rows = moved
+        self.rows, self._used_before = moved, 0
         self.record["rows"] = moved.ctypes.data
 
     def drop_index(self) -> None:
         self.index = _NOTHING
 
-    def rebuild_index(self, capacity: int, keys: NDArray[np.void]) -> None:
+    def rebuild_index(self, capacity: int, keys: NDArray[np.void], share: Share | None) -> None:
         self.drop_index()
         self.index = allocate(index_bytes(capacity))
         self._publish_index()
-        for start, stop in slices(1, self.count):
-            index_rows(self.record, self.holds_leaves, start, stop, keys)
+        if share and self.count > _LEAST_SHARED_ROWS:
+            record = np.array(self.record)
+            record["is_shared"] = 1
+            parts = [
+                (start, min(start + _LEAST_SHARED_ROWS, self.count))
+                for start in range(1, self.count, _LEAST_SHARED_ROWS)
+            ]
+            share([partial(index_rows, record[()], self.holds_leaves, *part) for part in parts])
+        else:
+            for start, stop in slices(1, self.count):
+                index_rows(self.record, self.holds_leaves, start, stop, keys)
 
     def _publish_index(self) -> None:
         self.record["index"] = self.index.ctypes.data
@@ -123,6 +161,7 @@ class Store:
         self.records = allocate((MAX_LEVEL + 4) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
         self.keys = np.zeros(9 * MAX_WIDTH, KEY)
         self.tables: list[list[Table]] = []
+        self.share: Share | None = None
         self.budget = 0
         self.nbytes = 0
 
@@ -140,10 +179,13 @@ class Store:
             self.nbytes -= len(table.index)
             table.drop_index()
 
-    def make_room(self, table: Table, rows: int) -> bool:
+    def make_room(self, table: Table, rows: int, in_place: bool = False) -> bool:
         """Let `table` take that many more rows, and some to spare. False if the budget does not allow it."""
         needed = table.count + rows
         limit = needed * 2 if needed * table.row_bytes < self.budget >> 10 else needed + needed // 8
+        if in_place:  # Other threads are using the rows and the index.
+            limit = min(limit, table.index_capacity, len(table.rows) // table.row_bytes)
+            return limit >= needed and self._resize(table, limit, table.index_capacity)
         if limit <= table.index_capacity:
             return self._resize(table, limit, table.index_capacity)
         return self._resize(table, limit, 2 * needed) or self._resize(table, limit, limit)
@@ -157,7 +199,7 @@ class Store:
         if must_move:
             table.move_rows(self._reservation(table, limit))
         if capacity != table.index_capacity:
-            table.rebuild_index(capacity, self.keys)
+            table.rebuild_index(capacity, self.keys, self.share)
         table.limit = limit
         self.nbytes += growth
         return True
@@ -165,6 +207,8 @@ class Store:
     def _reservation(self, table: Table, limit: int) -> int:
         """Rows to reserve: the budget over a power of four, so that the last move is of a quarter of it."""
         rows = self.budget // table.row_bytes
+        if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES and _reserving_is_free((self.budget >> 26) + 1 << 26):
+            return max(rows, limit)
         while rows >= 4 * limit:
             rows //= 4
         return max(rows, limit)
@@ -182,8 +226,9 @@ class Store:
         self.nbytes -= len(table.index)
         table.drop_index()
         self.nbytes -= table.limit * table.row_bytes
-        if self.nbytes + (table.limit + table.count) * table.row_bytes <= self.budget:
+        spare = self.budget - self.nbytes - table.limit * table.row_bytes
+        if spare >= table.count * table.row_bytes or spare < 0:  # The budget may have been lowered.
             table.limit = table.count + _FIRST_LIMIT
             table.move_rows(self._reservation(table, table.limit))
-        table.rebuild_index(table.limit, self.keys)
+        table.rebuild_index(table.limit, self.keys, self.share)
         self.nbytes += table.nbytes

@@ -49,6 +49,10 @@ class ThrashWatch:
         repeated, made = map(sum, zip(*self._repeats, strict=True))
         return len(self._repeats) == WINDOW and repeated > REPEATED_SHARE * made
 
+    def forget(self) -> None:
+        self._progress.clear()
+        self._seen.clear()
+
     def note_survivors(self) -> None:
         self._survivors = [pair[WHOLE].count for pair in self._store.tables]
 

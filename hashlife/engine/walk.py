@@ -14,6 +14,11 @@ all of the work, stay valid whatever count comes next. Each kind has its own tab
 
 One frame per height holds a queue of nodes to solve, and the windows of the batch in hand. Between
 batches the frames are all the state there is, so `walk` can pause anywhere and go on later.
+
+Several threads may walk one step. Each claims the batch that it takes, and takes nodes that others have
+claimed only when nothing else is left in its queue. It then goes down beside their owner, and says that
+it is hungry; the owner answers by taking smaller batches, so that they part again further down. Claims
+are only hints. A result, once written, never changes.
 """
 
 import numpy as np
@@ -50,20 +55,37 @@ def _fields(*names: str) -> np.dtype[np.void]:
 FRAME = _fields("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round")
 STATE = _fields(
     *("top", "height", "row", "max_width", "stepper", "leaf_generations", "lowest_bit"),
-    *("full_height", "full_kind", "rows_wanted", "solved"),
+    *("full_height", "full_kind", "rows_wanted", "solved", "number", "crew"),
 )
 
-_QUEUED = -2
+RECENT = 1 << 13
+_LEAST_SHARE = 512
+_CLAIMS = 1 << 12
+STOP, _HUNGRY, _FIRST_CLAIM = 0, 16, 16 + 256
+"""Places in the signals that threads share. Each thread has a hungry flag, and each height a table of claims."""
+
+
+def signal_count(top: int) -> int:
+    return _FIRST_CLAIM + _CLAIMS * (top + 1)
 
 
 @kernel
 def walk(
-    state: Record, tables: Array, frames: Array, stack: Array, keys: Array, blocks: int, bits: Array, work: int
+    state: Record,
+    tables: Array,
+    frames: Array,
+    stack: Array,
+    keys: Array,
+    recent: Array,
+    blocks: int,
+    bits: Array,
+    signals: Array,
+    work: int,
 ) -> int:
     """Go on from where the frames stand, for about `work` nodes. `bits` is the count, lowest byte first."""
     pause_at = state.solved + work
     while state.height <= state.top:
-        if state.solved >= pause_at:
+        if state.solved >= pause_at or signals[STOP]:
             return PAUSED
         height = state.height
         frame = frames[height]
@@ -75,6 +97,10 @@ def walk(
             frame.width = min(frame.end - frame.next, state.max_width)
             if frame.width * STACK_PER_NODE * height > len(stack) - frame.end:
                 frame.width = (len(stack) - frame.end) // (STACK_PER_NODE * height)
+            if state.crew > 1 and height < state.top:
+                _claim_batch(state, frame, tables[height, frame.kind].rows, stack, signals)
+                if not frame.width:
+                    continue
         width = frame.width
         batch = stack[frame.next : frame.next + width]
         windows = stack[frame.end : frame.end + 9 * width]
@@ -98,14 +124,14 @@ def walk(
             _cut(rows, below[WHOLE].rows, batch, keys, windows, frame.first_round)
             intern_nodes(below[frame.first_round], keys, windows[:count])
             frame.stage = REJOIN
-            _descend(state, tables, frames, stack, frame.first_round, 9 * width)
+            _descend(state, tables, frames, stack, recent, frame.first_round, 9 * width)
         elif frame.stage == REJOIN and frame.second_round != CROP:
             if is_full(state, tables, height - 1, frame.second_round, 4 * width):
                 return FULL
             _rejoin(below[frame.first_round].rows, windows, width, keys)
             intern_nodes(below[frame.second_round], keys, windows[: 4 * width])
             frame.stage = FINISH
-            _descend(state, tables, frames, stack, frame.second_round, 4 * width)
+            _descend(state, tables, frames, stack, recent, frame.second_round, 4 * width)
         else:
             if is_full(state, tables, height - 1, WHOLE, width):
                 return FULL
@@ -134,10 +160,41 @@ def walk(
 
 @helper
 def is_full(state: Record, tables: Array, height: int, kind: int, rows: int) -> bool:
-    if tables[height, kind].count + rows <= tables[height, kind].limit:
+    table = tables[height, kind]
+    if table.count + rows <= table.limit + table.next_limit - table.next_count:
         return False
     state.full_height, state.full_kind, state.rows_wanted = height, kind, rows
     return True
+
+
+@helper
+def _claim_batch(state: Record, frame: Record, rows: int, stack: Array, signals: Array) -> None:
+    """Pass over what others have solved, and bring up to `frame.width` unclaimed nodes to the front."""
+    claims = signals[_FIRST_CLAIM + _CLAIMS * state.height :]
+    sharers = 1
+    for other in range(state.crew):
+        sharers += signals[_HUNGRY + other] * (other != state.number)
+    wanted, width = (
+        min(frame.width, max((frame.end - frame.next + sharers - 1) // sharers, _LEAST_SHARE >> state.height)),
+        0,
+    )
+    for place in range(frame.next, frame.end):
+        found, behind = stack[place], frame.next + width
+        if node(rows, found).result != UNSOLVED:
+            stack[place] = stack[behind]
+            stack[behind] = stack[frame.next]
+            frame.next += 1
+        elif claims[found & _CLAIMS - 1] != found:
+            claims[found & _CLAIMS - 1] = found
+            stack[place] = stack[behind]
+            stack[behind] = found
+            width += 1
+            if width == wanted:
+                break
+    is_hungry = not width and frame.next < frame.end
+    if (width or is_hungry) and signals[_HUNGRY + state.number] != is_hungry:
+        signals[_HUNGRY + state.number] = is_hungry
+    frame.width = min(frame.width, frame.end - frame.next) if is_hungry else width
 
 
 @helper
@@ -190,7 +247,7 @@ def _rejoin(window_rows: int, windows: Array, width: int, keys: Array) -> None:
 
 
 @helper
-def _descend(state: Record, tables: Array, frames: Array, stack: Array, kind: int, count: int) -> None:
+def _descend(state: Record, tables: Array, frames: Array, stack: Array, recent: Array, kind: int, count: int) -> None:
     """Queue each unsolved window of the current frame once, and go down if there are any."""
     frame = frames[state.height]
     rows = tables[state.height - 1, kind].rows
@@ -203,12 +260,13 @@ def _descend(state: Record, tables: Array, frames: Array, stack: Array, kind: in
         return
     queued = 0
     for j in range(unsolved):
-        window = node(rows, queue[j])
-        queue[queued] = queue[j]
-        queued += window.result == UNSOLVED
-        window.result = _QUEUED
-    for j in range(queued):  # No mark outlives this call, so a pause leaves nothing to clean up.
-        node(rows, queue[j]).result = UNSOLVED
+        # `recent` says where an id may already be. Now and then it forgets one, which is then solved twice.
+        window = queue[j]
+        place = recent[window & RECENT - 1]
+        is_new = (place >= queued) | (queue[min(place, j)] != window)
+        recent[window & RECENT - 1] = queued if is_new else place
+        queue[queued] = window
+        queued += is_new
     state.height -= 1
     open_frame(frames[state.height], kind, frame.end + 9 * frame.width, queued)
 

@@ -1,0 +1,112 @@
+"""Several threads on one step and one store.
+
+There is no queue of tasks and no waiting. Every thread walks the whole step from the root, with frames of
+its own, and the first to finish has the answer. They drift apart by claiming batches: see `walk`. A node
+has one id and one result whoever makes it, so the answer does not depend on who does what.
+
+Each thread sees the tables through records of its own, in which `count` and `limit` mark a range of rows
+that only it may fill. Rows not yet filled are zero, and are passed over as empty squares. To move a table,
+index it afresh or collect, all threads end their round and the leader does it alone.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hashlife.engine import walk
+from hashlife.engine.hand import Hand
+from hashlife.engine.store import Store, Table
+from hashlife.engine.walk import DONE, FULL, PAUSED
+
+_SHARED_FIELDS = ["rows", "index", "buckets", "id_bits"]
+_RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
+
+
+class Crew:
+    def __init__(self, store: Store, leader: Hand, size: int) -> None:
+        self._store, self._leader = store, leader
+        self._signals = np.zeros(walk.signal_count(leader.top), np.int32)
+        self.hands = [leader, *(leader.new_mate() for _ in range(size - 1))]
+        for number, hand in enumerate(self.hands):
+            hand.tables = np.zeros((leader.top + 1, 2), store.records.dtype)
+            hand.tables["is_shared"], hand.signals = 1, self._signals
+            hand.state["number"], hand.state["crew"] = number, size
+        self._granting = threading.Lock()
+        self._pool = ThreadPoolExecutor(size - 1, "hashlife")
+        store.share = self._share
+        self.wanted: tuple[Table, int] | None = None
+        """After a FULL round: the table, and how many more rows it must have room for."""
+
+    def round(self, work: int) -> int:
+        """All walk until one is done or needs the leader, or the leader has done that much work."""
+        for hand in self.hands:
+            hand.tables[_SHARED_FIELDS] = self._store.records[: len(hand.tables)][_SHARED_FIELDS]
+        self._signals[walk.STOP], self.wanted = 0, None
+        try:
+            mates = [self._pool.submit(self._work, hand, 1 << 60) for hand in self.hands[1:]]
+            statuses = [self._work(self._leader, work)]
+        finally:
+            self._signals[walk.STOP] = 1
+        statuses += [mate.result() for mate in mates]
+        return DONE if DONE in statuses else FULL if self.wanted else PAUSED
+
+    def _work(self, hand: Hand, work: int) -> int:
+        try:
+            pause_at = hand.solved + work
+            while (status := hand.walk(pause_at - hand.solved)) == FULL and self._grant(hand):
+                pass
+            return status
+        finally:
+            self._signals[walk.STOP] = 1
+
+    def _grant(self, hand: Hand) -> bool:
+        """Give the hand a further range of rows, if that needs nothing to be moved."""
+        height, kind, wanted = hand.shortage
+        table, own = self._store.tables[height][kind], hand.tables[height, kind]
+        with self._granting:
+            rows = wanted + min(table.count // (16 * len(self.hands)), 1 << 16)
+            if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
+                self.wanted = table, rows
+                return False
+            first = table.take_zeroed_rows(rows)
+        if own["next_limit"]:  # What is left of the present range is given up.
+            own["count"], own["limit"] = own["next_count"], own["next_limit"]
+        own["next_count"], own["next_limit"] = first, first + rows
+        return True
+
+    def _share(self, jobs: list[Callable[[NDArray[np.void]], object]]) -> None:
+        def help_with(hand: Hand) -> None:
+            with suppress(IndexError):
+                while True:
+                    jobs.pop()(hand.keys)
+
+        mates = [self._pool.submit(help_with, hand) for hand in self.hands[1:]]
+        try:
+            help_with(self._leader)
+        finally:
+            jobs.clear()
+        for mate in mates:
+            mate.result()
+
+    def start_over(self) -> None:
+        """After a collection. Only the leader's frames were kept; the memos lead the others back."""
+        for hand in self.hands:
+            hand.tables[_RANGE_FIELDS] = 0
+        for hand in self.hands[1:]:
+            hand.start(self._leader.root)
+
+    def dismiss(self) -> None:
+        """Returns once no thread can touch the store any more."""
+        self._signals[walk.STOP] = 1
+        while True:
+            try:
+                self._pool.shutdown()
+                break
+            except KeyboardInterrupt:  # A second Ctrl-C must not free the tables under them.
+                continue
+        self._store.share = None
+        self._leader.work_alone(self._store)

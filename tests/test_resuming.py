@@ -1,0 +1,62 @@
+import random
+import subprocess
+import sys
+import time
+
+import pytest
+
+import hashlife as hl
+from hashlife import resuming
+from hashlife.engine import plane, progress, step
+from strategies import soup
+
+HASTY = """
+from hashlife import cli, resuming
+from hashlife.engine import progress, step
+resuming.SECONDS_PER_STEP = resuming.SECONDS_PER_SAVE = progress.SECONDS_PER_REPORT = 0.01
+resuming._MOST_SAVING_SHARE, step.WORK_PER_SLICE = 1, 1000
+cli.main()
+"""
+
+
+def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
+    start = hl.Pattern.from_cells(soup(0, 500, 500)).with_notes(name="soup")
+    start.save(tmp_path / "in.rle")
+    arguments = ["run", "in.rle", "-g", "30001", "-o", "out.mc"]
+    with subprocess.Popen([sys.executable, "-c", HASTY, *arguments], cwd=tmp_path) as process:
+        while process.poll() is None and not list(tmp_path.glob("*.progress")):
+            time.sleep(0.005)
+        time.sleep(random.Random(0).random() / 20)
+        process.kill()
+    assert not (tmp_path / "out.mc").exists()
+    assert "going on from" not in cli("run", "acorn", "-g", "30001", "-o", "out.mc").err
+    assert "going on from" in cli(*arguments).err
+    result = hl.load(tmp_path / "out.mc")
+    assert (result, result.generation, result.name) == (start.advance(30001), 30001, "soup")
+    assert not list(tmp_path.glob("*.progress"))
+
+
+def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(resuming, "SECONDS_PER_STEP", 1e-9)
+    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
+    monkeypatch.setattr(step, "WORK_PER_SLICE", 50)
+    plane.forget_beyond(0)
+    acorn, said = hl.load("acorn"), []
+
+    def run(generations, watch=None):
+        job = resuming.ResumableRun(acorn, generations, tmp_path / "out.rle", said.append)
+        result = job.run(watch)
+        job.finish()
+        return result
+
+    def interrupt(done, total):
+        if done > 300:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(1000, interrupt)
+    (kept,) = tmp_path.iterdir()
+    assert hl.load(kept) == acorn.advance(hl.load(kept).generation)
+    assert hl.load(kept).generation > 200
+    assert (run(10), kept.exists()) == (acorn.advance(10), True)
+    assert (run(1000), kept.exists()) == (acorn.advance(1000), False)
