@@ -5,8 +5,10 @@ at once. The code is written for generic vectors; LLVM maps it onto AVX-512, AVX
 """
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from hashlife.jit import machine
@@ -85,6 +87,8 @@ class Circuit:
             return self.apply(on, *rest)
         if self._has_ternary_logic and len(inputs) == 3:
             return self._ternary_gate(table, inputs)
+        if 3 < len(inputs) <= 5 and (merged := self._merge_a_pair(table, inputs)):
+            return merged
         if not any(off):
             return builder.and_(first, self.apply(on, *rest))
         if not any(on):
@@ -100,6 +104,18 @@ class Circuit:
             return self._ternary_gate(_CHOICE, (first, self.apply(on, *rest), self.apply(off, *rest)))
         return builder.xor(self.apply(off, *rest), builder.and_(first, self.apply(differs, *rest)))
 
+    def _merge_a_pair(self, table: TruthTable, inputs: tuple[Value, ...]) -> Value | None:
+        """Where two inputs matter only through one gate, such as their xor, let that stand for both."""
+        cube = np.array(table).reshape([2] * len(inputs))
+        for pair in combinations(range(len(inputs)), 2):
+            cases = [tuple(case.tolist()) for case in np.moveaxis(cube, pair, (0, 1)).reshape(4, -1)]
+            if len(set(cases)) == 2:
+                gate = tuple(case != cases[0] for case in cases)
+                others = (value for k, value in enumerate(inputs) if k not in pair)
+                merged = self.apply(gate, *(inputs[k] for k in pair))
+                return self.apply(cases[0] + cases[gate.index(True)], merged, *others)
+        return None
+
     def _ternary_gate(self, table: TruthTable, inputs: Sequence[Value]) -> Value:
         """AVX-512 has any function of three inputs as one instruction, but LLVM finds few of them alone."""
         module, name = self.builder.module, "llvm.x86.avx512.pternlog.q.512"
@@ -110,7 +126,8 @@ class Circuit:
 
 def row_summary(circuit: Circuit, rule: Rule, row: Row) -> Sequence[Value]:
     """What the rows above and below need to know of this one: the count of its three cells, or the cells."""
-    return [circuit.apply(_SUM, *row), circuit.apply(_CARRY, *row)] if rule.counts else row
+    west, alive, east = row  # In this order the adder shares two gates with `fate`.
+    return [circuit.apply(gate, alive, west, east) for gate in (_SUM, _CARRY)] if rule.counts else row
 
 
 def fate(circuit: Circuit, rule: Rule, above: Sequence[Value], row: Row, below: Sequence[Value]) -> Value:
