@@ -63,6 +63,15 @@ def follow(surveyor: Surveyor) -> Fate:
         pace.note_step(inquiry.spent - before)
 
 
+def ash_at(surveyor: Surveyor, generation: int) -> Objects | None:
+    """A single look, for a pattern of listable size on the plane."""
+    inquiry = surveyor.inquiry
+    for now in sorted({max(generation - back, 0) for back in (4096, 512, 64, 0)} - {0}):
+        inquiry.remember(now, inquiry.state_at(now))  # The search for the onset ends up near here.
+    found = _look(surveyor, inquiry.state_at(generation), generation, _FINAL_WORK, True)
+    return found.objects if found and found.next_meeting is None else None
+
+
 class _Pace:
     """When to look next, and how hard. Strides are powers of two, which suit Hashlife."""
 

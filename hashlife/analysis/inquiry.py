@@ -24,10 +24,12 @@ class OutOfWorkError(Exception):
 
 
 class Inquiry:
-    def __init__(self, start: Quadtree, rule: Rule, limit: int | None, progress: Progress | None) -> None:
+    def __init__(
+        self, start: Quadtree, rule: Rule, limit: int | None, progress: Progress | None, work: int = DEFAULT_WORK
+    ) -> None:
         self.start, self.rule = start, rule
         self.limit = DEFAULT_LIMIT if limit is None else limit
-        self.budget = DEFAULT_WORK + _WORK_PER_BYTE * start.nbytes if limit is None else None
+        self.budget = work + _WORK_PER_BYTE * start.nbytes if limit is None else None
         self.examined = 0
         self._first_reading = meter.reading()
         self._reporter = Reporter(progress, max(self.limit, 1))

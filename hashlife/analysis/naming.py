@@ -27,7 +27,7 @@ def code_of(cells_at: Callable[[int], Cells], period: int, moves: bool, populati
         left, top, right, bottom = cells.box() if population else (0, 0, 0, 0)
         if (right - left + 1) * (bottom - top + 1) * period > LARGEST_VOLUME:
             return None
-        bodies.append(min(_bodies(cells.shift(-left, -top), rule), key=_rank))
+        bodies.append(min((apgcode.encode(*image) for image in images(cells.shift(-left, -top), rule)), key=_rank))
     return f"x{_prefix(period, moves, population)}_{min(bodies, key=_rank)}"
 
 
@@ -48,10 +48,11 @@ def _rank(body: str) -> tuple[int, str]:
     return len(body), body
 
 
-def _bodies(cells: Cells, rule: Rule) -> Iterator[str]:
+def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
+    """The cells turned and reflected in each way that the rule allows."""
     for swapped, across, down in _symmetries(rule.table):
         xs, ys = cells[::-1] if swapped else cells
-        yield apgcode.encode(xs * across, ys * down)
+        yield Cells(xs * across, ys * down)
 
 
 @cache

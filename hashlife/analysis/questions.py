@@ -6,8 +6,8 @@ from math import lcm
 
 from hashlife.analysis import naming, periods, phrases
 from hashlife.analysis.emitters import Emitter
-from hashlife.analysis.fate import Fate, follow
-from hashlife.analysis.inquiry import Inquiry, OutOfWorkError
+from hashlife.analysis.fate import Fate, ash_at, follow
+from hashlife.analysis.inquiry import DEFAULT_LIMIT, DEFAULT_WORK, Inquiry, OutOfWorkError
 from hashlife.analysis.objects import Objects
 from hashlife.analysis.onset import onset
 from hashlife.analysis.results import Census, Classification, Lifespan
@@ -15,6 +15,7 @@ from hashlife.analysis.survey import Surveyor
 from hashlife.analysis.tally import tally
 from hashlife.analysis.trend import Trend
 from hashlife.analysis.unwrapping import unwrap
+from hashlife.engine import plane
 from hashlife.engine.progress import Progress
 from hashlife.errors import LimitError, translated
 from hashlife.pattern import Pattern, require_pattern
@@ -54,6 +55,22 @@ def examine(pattern: Pattern, *, progress: Progress | None = None) -> tuple[Life
         return found.lifespan(), found.classification()
 
 
+def lifespan_within(pattern: Pattern, limit: int | None, work: int) -> Lifespan:
+    """Without a `limit`, only that much work is done. It is counted the same whatever was stepped before."""
+    with translated(), plane.afresh():
+        return _Findings.of(pattern, limit, None, work).lifespan()
+
+
+def lifespan_given_bound(pattern: Pattern, bound: int) -> int | None:
+    """Quicker if the pattern has settled by generation `bound`, and just as sure if it has not."""
+    with translated(), plane.afresh():
+        inquiry = Inquiry(pattern._tree, pattern.rule, DEFAULT_LIMIT, None)
+        if ash := ash_at(Surveyor(inquiry), bound):
+            return onset(inquiry, ash)
+        found = _Findings.of(pattern, DEFAULT_LIMIT, None)
+        return found.settled_at if isinstance(found.fate, Objects) else None
+
+
 @dataclass
 class _Findings:
     pattern: Pattern
@@ -63,9 +80,10 @@ class _Findings:
     obstacle: str = ""
 
     @staticmethod
-    def of(pattern: Pattern, limit: int | None, progress: Progress | None) -> "_Findings":
+    def of(pattern: Pattern, limit: int | None, progress: Progress | None, work: int = DEFAULT_WORK) -> "_Findings":
         require_pattern(pattern)
-        inquiry = Inquiry(pattern._tree, pattern.rule, limit if limit is None else count_of(limit, "a limit"), progress)
+        limit = None if limit is None else count_of(limit, "a limit")
+        inquiry = Inquiry(pattern._tree, pattern.rule, limit, progress, work)
         found = _Findings(pattern, Surveyor(inquiry))
         try:
             with translated():

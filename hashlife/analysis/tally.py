@@ -1,12 +1,14 @@
 """Count objects by apgcode."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
 from hashlife.analysis import naming
 from hashlife.analysis.objects import Objects
 from hashlife.analysis.separation import separate
+from hashlife.analysis.shapes import Recogniser, Shape
 from hashlife.analysis.survey import Surveyor
 
 
@@ -17,12 +19,21 @@ def tally(surveyor: Surveyor, objects: Objects) -> dict[str, int]:
         if whole:  # Neighbours may touch in another phase, and then count as one.
             shapes.append(whole)
             is_alone[group] = False
-    parts: Counter = Counter()  # type: ignore[type-arg]
-    for shape, count in Counter(shapes + [objects.shapes[kind] for kind in objects.kinds[is_alone].tolist()]).items():
-        surveyor.inquiry.report()
-        parts.update({part: count * times for part, times in separate(surveyor.recogniser, shape).items()})
+    shapes += [objects.shapes[kind] for kind in objects.kinds[is_alone].tolist()]
+    return count_codes(surveyor.recogniser, Counter(shapes))
+
+
+def count_codes(recogniser: Recogniser, shapes: Counter[Shape]) -> dict[str, int]:
+    parts: Counter[Shape] = Counter()
+    for shape, count in shapes.items():
+        recogniser.inquiry.report()
+        parts.update({part: count * times for part, times in separate(recogniser, shape).items()})
     codes: Counter[str] = Counter()
     for shape, count in parts.items():
         facts = (shape.period, any(shape.displacement), shape.population)
-        codes[naming.code_of(shape.cells_at, *facts, surveyor.inquiry.rule) or naming.oversize_code(*facts)] += count
+        codes[naming.code_of(shape.cells_at, *facts, recogniser.inquiry.rule) or naming.oversize_code(*facts)] += count
+    return most_common_first(codes)
+
+
+def most_common_first(codes: Mapping[str, int]) -> dict[str, int]:
     return dict(sorted(codes.items(), key=lambda item: (-item[1], len(item[0]), item[0])))

@@ -4,8 +4,8 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from hashlife.automata.tiles import Bytes, TileGrid, bytes_at, made_slot, slot_of
-from hashlife.engine.primitives import Array, Record, words_at
+from hashlife.automata.tiles import Bytes, TileGrid, made_slot, slot_of
+from hashlife.engine.primitives import Array, Record, bytes_at, words_at
 from hashlife.engine.progress import Progress, Reporter
 from hashlife.errors import ArgumentError
 from hashlife.jit import helper, kernel

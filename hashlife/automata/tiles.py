@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.primitives import Array, Record
+from hashlife.engine.primitives import Array, Record, bytes_at
 from hashlife.engine.store import allocate
 from hashlife.errors import LimitError, MemoryCapError
-from hashlife.jit import helper, kernel, view_as
+from hashlife.jit import helper, kernel
 from hashlife.memory import memory_cap
 from hashlife.quantities import format_size
 from hashlife_rle.tree.measure import Bounds
@@ -24,8 +24,6 @@ _POOL = np.dtype([(name, "i8") for name in ("level", "next", "end", "count")])
 _LARGEST_CHUNK = 32 << 20
 _FARTHEST = 1 << 40
 _TILES_PER_SLICE = 1 << 14
-
-bytes_at = view_as(np.dtype(np.uint8))
 
 
 class TileGrid:

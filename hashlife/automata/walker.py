@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hashlife.automata.tiles import Bytes, TileGrid, bytes_at, made_slot
-from hashlife.engine.primitives import Array, Record
+from hashlife.automata.tiles import Bytes, TileGrid, made_slot
+from hashlife.engine.primitives import Array, Record, bytes_at
 from hashlife.jit import kernel, view_as
 
 MOVE = np.dtype([("offset", "i2"), ("dx", "i1"), ("dy", "i1"), ("written", "u1"), ("note", "u1"), ("state", "u2")])

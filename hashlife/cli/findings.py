@@ -5,11 +5,12 @@ import click
 from hashlife.analysis.naming import common_name
 
 
-def show_census(census: dict[str, int]) -> None:
+def show_census(census: dict[str, int], remarks: dict[str, str] | None = None) -> None:
     rows = [(f"{count:,}", common_name(code) or "", code) for code, count in census.items()]
-    count_width, name_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    count_width, name_width, code_width = (min(max(map(len, column)), 32) for column in zip(*rows, strict=True))
     for count, name, code in rows:
-        click.echo(f"{count:>{count_width}}  {name:{name_width}}  {code}")
+        remark = remarks[code] if remarks else ""
+        click.echo(f"{count:>{count_width}}  {name:{name_width}}  {code:{code_width}}  {remark}".rstrip())
 
 
 def show_no_answer(lack: str, verdict: str, reason: str) -> None:

@@ -5,6 +5,8 @@ interrupted, and now and then in a long loop, so that its memory levels off.
 """
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hashlife.cores import thread_limit
 from hashlife.engine.progress import PostponedError, Progress
@@ -35,7 +37,7 @@ class _Memos:
 
     def advance(self, tree: Quadtree, generations: int, cap: int, progress: Progress | None) -> Quadtree:
         store = self.store
-        step = Step(store, self.stepper, tree, generations, cap, thread_limit())
+        step = Step(store, self.stepper, tree, generations, cap, 1 if _is_alone else thread_limit())
         if changed_bits := generations ^ self.generations:
             # PARTIAL results of height h depend on the count's lowest h + 3 bits.
             for pair in store.tables[max((changed_bits & -changed_bits).bit_length() - 3, 1) :]:
@@ -51,6 +53,7 @@ class _Memos:
 # Steps take turns, so that together they stay under the cap. A progress callback may itself step.
 _turn = threading.RLock()
 _idle: _Memos | None = None
+_is_alone = False
 
 
 def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Progress | None = None) -> Quadtree:
@@ -69,6 +72,18 @@ def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Pr
             raise
         _idle = memos
         return result
+
+
+@contextmanager
+def afresh() -> Iterator[None]:
+    """Steps in this block have no earlier memos and one thread, so that their work is the same every time."""
+    global _idle, _is_alone
+    with _turn:
+        _idle, was_alone, _is_alone = None, _is_alone, True
+        try:
+            yield
+        finally:
+            _is_alone = was_alone
 
 
 def forget_beyond(size: int) -> None:

@@ -34,6 +34,7 @@ _BYTES = ir.IntType(8).as_pointer()
 node_at = view_as(NODE)
 words_at = view_as(np.dtype(np.int64))
 slots_at = view_as(np.dtype(np.int32))
+bytes_at = view_as(np.dtype(np.uint8))
 
 
 @primitive
@@ -62,6 +63,12 @@ def matching_slots(builder: Any, bucket: Any, tag: Any, ignored_bits: Any) -> An
 def lowest_bit(builder: Any, bits: Any) -> Any:
     """The position of the lowest set bit, of which there must be one."""
     return builder.cttz(bits, ir.IntType(1)(1))
+
+
+@primitive
+def highest_bit(builder: Any, bits: Any) -> Any:
+    """The position of the highest set bit, of which there must be one."""
+    return builder.sub(_I64(63), builder.ctlz(bits, ir.IntType(1)(1)))
 
 
 @primitive
