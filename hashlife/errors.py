@@ -26,6 +26,10 @@ class FileError(HashlifeError):
     """A pattern that cannot be found, read or written."""
 
 
+class WorkerError(HashlifeError):
+    """A cluster that cannot be reached or used, or workers that keep dying."""
+
+
 class LimitError(HashlifeError):
     """Past one of the fixed limits."""
 

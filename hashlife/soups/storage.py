@@ -1,0 +1,81 @@
+"""The file that a search keeps: JSON, written whole or not at all. `docs/soups.md` describes it."""
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hashlife.analysis.tally import most_common_first
+from hashlife.atomic import check_writable, replacing
+from hashlife.errors import FileError, FormatError, translated
+from hashlife.soups.ledger import Ledger
+from hashlife.soups.recipe import Recipe
+
+FORMAT, VERSION = "hashlife soup search", 1
+_MOST_BYTES = 1 << 30
+
+
+def save(path: Path, recipe: Recipe, ledger: Ledger, is_finished: bool) -> None:
+    facts = {"format": FORMAT, "version": VERSION, "finished": is_finished, **asdict(recipe), "soups": ledger.soups}
+    facts |= {
+        "census": most_common_first(ledger.census),
+        "samples": dict(sorted(ledger.samples.items())),
+        "growing": ledger.growing,
+        "undecided": ledger.undecided,
+        "lifespans": ledger.longest,
+        "contenders": ledger.contenders.tolist(),
+    }
+    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
+    with translated(str(path)), replacing(path) as file:
+        file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def resume(path: Path, recipe: Recipe, soups: int) -> Ledger:
+    """What the file holds of this search. Anything else in it is refused, so that it is not overwritten."""
+    with translated(str(path)):
+        check_writable(path)
+        if not path.is_file() or not path.stat().st_size:
+            return Ledger()
+        facts = _read(path)
+        for key, wanted in asdict(recipe).items():
+            if facts.get(key) != wanted:
+                raise FileError(f"this is a search with {key} {facts.get(key)!r}, not {wanted!r}; name another file")
+        try:
+            ledger = _ledger(facts)
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+            raise FormatError("this search's findings are damaged") from None
+        if ledger.soups > soups:
+            raise FileError(f"this search already has {ledger.soups:,} soups; ask for at least as many")
+        return ledger
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        facts = json.loads(path.read_bytes()) if path.stat().st_size < _MOST_BYTES else None
+    except (ValueError, RecursionError):
+        facts = None
+    if not isinstance(facts, dict) or facts.get("format") != FORMAT:
+        raise FormatError("this is not a soup search, or is cut short; it is left as it is")
+    if facts.get("version") != VERSION:
+        raise FormatError(f"this search has format version {facts.get('version')!r:.20}, which needs a later hashlife")
+    return facts
+
+
+def _ledger(facts: dict[str, Any]) -> Ledger:
+    def count(value: object) -> int:
+        if type(value) is not int or value < 0:
+            raise ValueError
+        return value
+
+    return Ledger(
+        count(facts["soups"]),
+        Counter({code: count(times) for code, times in facts["census"].items()}),
+        {code: list(map(count, facts["samples"][code])) for code in facts["census"]},
+        [(count(number), bool(proved), str(reason)) for number, proved, reason in facts["growing"]],
+        [(count(number), str(reason)) for number, reason in facts["undecided"]],
+        [(count(number), count(lifespan)) for number, lifespan in facts["lifespans"]],
+        np.array([(count(number), count(age)) for number, age in facts["contenders"]], np.int64).reshape(-1, 2),
+    )
