@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         LimitError,
         MemoryCapError,
         RuleError,
+        WorkerError,
     )
     from hashlife.memory import memory_cap, set_memory_cap
     from hashlife.meta.building import metafy
@@ -34,7 +35,9 @@ if TYPE_CHECKING:
     from hashlife.pictures.draw import draw
     from hashlife.pictures.plot import plot, populations
     from hashlife.rule import Rule
-    from hashlife.sources import load, parse
+    from hashlife.soups.results import SoupSearch
+    from hashlife.soups.search import search_soups
+    from hashlife.sources import load, parse, soup
 
 # Names are imported on first use, so that the command line starts quickly.
 _HOMES = {
@@ -49,13 +52,15 @@ _HOMES = {
     "eden.twins": "Twins twins",
     "meta.building": "metafy",
     "meta.reading": "demetafy",
-    "errors": "ArgumentError FileError FormatError HashlifeError LimitError MemoryCapError RuleError",
+    "errors": "ArgumentError FileError FormatError HashlifeError LimitError MemoryCapError RuleError WorkerError",
     "memory": "memory_cap set_memory_cap",
     "pattern": "Pattern",
     "pictures.draw": "draw",
     "pictures.plot": "plot populations",
     "rule": "Rule",
-    "sources": "load parse",
+    "soups.results": "SoupSearch",
+    "soups.search": "search_soups",
+    "sources": "load parse soup",
 }
 
 __all__ = [
@@ -74,8 +79,10 @@ __all__ = [
     "Predecessor",
     "Rule",
     "RuleError",
+    "SoupSearch",
     "Thresholds",
     "Twins",
+    "WorkerError",
     "WormRun",
     "ant",
     "census",
@@ -92,8 +99,10 @@ __all__ = [
     "populations",
     "predecessor",
     "random_polygons",
+    "search_soups",
     "set_memory_cap",
     "set_thread_limit",
+    "soup",
     "thread_limit",
     "twins",
     "worm",

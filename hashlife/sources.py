@@ -1,4 +1,4 @@
-"""Where patterns come from: files, streams, text and the catalog."""
+"""Where patterns come from: files, streams, text, soup ids and the catalog."""
 
 import io
 import os
@@ -9,17 +9,19 @@ from hashlife.errors import ArgumentError, FileError, FormatError, translated
 from hashlife.files import PathLike, as_path
 from hashlife.memory import memory_cap
 from hashlife.pattern import Pattern
-from hashlife.rule import Rule
+from hashlife.rule import LIFE, Rule
+from hashlife.soup_ids import SYMMETRIES, encoded, soup_cells, symmetry_named
 from hashlife_rle import reading
 from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.record import Record
 from hashlife_rle.text import encode
 
+_SOUP = "soup:"
 _PATTERN_TEXT = re.compile(r"(?s:.*\n.*|x\s*=.*|.*!)|[0-9bo]*\$[0-9bo$]*|[0-9]+[bo][0-9bo]*")
 
 
 def load(source: PathLike | IO[bytes], *, rule: Rule | str | None = None) -> Pattern:
-    """Read a path, a catalog name, an apgcode or a binary stream. `rule` replaces the pattern's own."""
+    """Read a path, a catalog name, an apgcode, `soup:ID` or a binary stream. `rule` replaces the pattern's own."""
     return to_pattern(find(source), rule, describe(source))
 
 
@@ -29,6 +31,12 @@ def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
         raise ArgumentError(f"a pattern's text must be str or bytes, not {type(text).__name__}")
     with translated():
         return to_pattern(_read_text(text), rule, None)
+
+
+def soup(soup_id: str, *, symmetry: str = "C1", rule: Rule | str = LIFE) -> Pattern:
+    """The random soup that apgsearch makes from an id."""
+    cells = soup_cells([encoded(soup_id)], symmetry := symmetry_named(symmetry))[0]
+    return Pattern.from_array(cells, rule=rule).with_notes(name=f"{symmetry} soup {soup_id}")
 
 
 def to_pattern(record: Record, rule: Rule | str | None, source: str | None) -> Pattern:
@@ -46,6 +54,10 @@ def find(source: PathLike | IO[bytes]) -> Record:
             return reading.read(source, memory_cap())  # type: ignore[arg-type]
         path = as_path(source)
         if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
+            if source.startswith(_SOUP):
+                prefix, colon, rest = source.removeprefix(_SOUP).partition(":")
+                is_symmetric = colon and prefix.upper() in SYMMETRIES
+                return (soup(rest, symmetry=prefix) if is_symmetric else soup(prefix + colon + rest))._to_record()
             if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
                 return _read_text(source)
             if record := _from_catalog(source):

@@ -23,6 +23,7 @@ VERBS = [
     "demetafy",
     "predecessor",
     "twins",
+    "soups",
     "ant",
     "worm",
     "polygon",

@@ -1,0 +1,101 @@
+"""Who does the jobs: this process, or local processes. Results come back in the order in which they were asked for."""
+
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from hashlife.errors import WorkerError
+from hashlife.memory import memory_cap, set_memory_cap
+
+Result = TypeVar("Result")
+Task = tuple[Any, ...]
+
+_JOBS_PER_WORKER = 8
+"""Enough in hand to keep all busy while the oldest job is slow."""
+_MOST_RESTARTS = 3
+_IDLE_SECONDS = 30
+"""After which a worker ends by itself, as it must if the search was killed."""
+
+
+class Workers:
+    """Does each job here and now."""
+
+    count = 1
+
+    def results(self, job: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        return (job(*task) for task in tasks)
+
+    def close(self) -> None:
+        pass
+
+
+class Pool(Workers):
+    def results(self, job: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        pending: deque[Task] = deque()
+        futures: deque[Future[Result]] = deque()
+        tasks, restarts = iter(tasks), 0
+        while True:
+            while len(pending) < _JOBS_PER_WORKER * self.count and (task := next(tasks, None)):
+                pending.append(task)
+            if not pending:
+                return
+            try:
+                futures.extend([self._submit(job, pending[k]) for k in range(len(futures), len(pending))])
+                result = self._wait(futures.popleft())
+            except BrokenExecutor:
+                if (restarts := restarts + 1) > _MOST_RESTARTS:
+                    raise WorkerError("worker processes keep dying, perhaps for lack of memory") from None
+                futures.clear()
+                self._restart()
+                continue
+            pending.popleft()
+            restarts = 0
+            yield result
+
+    def _submit(self, job: Callable[..., Result], task: Task) -> Any:
+        raise NotImplementedError
+
+    def _wait(self, future: Any) -> Any:
+        while True:
+            with suppress(TimeoutError):  # On Windows, only a wait that ends lets Ctrl-C in.
+                return future.result(0.5)
+
+    def _restart(self) -> None:
+        """Called when a job has raised BrokenExecutor. All that are pending are then submitted again."""
+
+
+class LocalPool(Pool):
+    """Loky's processes, unlike the standard library's, do not run the user's script again as they start."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._start()
+
+    def _start(self) -> None:
+        from loky import ProcessPoolExecutor
+
+        self._executor = ProcessPoolExecutor(
+            self.count,
+            timeout=_IDLE_SECONDS,
+            initializer=_join,
+            initargs=(memory_cap(),),
+            env={"OPENBLAS_NUM_THREADS": "1"},
+        )
+
+    def _submit(self, job: Callable[..., Result], task: Task) -> Any:
+        return self._executor.submit(job, *task)
+
+    def _restart(self) -> None:
+        self.close()
+        self._start()
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+def _join(cap: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search, which then ends its workers.
+    set_memory_cap(cap)
