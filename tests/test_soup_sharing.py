@@ -1,0 +1,129 @@
+"""Workers, clusters and the search file change nothing in what a search finds."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+
+import hashlife as hl
+from hashlife.engine import progress
+from hashlife.soups import search
+
+SOUPS = 12_000
+SETTINGS = {"seed": "shared", "longest": 2}
+VERSION_1 = Path(__file__).parent / "data" / "search-version-1.json"
+HASTY = """
+from hashlife import cli
+from hashlife.soups import search
+search.SECONDS_PER_SAVE = 0
+cli.main()
+"""
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return hl.search_soups(SOUPS, **SETTINGS, workers=1)
+
+
+@pytest.fixture
+def killing(monkeypatch):
+    """Make a progress callback that kills a process as soon as some soups are done."""
+    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
+    monkeypatch.setattr(search, "_SECONDS_PER_BATCH", 0.02)
+
+    def make(find_victim):
+        def watch(done, total):
+            if not watch.at:
+                watch.at = done
+                find_victim().kill()
+
+        watch.at = 0
+        return watch
+
+    return make
+
+
+def test_a_killed_local_worker_loses_nothing(expected, killing):
+    watch = killing(lambda: next(c for c in psutil.Process().children() if "LokyProcess" in str(c.cmdline())))
+    assert hl.search_soups(SOUPS, **SETTINGS, workers=3, progress=watch) == expected
+    assert 0 < watch.at < SOUPS // 2
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The address of a scheduler on loopback, and the processes of its two workers."""
+    file, env = tmp_path / "scheduler.json", os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path)}
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            command = [sys.executable, "-m", "dask", *arguments, *common, "--scheduler-file", file]
+            process = stack.enter_context(subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        from distributed import Client
+
+        with Client(scheduler_file=str(file), timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, 60)
+            address = client.scheduler.address
+        yield address, scheduler, workers
+
+
+def test_a_dask_cluster_finds_the_same_though_a_worker_is_killed(expected, killing, cluster, tmp_path):
+    address, scheduler, workers = cluster
+    watch = killing(lambda: workers[0])
+    assert hl.search_soups(SOUPS, **SETTINGS, scheduler=address, progress=watch) == expected
+    assert 0 < watch.at < SOUPS // 2
+    assert (workers[0].poll() is None, workers[1].poll() is None) == (False, True)
+
+    path = tmp_path / "search.json"
+    with pytest.raises(hl.WorkerError, match="gone away"):
+        hl.search_soups(SOUPS, **SETTINGS, scheduler=address, path=path, progress=killing(lambda: scheduler))
+    assert 0 < json.loads(path.read_text())["soups"] < SOUPS
+    assert hl.search_soups(SOUPS, **SETTINGS, workers=1, path=path) == expected
+
+
+def test_a_killed_search_goes_on_from_its_file(expected, tmp_path):
+    path = tmp_path / "search.json"
+    arguments = ["soups", str(SOUPS), "--seed", "shared", "--longest", "2", "--workers", "1", "-o", path]
+    with subprocess.Popen([sys.executable, "-c", HASTY, *arguments]) as process:
+        while process.poll() is None and not path.exists():
+            time.sleep(0.005)
+        process.kill()
+    kept = json.loads(path.read_text())
+    assert (kept["finished"], 0 < kept["soups"] < SOUPS) == (False, True)
+    assert hl.search_soups(SOUPS, **SETTINGS, workers=1, path=path) == expected
+    assert json.loads(path.read_text())["finished"]
+
+
+@pytest.mark.parametrize("soups", [4, 30])
+def test_a_file_of_version_1_opens_and_can_be_extended(tmp_path, soups):
+    path = shutil.copy(VERSION_1, tmp_path)
+    assert hl.search_soups(soups, seed="test", longest=2, path=path) == hl.search_soups(soups, seed="test", longest=2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"seed": "test"', '"seed": "other"', "seed 'other'"),
+        ('"soups": 4', '"soups": 40', "already has 40"),
+        ('"version": 1', '"version": 2', "later hashlife"),
+        ('"xs4_33": 38', '"xs4_33": -1', "damaged"),
+        ("[]\n}", "", "cut short"),
+    ],
+)
+def test_another_file_is_refused_and_left_alone(tmp_path, old, new, cause):
+    (path := tmp_path / "search.json").write_text(text := VERSION_1.read_text().replace(old, new))
+    with pytest.raises(hl.HashlifeError, match=cause):
+        hl.search_soups(10, seed="test", longest=2, path=path)
+    assert path.read_text() == text
