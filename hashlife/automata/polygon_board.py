@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from hashlife.automata.tiles import Bytes, TileGrid, made_slot, slot_of
-from hashlife.engine.primitives import Array, Record, bytes_at, words_at
+from hashlife.engine.primitives import Array, Record, address_of, bytes_at, words_at
 from hashlife.engine.progress import Progress, Reporter
 from hashlife.errors import ArgumentError
 from hashlife.jit import helper, kernel
@@ -47,11 +47,11 @@ class Board:
         for top in range(0, len(start), 256):
             ys, xs = np.nonzero(start[top : top + 256])
             self.grid.write(xs, ys + top, start[ys + top, xs])
-        self._thresholds = np.array(astuple(thresholds), np.uint16)
+        self._thresholds = np.array(astuple(thresholds), np.uint8)
         self._limits = np.array([0, 0, *size] if size else [-_UNBOUNDED] * 2 + [_UNBOUNDED] * 2, np.int64)
         tiles = self.grid.tiles()[:, :2]
         self._active = _distinct(np.concatenate([tiles + (dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]))  # noqa: RUF005
-        self._scratch = np.zeros((3, _WIDE * _WIDE + 2), np.uint16)
+        self._scratch = np.zeros((4, _WIDE * _WIDE + 2), np.uint8)
 
     def advance(self, generations: int, progress: Progress | None = None) -> None:
         grid, report = self.grid, Reporter(progress, generations)
@@ -82,54 +82,65 @@ def _distinct(tiles: Array) -> Array:
 
 @kernel
 def _step(slots: Array, active: Array, least: Array, limits: Array, scratch: Array, later: Array) -> None:
-    """Each shape is counted in a nibble of its own, so one sum counts them all."""
-    states, weights, fates = scratch[0], scratch[1], scratch[2]
+    """Squares and Triangles are counted by one sum, in the two halves of a byte."""
+    states, weights, is_hexagon, fates = scratch[0], scratch[1], scratch[2], scratch[3]
     square, triangle, with_triangles, with_squares, octagon = least[0], least[1], least[2], least[3], least[4]
     for k in range(len(active)):
-        _gather(slots, active[k, 0], active[k, 1], states)
+        _gather(slots, active[k, 0], active[k, 1], address_of(states))
         for place in range(_WIDE * _WIDE):
-            state = states[place]
-            weights[place] = (state == 1) + (state == 2) * 16 + (state == 3) * 256
+            weights[place], is_hexagon[place] = (states[place] == 1) + (states[place] == 2) * 16, states[place] == 3
         for place in range(_SIDE * _WIDE):
-            above = weights[place] + weights[place + 1] + weights[place + 2]
-            below = weights[place + 2 * _WIDE] + weights[place + 2 * _WIDE + 1] + weights[place + 2 * _WIDE + 2]
-            around, state = (
-                np.uint16(above + below + weights[place + _WIDE] + weights[place + _WIDE + 2]),
-                states[place + _WIDE + 1],
-            )
-            squares, triangles, hexagons = np.uint16(around & 15), np.uint16(around >> 4 & 15), np.uint16(around >> 8)
+            around, state = _sum_around(weights, place), states[place + _WIDE + 1]
+            squares, triangles = np.uint8(around & 15), np.uint8(around >> 4)
             fates[place] = state + (
                 (state == 0) & (squares >= square)
-                | (state == 1) & (np.uint16(squares + triangles) >= triangle)
+                | (state == 1) & (np.uint8(squares + triangles) >= triangle)
                 | (state == 2) & (triangles >= with_triangles) & (squares >= with_squares)
-                | (state == 3) & (hexagons >= octagon)
+                | (state == 3) & (_sum_around(is_hexagon, place) >= octagon)
             )
         left, top = active[k, 0] << _LEVEL, active[k, 1] << _LEVEL
         for y in range(_SIDE):
+            _copy_row(address_of(fates) + y * _WIDE, address_of(later[k]) + y * _SIDE)
             first, stop = (limits[0] - left, limits[2] - left) if limits[1] <= top + y < limits[3] else (0, 0)
-            for x in range(_SIDE):
-                later[k, y * _SIDE + x] = fates[y * _WIDE + x]
             if first > 0 or stop < _SIDE:
                 for x in range(_SIDE):
                     later[k, y * _SIDE + x] *= first <= x < stop
 
 
 @helper
-def _gather(slots: Array, column: int, row: int, states: Array) -> None:
+def _sum_around(values: Array, corner: int) -> np.uint8:
+    above = values[corner] + values[corner + 1] + values[corner + 2]
+    below = values[corner + 2 * _WIDE] + values[corner + 2 * _WIDE + 1] + values[corner + 2 * _WIDE + 2]
+    return np.uint8(above + below + values[corner + _WIDE] + values[corner + _WIDE + 2])
+
+
+@helper
+def _gather(slots: Array, column: int, row: int, states: int) -> None:
     """The tile, with a rim of one cell from its neighbours."""
     for dy in range(-1, 2):
-        for dx in range(-1, 2):
-            address = slots[slot_of(slots, column + dx, row + dy), 2]
-            for y in range(_SIDE - 1 if dy < 0 else 0, 1 if dy > 0 else _SIDE):
-                source, target = bytes_at(address + y * _SIDE), (y + dy * _SIDE + 1) * _WIDE + 1
-                if dx:
-                    states[target + (_SIDE if dx > 0 else -1)] = source[0 if dx > 0 else _SIDE - 1] if address else 0
-                elif address:
-                    for x in range(_SIDE):
-                        states[np.uint64(target + x)] = source[x]
-                else:
-                    for x in range(_SIDE):
-                        states[np.uint64(target + x)] = 0
+        west, own, east = (
+            _tile_at(slots, column - 1, row + dy),
+            _tile_at(slots, column, row + dy),
+            _tile_at(slots, column + 1, row + dy),
+        )
+        for y in range(_SIDE - 1 if dy < 0 else 0, 1 if dy > 0 else _SIDE):
+            target = states + (y + dy * _SIDE + 1) * _WIDE
+            bytes_at(target)[0] = bytes_at(west)[y * _SIDE + _SIDE - 1] if west else 0
+            _copy_row(own + y * _SIDE if own else 0, target + 1)
+            bytes_at(target)[_SIDE + 1] = bytes_at(east)[y * _SIDE] if east else 0
+
+
+@helper
+def _tile_at(slots: Array, column: int, row: int) -> int:
+    address: int = slots[slot_of(slots, column, row), 2]
+    return address
+
+
+@helper
+def _copy_row(source: int, target: int) -> None:
+    """From address 0 comes an empty row."""
+    for word in range(_SIDE // 8):
+        words_at(target)[word] = words_at(source)[word] if source else 0
 
 
 @kernel
@@ -137,10 +148,7 @@ def _commit(pool: Record, slots: Array, active: Array, later: Array, woken: Arra
     """Store the tiles from `cursor[0]` on, and list those to step next up to `cursor[1]`. 0 asks for more tiles."""
     for k in range(cursor[0], len(active)):
         column, row = active[k, 0], active[k, 1]
-        address, words = (
-            slots[slot_of(slots, column, row), 2],
-            words_at(int(np.int64(later.ctypes.data)) + k * _SIDE * _SIDE),
-        )
+        address, words = _tile_at(slots, column, row), words_at(address_of(later[k]))
         changed = north = south = west = east = 0
         for y in range(_SIDE):
             in_row = 0

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from hashlife.jit import primitive, view_as
+from hashlife.jit import helper, primitive, view_as
 
 Record = Any
 Array = Any
@@ -35,6 +35,11 @@ node_at = view_as(NODE)
 words_at = view_as(np.dtype(np.int64))
 slots_at = view_as(np.dtype(np.int32))
 bytes_at = view_as(np.dtype(np.uint8))
+
+
+@helper
+def address_of(array: Array) -> int:
+    return int(np.int64(array.ctypes.data))
 
 
 @primitive

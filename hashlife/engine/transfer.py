@@ -4,10 +4,9 @@ Both cost one lookup per distinct node, a small part of even the shortest step. 
 holds nothing that users own, so it can be collected or thrown away without asking anyone.
 """
 
-import numpy as np
 
 from hashlife.engine.interning import copy_leaf, intern_leaves, intern_nodes, node, set_key
-from hashlife.engine.primitives import LEAF_BYTES, NODE_BYTES, Array, Record, slots_at
+from hashlife.engine.primitives import LEAF_BYTES, NODE_BYTES, Array, Record, address_of, slots_at
 from hashlife.engine.walk import DONE, FULL, PARTIAL, PAUSED, WHOLE, is_full
 from hashlife.jit import helper, kernel
 
@@ -43,7 +42,7 @@ def copy_in(
                 set_key(keys[j], below[nw], below[ne], below[sw], below[se])
             intern_nodes(tables[height, WHOLE], keys, found)
         else:
-            intern_leaves(tables[0, WHOLE], np.int64(leaves.ctypes.data) + state.row * LEAF_BYTES, keys, found)
+            intern_leaves(tables[0, WHOLE], address_of(leaves) + state.row * LEAF_BYTES, keys, found)
         state.row += count
         work -= count
 
@@ -154,7 +153,7 @@ def copy_out(tables: Array, listed: Array, ends: Array, leaves: Array, nodes: Ar
     """Fill a quadtree's arrays from what `list_layers` made."""
     for j in range(len(leaves)):
         source = tables[0, WHOLE].rows + listed[ends[1] + j, 4] * LEAF_BYTES
-        copy_leaf(source, int(np.int64(leaves.ctypes.data)) + j * LEAF_BYTES)
+        copy_leaf(source, address_of(leaves) + j * LEAF_BYTES)
     starts[0] = 0
     for height in range(1, len(starts)):
         starts[height] = starts[height - 1] + ends[height] - ends[height + 1]

@@ -7,7 +7,7 @@ one period is stepped in full. That is the proof, and it also shows every cell t
 
 import numpy as np
 
-from hashlife.engine.primitives import Array, Record, slots_at
+from hashlife.engine.primitives import Array, Record, address_of, slots_at
 from hashlife.jit import helper, kernel, subroutine
 from hashlife.soups.arena import (
     HEIGHT,
@@ -56,7 +56,7 @@ def settle(arena: Record, fleet: Record, watch: Record, ash: Record, soups: Arra
     work = 0
     for number in range(start, len(soups)):
         arena.work = fleet.count = 0
-        toggle(arena, int(np.int64(soups.ctypes.data)) + number * PEN_BYTES, _LEFT, _TOP)
+        toggle(arena, address_of(soups) + number * PEN_BYTES, _LEFT, _TOP)
         ash.soup = number
         ages[number] = _run(arena, fleet, watch, ash)
         work += arena.work
