@@ -47,7 +47,10 @@ def polygon(
     as_json: bool,
     **thresholds: int,
 ) -> None:
-    """Play the polygon game, from a text grid of . S T H O, a random fill, or else two Squares."""
+    """Play the polygon game.
+
+    It starts from a text grid of . S T H O, a random fill, or else two Squares.
+    """
     from hashlife import atomic, files
     from hashlife.automata import polygon as game
     from hashlife.automata.polygon_board import Thresholds
