@@ -1,75 +1,82 @@
 """Time hashlife beside bgolly and lifelib, as whole processes, and check every population.
 
 FOLDER holds pattern files and a `workloads.json`: a list of objects with `file`, `generations` and
-`population`. Peers that are not installed are left out. Run it on an idle machine. It needs a Unix.
+`population`. Peers that are not installed are left out. Run it on an idle machine.
 """
 
 import argparse
-import compileall
 import gzip
 import importlib.util
 import json
-import os
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import threading
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from timing import HASHLIFE, Timing, compile_bytecode, measure, print_row
+
+OUR_LOOP = """
+import sys, hashlife as hl
+path, generations, stride, megabytes, threads = sys.argv[1], *map(int, sys.argv[2:])
+hl.set_memory_cap(megabytes << 20), hl.set_thread_limit(threads)
+pattern = hl.load(path)
+for _ in range(generations // stride):
+    pattern = pattern.advance(stride)
+    print(pattern.population)
+"""
 LIFELIB = """
 import sys, lifelib
-path, generations, megabytes, layers = sys.argv[1], *map(int, sys.argv[2:])
-tree = lifelib.load_rules("b3s23").lifetree(memory=megabytes, n_layers=layers)
-print(tree.load(path)[generations].population)
+path, generations, stride, megabytes, layers = sys.argv[1], *map(int, sys.argv[2:])
+pattern = lifelib.load_rules("b3s23").lifetree(memory=megabytes, n_layers=layers).load(path)
+for _ in range(generations // stride):
+    pattern = pattern[stride]
+    print(pattern.population)
 """
 GIVE_UP_FACTOR = 1.1
 """A peer is stopped once it has taken this many times as long as the fastest peer so far."""
+LONGEST_WAIT = 20
+"""Or this many times as long as we did."""
+LOOP_STEPS = 256
 
 
 @dataclass(frozen=True)
 class Job:
     path: Path
     generations: int
-    population: int
+    stride: int
+    """The population is asked for after each."""
     megabytes: int
+    population: int | None
+    """If it is not known, the peers must agree with us."""
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    peak_megabytes: int
-    finished: bool
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.peak_megabytes} MB" if self.finished else f"over {self.seconds:.0f} s"
+Command = Callable[[Job], list[object] | None]
 
 
-Command = Callable[[Job], list[str] | None]
-
-
-def ours(job: Job) -> list[str]:
-    options = ["-g", str(job.generations), "--memory", f"{job.megabytes}M", "--threads", "1", "--json"]
-    return [sys.executable, "-m", "hashlife", "run", str(job.path), *options]
+def ours(job: Job, threads: int) -> list[object]:
+    if job.stride < job.generations:
+        return [sys.executable, "-c", OUR_LOOP, job.path, job.generations, job.stride, job.megabytes, threads]
+    options = ["-g", job.generations, "--memory", f"{job.megabytes}M", "--threads", threads, "--json"]
+    return [*HASHLIFE, "run", job.path, *options]
 
 
 def bgolly(algorithm: str) -> Command:
-    def command(job: Job) -> list[str] | None:
+    def command(job: Job) -> list[object] | None:
         if algorithm == "QuickLife" and job.path.suffix == ".mc":
             return None
-        count = str(job.generations)
-        return ["bgolly", "-a", algorithm, "-M", str(job.megabytes), "-m", count, "-i", count, str(job.path)]
+        # Left to itself it takes a count bit by bit, which beats one step unless that is a power of two.
+        stride = ["-i", job.stride] if job.stride.bit_count() == 1 or algorithm == "QuickLife" else []
+        return ["bgolly", "-a", algorithm, "-M", job.megabytes, "-m", job.generations, *stride, job.path]
 
     return command
 
 
 def lifelib(layers: int) -> Command:
-    return lambda job: [sys.executable, "-c", LIFELIB, *map(str, (job.path, job.generations, job.megabytes, layers))]
+    return lambda job: [sys.executable, "-c", LIFELIB, job.path, job.generations, job.stride, job.megabytes, layers]
 
 
 def installed_peers() -> dict[str, Command]:
@@ -81,28 +88,12 @@ def installed_peers() -> dict[str, Command]:
     return peers
 
 
-def measure(command: list[str], population: int, timeout: float) -> Timing:
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        timer = threading.Timer(timeout, process.kill)
-        timer.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        timer.cancel()
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        text = output.read()
-    finished = seconds < timeout
-    if finished and (process.returncode or reported_population(text) != population):
-        sys.exit(f"wrong or no answer from {command}: {text[-300:]}")
-    return Timing(seconds, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10), finished)
-
-
-def reported_population(text: str) -> int:
-    if text.startswith("{"):
-        return int(json.loads(text)["population"])
-    return int(re.findall(r"[0-9][0-9,]*", text)[-1].replace(",", ""))
+def population_in(timing: Timing) -> int | None:
+    if timing.output is None:
+        return None
+    if timing.output.startswith("{"):
+        return int(json.loads(timing.output)["population"])
+    return int(re.findall(r"[0-9][0-9,]*", timing.output)[-1].replace(",", ""))
 
 
 def unpacked(path: Path, folder: Path) -> Path:
@@ -112,62 +103,83 @@ def unpacked(path: Path, folder: Path) -> Path:
     return folder / path.stem
 
 
-def warm_up(commands: list[Command], folder: Path) -> None:
+def warm_up(peers: dict[str, Command], folder: Path) -> None:
     """Fill every compile cache, Python's own included."""
-    for package in ("hashlife", "hashlife_rle", "llvmlite", "numpy", "click"):
-        spec = importlib.util.find_spec(package)
-        for location in (spec and spec.submodule_search_locations) or ():
-            compileall.compile_dir(location, quiet=2)
-    glider = folder / "glider.rle"
-    glider.write_text("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n")
-    for command in commands:
-        measure(command(Job(glider, 4, 5, 100)) or [], 5, 600)
+    compile_bytecode()
+    (path := folder / "warm.rle").write_text("x = 7, y = 3, rule = B3/S23\nbo$3bo$2o2b3o!\n")
+    job = Job(path, 8192, 8192, 100, None)
+    for command in (ours(job, 1), *(peer(job) for peer in peers.values())):
+        measure(command or [])
+    measure([*HASHLIFE, "run", "metapixel-galaxy", "-g", "2^16", "--memory", "16M"])  # So that it collects.
 
 
-def compare(job: Job, peers: dict[str, Command], repeats: int) -> tuple[list[str], float | None]:
-    """Return a row of the table, and the fastest peer's time over ours."""
+def varied(job: Job, variant: str) -> Job:
+    if variant == "decimal":
+        generations = int(f"{job.generations:.0e}"[0]) * 10 ** (len(str(job.generations)) - 1)
+        return replace(job, generations=generations, stride=generations, population=None)
+    if variant == "loop":
+        stride = max(job.generations // LOOP_STEPS**2, 1)
+        return replace(job, generations=LOOP_STEPS * stride, stride=stride, population=None)
+    if variant == "quarter":
+        idle = measure(ours(replace(job, path=job.path.with_name("warm.rle"), generations=1, stride=1), 1))
+        return replace(job, megabytes=(measure(ours(job, 1)).peak_megabytes - idle.peak_megabytes) // 4)
+    return job
 
-    def median(command: list[str], timeout: float) -> Timing:
-        timings = [measure(command, job.population, timeout)]
-        if timings[0].finished:
-            timings += [measure(command, job.population, 2 * timeout) for _ in range(repeats - 1)]
-        return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
 
-    own = median(ours(job), 3600)
-    cells, best = [job.path.stem, str(own)], None
-    for peer in peers.values():
+def compare(job: Job, threads: list[int], peers: dict[str, Command], repeats: int) -> tuple[list[object], list[float]]:
+    """Return the cells of a row, and for each thread count the fastest peer's time over ours."""
+    own = [measure(ours(job, count), repeats=repeats) for count in threads]
+    population = population_in(own[0]) if job.population is None else job.population
+    if population is None or any(population_in(timing) != population for timing in own):
+        sys.exit(f"hashlife gives a wrong answer, or none, for {job}")
+    cells: list[object] = [*own]
+    best = LONGEST_WAIT * own[0].seconds
+    for name, peer in peers.items():
         command = peer(job)
-        timing = median(command, GIVE_UP_FACTOR * (best or 3600)) if command else None
-        if timing and timing.finished:
-            best = min(best or timing.seconds, timing.seconds)
-        cells.append(str(timing or "-"))
-    ratio = best / own.seconds if best else None
-    return [*cells, f"{ratio:.1f}" if ratio else "-"], ratio
+        timing = measure(command, GIVE_UP_FACTOR * best, repeats) if command else None
+        if timing and timing.output is not None:
+            if population_in(timing) != population:
+                sys.exit(f"{name} disagrees on {job}")
+            best = min(best, timing.seconds)
+        cells.append(timing or "-")
+    return cells, [best / timing.seconds for timing in own] if peers else []
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", help="run only workloads whose file name contains one of these")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="a column for each of these")
     parser.add_argument("--megabytes", type=int, default=2000, help="the memory that every program is allowed")
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument(
+        "--variant",
+        choices=["plain", "decimal", "loop", "quarter"],
+        default="plain",
+        help=f"round each count to one decimal digit; or take {LOOP_STEPS} steps, each 1/{LOOP_STEPS**2} of it; "
+        "or allow a quarter of the memory that hashlife would like",
+    )
     options = parser.parse_args()
     peers = {} if options.alone else installed_peers()
-    ratios = []
+    if options.variant == "quarter":  # QuickLife takes no cap.
+        peers.pop("bgolly QuickLife", None)
+    columns = [f"{count} thread{'s' * (count > 1)}" for count in options.threads]
+    all_ratios = []
     with tempfile.TemporaryDirectory() as scratch:
-        warm_up([ours, *peers.values()], Path(scratch))
-        print("|", " | ".join(["Workload", "hashlife", *peers, "Ratio"]), "|\n" + "|---" * (len(peers) + 3) + "|")
+        warm_up(peers, Path(scratch))
+        print_row("Workload", "Generations", "Cap", *columns, *peers, "Ratios", is_heading=True)
         for workload in json.loads((options.folder / "workloads.json").read_text()):
             if options.names and not any(name in workload["file"] for name in options.names):
                 continue
-            path = unpacked(options.folder / workload["file"], Path(scratch))
-            job = Job(path, workload["generations"], workload["population"], options.megabytes)
-            cells, ratio = compare(job, peers, options.repeats)
-            print("|", " | ".join(cells), "|", flush=True)
-            ratios += [ratio] if ratio else []
-    if ratios:
-        print(f"\nGeometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}; least: {min(ratios):.2f}")
+            path, count = unpacked(options.folder / workload["file"], Path(scratch)), workload["generations"]
+            job = varied(Job(path, count, count, options.megabytes, workload["population"]), options.variant)
+            cells, ratios = compare(job, options.threads, peers, options.repeats)
+            shown = ", ".join(f"{ratio:.1f}" for ratio in ratios)
+            print_row(path.stem, f"{job.generations:,}", f"{job.megabytes}M", *cells, shown)
+            all_ratios.append(ratios)
+    for column, found in zip(columns, zip(*all_ratios, strict=True), strict=False):
+        print(f"\n{column}: geometric mean {statistics.geometric_mean(found):.2f}, least {min(found):.2f}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ Both cost one lookup per distinct node, a small part of even the shortest step. 
 holds nothing that users own, so it can be collected or thrown away without asking anyone.
 """
 
-
 from hashlife.engine.interning import copy_leaf, intern_leaves, intern_nodes, node, set_key
 from hashlife.engine.primitives import LEAF_BYTES, NODE_BYTES, Array, Record, address_of, slots_at
 from hashlife.engine.walk import DONE, FULL, PARTIAL, PAUSED, WHOLE, is_full
