@@ -1,0 +1,148 @@
+"""Time everything but the Life workloads. Each part prints rows of one table. Run it on an idle machine.
+
+`viewer` needs Playwright and Chromium, `frames` a pattern, and `nested` some minutes and 4 GB.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import hashlife as hl
+from timing import HASHLIFE, Timing, compile_bytecode, measure, print_row
+
+GOLLY = Path("/usr/share/golly")
+PEER_STEPS = 1 << 21
+META_PERIOD = 35328
+WRITE_SOUP = """
+import sys, numpy as np, hashlife as hl
+hl.Pattern.from_array(np.random.default_rng(0).integers(0, 2, (int(sys.argv[1]),) * 2, np.bool_)).save(sys.argv[2])
+"""
+
+
+def timed(*arguments: object, repeats: int = 1) -> Timing:
+    timing = measure([*HASHLIFE, *arguments], repeats=repeats)
+    if timing.output is None:
+        raise SystemExit(f"hashlife failed on {arguments}")
+    return timing
+
+
+def start_up(_: argparse.Namespace) -> None:
+    timed("lifespan", "acorn")  # Compiles.
+    for command in ("--help", "convert acorn - --to mc", "run acorn -g 1e30", "lifespan acorn", "lifespan 52513M"):
+        print_row(f"`{command}`", timed(*command.split(), repeats=5), "")
+
+
+def files(options: argparse.Namespace) -> None:
+    for side in (4096, 12_952):  # The second has ten times the cells.
+        source, tree, copy = (options.scratch / name for name in ("soup.rle", "soup.mc", "copy.rle"))
+        subprocess.run([sys.executable, "-c", WRITE_SOUP, str(side), source], check=True)
+        size = f"{source.stat().st_size / 1e6:.0f} MB of RLE"
+        print_row(f"Read {size}", timed("info", source), "")
+        print_row("Read it and write RLE", timed("convert", source, copy), "")
+        print_row("Read it and write macrocell", timed("convert", source, tree), "")
+
+
+def rule_loader_rate(pattern: str, generations_per_step: int) -> str:
+    if not shutil.which("bgolly"):
+        return ""
+    generations = PEER_STEPS * generations_per_step
+    rules, path = f"{GOLLY / 'Rules'}/", GOLLY / "Patterns" / pattern
+    timing = measure(["bgolly", "-a", "RuleLoader", "-s", rules, "-m", generations, "-i", generations, path])
+    return "" if timing.output is None else f"; bgolly's RuleLoader {PEER_STEPS / timing.seconds / 1e6:.2f}"
+
+
+def automata(_: argparse.Namespace) -> None:
+    """Neither the ant nor the worm has a highway, so every step is taken."""
+    for command, pattern, generations_per_step in (
+        ("ant LLRR --steps 1e9", "Turmites/LangtonsAnt_LLRR.rle", 1),
+        ("worm 1042015 --steps 1e9", "Patersons-Worms/worm-1042015.rle", 2),
+    ):
+        timed(*command.replace("1e9", "1e6").split())
+        timing, peer = timed(*command.split()), rule_loader_rate(pattern, generations_per_step)
+        print_row(f"`{command}`", timing, f"{1000 / timing.seconds:.0f} million steps a second{peer}")
+    timed("polygon", "-g", 100)
+    print_row("`polygon -g 2000`", timed("polygon", "-g", 2000, repeats=3), "")
+
+
+def soups(_: argparse.Namespace) -> None:
+    timed("soups", 1000, "--seed", "bench", "--workers", 1)
+    for count, workers in ((10**5, 1), (10**6, 1), (10**6, 2)):
+        command = f"soups {count} --seed bench --workers {workers}"
+        timing = timed(*command.split())
+        print_row(f"`{command}`", timing, f"{count / timing.seconds:,.0f} soups a second")
+
+
+def frames(options: argparse.Namespace) -> None:
+    from hashlife.viewer.session import Session
+
+    pattern = hl.load(options.pattern)
+    session, (x, y, width, height) = Session(pattern), pattern.bounds or (0, 0, 0, 0)
+    medians = []
+    for level in range(max(width, height).bit_length() + 1):
+        window = [(x + width // 2 >> level) - 960, (y + height // 2 >> level) - 540, 1920, 1080]
+        times = []
+        for _ in range(5):
+            start = time.perf_counter()
+            session.frame({"level": level, "window": window})
+            times.append(time.perf_counter() - start)
+        medians.append(statistics.median(times))
+    print_row(f"A 1920x1080 frame of {options.pattern.name}", f"{max(medians) * 1000:.0f} ms", "at its slowest zoom")
+
+
+def viewer(_: argparse.Namespace) -> None:
+    from playwright.sync_api import sync_playwright
+
+    from hashlife.viewer.server import Viewer
+
+    server = Viewer(hl.load("gosper-glider-gun"))
+    threading.Thread(target=server.serve, daemon=True).start()
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(server.url)
+        page.click("#play")
+        seen = []
+        for _second in range(2):
+            page.wait_for_timeout(5000)
+            seen.append((int(page.inner_text("#facts dd").replace(",", "")), time.perf_counter()))
+    server.stop()
+    (first, start), (last, stop) = seen
+    print_row("The Gosper glider gun in the viewer", "", f"{(last - first) / (stop - start):.0f} frames a second")
+
+
+def nested(options: argparse.Namespace) -> None:
+    path = options.scratch / "nested.mc"
+    timed("metafy", "blinker", "--depth", 2, "--margin", 1, "-o", path)
+    print_row("One period of a blinker at metapixel depth 2", timed("run", path, "-g", META_PERIOD**2), "")
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
+    part.__name__: part for part in (start_up, files, automata, soups, nested, frames, viewer)
+}
+"""Those that work in this process come last, because a child's peak memory starts from its parent's."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=list(PARTS))
+    parser.add_argument("--pattern", type=Path, help="the file that `frames` draws")
+    options = parser.parse_args()
+    if "frames" in options.parts and not options.pattern:
+        parser.error("frames needs --pattern")
+    compile_bytecode()
+    print_row("Job", "Time, memory", "Rate", is_heading=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = Path(scratch)
+        for name, part in PARTS.items():
+            if name in options.parts:
+                part(options)
+
+
+if __name__ == "__main__":
+    main()
