@@ -3,9 +3,9 @@
 import numpy as np
 
 from hashlife.engine import walk
+from hashlife.engine.blocks import SCRATCH_BYTES
 from hashlife.engine.collector import Pin
 from hashlife.engine.interning import KEY
-from hashlife.engine.primitives import LEAF_BYTES
 from hashlife.engine.store import Store
 from hashlife.engine.walk import CUT, PARTIAL, REJOIN, WHOLE
 
@@ -23,7 +23,7 @@ class Hand:
         self._frames = np.zeros(top + 1, walk.FRAME)
         self.stack = np.empty(1 + width * walk.STACK_PER_NODE * top, np.int32)
         self.keys = np.empty(9 * walk.MAX_WIDTH, KEY)
-        self._blocks = np.empty(walk.LEAF_BATCH * LEAF_BYTES, np.uint8)
+        self._blocks = np.zeros(SCRATCH_BYTES + 64, np.uint8)
         self._recent = np.zeros(walk.RECENT, np.uint16)
         self._bits = np.frombuffer(generations.to_bytes(top // 8 + 2, "little"), np.uint8)
         self.work_alone(store)
@@ -55,7 +55,7 @@ class Hand:
         self._frames[self.top] = (PARTIAL, CUT, 0, 0, 1, 0, 0, 0)
 
     def walk(self, work: int) -> int:
-        scratch = (self.keys, self._recent, self._blocks.ctypes.data)
+        scratch = (self.keys, self._recent, self._blocks.ctypes.data + 63 & -64)
         return walk.walk(self.state, self.tables, self._frames, self.stack, *scratch, self._bits, self.signals, work)
 
     def pins(self) -> list[Pin]:

@@ -67,6 +67,11 @@ def set_key(key: Record, nw: int, ne: int, sw: int, se: int) -> None:
 
 
 @helper
+def quarters_of(key: Record) -> tuple[int, int, int, int]:
+    return key.north & 0xFFFFFFFF, key.north >> 32, key.south & 0xFFFFFFFF, key.south >> 32
+
+
+@helper
 def _hash_node(north: int, south: int) -> int:
     mixed = north * _ODD_A + south * _ODD_B
     return ((mixed ^ mixed >> 32) * _ODD_A >> 32) & _LOW

@@ -65,9 +65,9 @@ def repeat(builder: Any, times: Value, state: Sequence[Value], body: Callable[..
 class Circuit:
     """Emits boolean functions of vectors, sharing equal parts."""
 
-    def __init__(self, builder: Any) -> None:
-        self.builder = builder
-        self._has_ternary_logic = "+avx512f" in machine.target_cpu()[1].split(",")
+    def __init__(self, builder: Any, vector: Any = ROWS) -> None:
+        self.builder, self.vector = builder, vector
+        self._has_ternary_logic = vector == ROWS and machine.has_avx512()
         self._emitted: dict[tuple[TruthTable, tuple[int, ...]], Value] = {}
 
     def apply(self, table: TruthTable, *inputs: Value) -> Value:
@@ -80,7 +80,7 @@ class Circuit:
         """Split on the first input, as in a binary decision diagram."""
         builder = self.builder
         if len(set(table)) == 1:
-            return ROWS([-table[0]] * LANES)
+            return self.vector([-table[0]] * self.vector.count)
         first, rest = inputs[0], inputs[1:]
         off, on = table[: len(table) // 2], table[len(table) // 2 :]
         if off == on:

@@ -23,17 +23,17 @@ are only hints. A result, once written, never changes.
 
 import numpy as np
 
+from hashlife.engine.blocks import step_blocks
 from hashlife.engine.interning import (
     UNSOLVED,
-    intern_leaves,
     intern_nodes,
     node,
-    prefetch_leaf,
     prefetch_node,
+    quarters_of,
     set_key,
 )
-from hashlife.engine.primitives import LEAF_BYTES, Array, Record, call
-from hashlife.jit import helper, kernel, subroutine
+from hashlife.engine.primitives import Array, Record
+from hashlife.jit import helper, kernel
 
 WHOLE, PARTIAL, CROP = 0, 1, 2
 CUT, REJOIN, FINISH = 0, 1, 2
@@ -44,7 +44,6 @@ DONE, PAUSED, FULL = 0, 1, 2
 MAX_WIDTH = 512
 STACK_PER_NODE = 18
 """A node in a batch has nine windows, and each may also be in the queue below."""
-LEAF_BATCH = 64
 
 
 def _fields(*names: str) -> np.dtype[np.void]:
@@ -112,7 +111,7 @@ def walk(
             generations = 16 if frame.kind == WHOLE else state.leaf_generations
             for j in range(width):
                 keys[j].north, keys[j].south = node(rows, batch[j]).north, node(rows, batch[j]).south
-            _step_blocks(state.stepper, below[WHOLE], keys, windows[:width], blocks, generations)
+            step_blocks(state.stepper, below[WHOLE], keys, windows[:width], blocks, generations)
             _record_results(rows, batch, windows)
             frame.next += width
             state.solved += width
@@ -141,7 +140,7 @@ def walk(
                     return FULL
                 _rejoin(below[frame.first_round].rows, windows, width, keys)
                 if height == 2:
-                    _step_blocks(state.stepper, tables[0, WHOLE], keys, quarters, blocks, 0)
+                    step_blocks(state.stepper, tables[0, WHOLE], keys, quarters, blocks, 0)
                 else:
                     _crop(tables[height - 2, WHOLE], keys, quarters)
             else:
@@ -284,32 +283,10 @@ def _record_results(rows: int, batch: Array, results: Array) -> None:
 
 
 @helper
-def _quarters(key: Record) -> tuple[int, int, int, int]:
-    return key.north & 0xFFFFFFFF, key.north >> 32, key.south & 0xFFFFFFFF, key.south >> 32
-
-
-@helper
 def _crop(table: Record, keys: Array, centres: Array) -> None:
     """Find the centres of the windows in `keys`, whose quarters are nodes of `table`."""
     rows = table.rows
     for j in range(len(centres)):
-        nw, ne, sw, se = _quarters(keys[j])
+        nw, ne, sw, se = quarters_of(keys[j])
         set_key(keys[j], node(rows, nw).se, node(rows, ne).sw, node(rows, sw).ne, node(rows, se).nw)
     intern_nodes(table, keys, centres)
-
-
-@subroutine
-def _step_blocks(stepper: int, leaves: Record, keys: Array, results: Array, blocks: int, generations: int) -> None:
-    """The base case: find the centres, some generations on, of the 2x2 leaves in `keys`."""
-    rows = leaves.rows
-    for start in range(0, len(results), LEAF_BATCH):
-        stop = min(start + LEAF_BATCH, len(results))
-        for j in range(start, stop):
-            if j + 2 < len(results):
-                for leaf in _quarters(keys[j + 2]):
-                    prefetch_leaf(rows, leaf)
-            nw, ne, sw, se = _quarters(keys[j])
-            nw, ne, sw, se = nw * LEAF_BYTES, ne * LEAF_BYTES, sw * LEAF_BYTES, se * LEAF_BYTES
-            out = blocks + (j - start) * LEAF_BYTES
-            call(stepper, rows + nw, rows + ne, rows + sw, rows + se, out, generations)
-        intern_leaves(leaves, blocks, keys, results[start:stop])

@@ -75,6 +75,10 @@ def target_cpu() -> tuple[str, str]:
     return name or llvm.get_host_cpu_name(), features or ""
 
 
+def has_avx512() -> bool:
+    return "+avx512f" in target_cpu()[1].split(",")
+
+
 def _target_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
