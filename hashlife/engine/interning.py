@@ -4,9 +4,9 @@ A table is an array of rows in order of creation, and an index over it. The inde
 of one cache line, searched by one vector comparison; a slot holds an id in its low bits and a tag
 from the hash in the rest, and 0 when free. A full bucket spills into the next.
 
-Lookups wait on memory, so they come in batches and in passes: every bucket is prefetched before the
-first is read, and every candidate row before the first is compared. The passes do not branch on what
-they find; the few keys that they do not settle are retried one by one.
+Lookups wait on memory, so they come in batches, and each has three stages: aim at a bucket and prefetch it,
+pick the likeliest row there and prefetch that, and check the row. Each stage runs some keys ahead of the next.
+Only a key that fails the check is searched for in full.
 
 Callers make sure that `table.limit` leaves room for the whole batch.
 """
@@ -15,13 +15,13 @@ import numpy as np
 
 from hashlife.engine.primitives import (
     BUCKET_BYTES,
-    BUCKET_SLOTS,
     LEAF_BYTES,
     LEAF_WORDS,
     NODE_BYTES,
     Array,
     Record,
     fill_slot,
+    least_slot,
     lowest_bit,
     matching_slots,
     node_at,
@@ -34,10 +34,19 @@ from hashlife.jit import helper, kernel, subroutine
 _TABLE_FIELDS = ("rows", "count", "limit", "index", "buckets", "id_bits", "is_shared", "next_count", "next_limit")
 TABLE = np.dtype([(name, "i8") for name in _TABLE_FIELDS])
 """A thread that shares a table fills the rows from `count` to `limit`, and then the next range."""
-KEY = np.dtype([("north", "i8"), ("south", "i8"), ("hash", "u4"), ("retry", "i4")], align=True)
+KEY = np.dtype(
+    {
+        # `unsolved` overlays a field that is no longer needed when it is written.
+        "names": ["north", "south", "bucket", "tag", "unsolved"],
+        "formats": ["i8", "i8", "u4", "i4", "i4"],
+        "offsets": [0, 8, 16, 20, 20],
+    }
+)
 
 UNSOLVED = -1
 
+_LEAD = 40
+"""How many keys a stage runs ahead."""
 _LOW = 0xFFFFFFFF
 _ODD_A, _ODD_B = 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9
 _LEAF_SALTS = np.array([pow(_ODD_A, k + 2, (1 << 63) - 25) for k in range(LEAF_WORDS)], np.int64)
@@ -87,8 +96,14 @@ def hash_leaf(address: int) -> int:
 
 
 @helper
-def _home(index: int, buckets: int, hashed: int) -> int:
-    return index + (np.int64(hashed) * buckets >> 32) * BUCKET_BYTES  # type: ignore[return-value]
+def _aim(key: Record, hashed: int, index: int, buckets: int, id_bits: int) -> None:
+    key.bucket, key.tag = hashed * buckets >> 32, hashed << id_bits
+    prefetch(_home(index, key))
+
+
+@helper
+def _home(index: int, key: Record) -> int:
+    return index + np.int64(key.bucket) * BUCKET_BYTES  # type: ignore[return-value]
 
 
 @helper
@@ -98,16 +113,10 @@ def _next_bucket(table: Record, bucket: int) -> int:
 
 
 @helper
-def _tag(hashed: int, id_bits: int) -> int:
-    return np.int64(np.int32(hashed << id_bits))  # type: ignore[return-value]
-
-
-@helper
-def _candidate(bucket: int, tag: int, id_mask: int) -> int:
-    """The first id in the bucket whose tag matches, or some other valid id."""
-    slot = lowest_bit(matching_slots(bucket, tag, id_mask) | 1 << (BUCKET_SLOTS - 1))
-    untagged: int = slots_at(bucket)[slot] ^ tag
-    return untagged if untagged & ~id_mask == 0 else 0
+def _candidate(key: Record, index: int, id_bits: int) -> int:
+    """An id in the key's bucket whose tag matches, or else 0."""
+    untagged = least_slot(_home(index, key), key.tag)
+    return untagged & untagged - (1 << id_bits) >> 63
 
 
 @helper
@@ -138,7 +147,7 @@ def copy_leaf(source: int, target: int) -> None:
 def _find_or_add(table: Record, key: Record, leaf: int) -> int:
     """Look up the leaf at that address or, if it is 0, the node in `key`."""
     rows, id_mask = table.rows, (1 << table.id_bits) - 1
-    bucket, tag = _home(table.index, table.buckets, key.hash), _tag(key.hash, table.id_bits)
+    bucket, tag = _home(table.index, key), int(key.tag)
     while True:
         # Slots fill in order. If the first free one is still free when it is taken, nothing was missed before it.
         free = matching_slots(bucket, 0, 0)
@@ -183,40 +192,55 @@ def _is_filled(table: Record, bucket: int, slot: int, entry: int) -> bool:
 
 
 @subroutine
-def intern_nodes(table: Record, keys: Array, ids: Array) -> None:
-    """Fill `ids` with the ids of as many keys."""
+def intern_nodes(table: Record, keys: Array, ids: Array) -> int:
+    """Fill `ids` with the ids of as many keys. Return how many have no result yet; `keys.unsolved` lists those."""
     rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
-    id_mask = (1 << id_bits) - 1
-    for j in range(len(ids)):
-        hashed = _hash_node(keys[j].north, keys[j].south)
-        keys[j].hash = hashed
-        prefetch(_home(index, buckets, hashed))
-    for j in range(len(ids)):
-        key = keys[j]
-        candidate = _candidate(_home(index, buckets, key.hash), _tag(key.hash, id_bits), id_mask)
-        candidate *= (key.north | key.south) != 0  # The empty node is not in the index.
-        ids[j] = candidate
-        prefetch_node(rows, candidate)
-    retries = 0
-    for j in range(len(ids)):
-        row = node(rows, ids[j])
-        keys[retries].retry = j
-        retries += ((row.north ^ keys[j].north) | (row.south ^ keys[j].south)) != 0
-    for k in range(retries):
-        j = keys[k].retry
-        ids[j] = _find_or_add(table, keys[j], 0)
+    count, listed = len(ids), 0
+    for j in range(min(count, _LEAD)):
+        _aim_at_node(keys[j], index, buckets, id_bits)
+    for j in range(min(count - _LEAD, _LEAD)):
+        _aim_at_node(keys[j + _LEAD], index, buckets, id_bits)
+        ids[j] = _pick_node(keys[j], rows, index, id_bits)
+    for j in range(count - 2 * _LEAD):
+        _aim_at_node(keys[j + 2 * _LEAD], index, buckets, id_bits)
+        ids[j + _LEAD] = _pick_node(keys[j + _LEAD], rows, index, id_bits)
+        listed = _check_node(table, rows, keys, ids, j, listed)
+    for j in range(max(count - _LEAD, 0), count):
+        ids[j] = _pick_node(keys[j], rows, index, id_bits)
+    for j in range(max(count - 2 * _LEAD, 0), count):
+        listed = _check_node(table, rows, keys, ids, j, listed)
+    return listed
+
+
+@helper
+def _aim_at_node(key: Record, index: int, buckets: int, id_bits: int) -> None:
+    _aim(key, _hash_node(key.north, key.south), index, buckets, id_bits)
+
+
+@helper
+def _pick_node(key: Record, rows: int, index: int, id_bits: int) -> int:
+    candidate = _candidate(key, index, id_bits)
+    prefetch_node(rows, candidate)
+    return candidate
+
+
+@helper
+def _check_node(table: Record, rows: int, keys: Array, ids: Array, j: int, listed: int) -> int:
+    key, found = keys[j], ids[j]
+    if (node(rows, found).north ^ key.north) | (node(rows, found).south ^ key.south):
+        found = ids[j] = _find_or_add(table, key, 0) if key.north | key.south else 0  # The index has no empty row.
+    keys[np.uint32(listed)].unsolved = found
+    return listed + int(node(rows, found).result == UNSOLVED)
 
 
 @subroutine
 def intern_leaves(table: Record, leaves: int, keys: Array, ids: Array) -> None:
     """Fill `ids` with the ids of as many leaves, which lie at the address `leaves`."""
     rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
-    id_mask = (1 << id_bits) - 1
     for j in range(len(ids)):
-        keys[j].hash = hash_leaf(leaves + j * LEAF_BYTES)
-        prefetch(_home(index, buckets, keys[j].hash))
+        _aim(keys[j], hash_leaf(leaves + j * LEAF_BYTES), index, buckets, id_bits)
     for j in range(len(ids)):
-        prefetch_leaf(rows, _candidate(_home(index, buckets, keys[j].hash), _tag(keys[j].hash, id_bits), id_mask))
+        prefetch_leaf(rows, _candidate(keys[j], index, id_bits))
     for j in range(len(ids)):
         leaf = leaves + j * LEAF_BYTES
         ids[j] = 0 if _same_leaf(leaf, rows) else _find_or_add(table, keys[j], leaf)
@@ -225,19 +249,17 @@ def intern_leaves(table: Record, leaves: int, keys: Array, ids: Array) -> None:
 @kernel
 def index_rows(table: Record, holds_leaves: bool, start: int, stop: int, keys: Array) -> None:
     """Enter rows into an index that does not have them yet, except for empty ones."""
-    empty_hash = hash_leaf(table.rows) if holds_leaves else 0
-    rows, index, buckets = table.rows, table.index, table.buckets
-    for first in range(start, stop, 128):
-        count = min(128, stop - first)
-        for j in range(count):
+    rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
+    for ahead in range(start, stop + _LEAD):
+        if ahead < stop:
             if holds_leaves:
-                keys[j].hash = hash_leaf(rows + (first + j) * LEAF_BYTES)
+                _aim(keys[ahead & 63], hash_leaf(rows + ahead * LEAF_BYTES), index, buckets, id_bits)
             else:
-                keys[j].hash = _hash_node(node(rows, first + j).north, node(rows, first + j).south)
-            prefetch(_home(index, buckets, keys[j].hash))
-        for j in range(count):
-            if keys[j].hash != empty_hash or not _is_empty(rows, first + j, holds_leaves):
-                _place(table, _home(index, buckets, keys[j].hash), _tag(keys[j].hash, table.id_bits) | (first + j))
+                row = node(rows, ahead)
+                _aim(keys[ahead & 63], _hash_node(row.north, row.south), index, buckets, id_bits)
+        row_id = ahead - _LEAD
+        if row_id >= start and not _is_empty(rows, row_id, holds_leaves):
+            _place(table, _home(index, keys[row_id & 63]), keys[row_id & 63].tag | row_id)
 
 
 @helper

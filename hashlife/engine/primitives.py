@@ -30,6 +30,7 @@ BUCKET_BYTES = 4 * BUCKET_SLOTS
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
+_BUCKET = ir.VectorType(_I32, BUCKET_SLOTS)
 
 node_at = view_as(NODE)
 words_at = view_as(np.dtype(np.int64))
@@ -50,18 +51,27 @@ def prefetch(builder: Any, address: Any) -> None:
     builder.call(function, [builder.inttoptr(address, _BYTES), for_reading, into_every_cache, as_data])
 
 
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_BUCKET(None), builder.trunc(value, _I32), _I32(0))
+    return builder.shuffle_vector(first, first, _BUCKET(None))
+
+
+def _untagged_slots(builder: Any, bucket: Any, tag: Any) -> Any:
+    return builder.xor(builder.load(builder.inttoptr(bucket, _BUCKET.as_pointer()), align=4), _splat(builder, tag))
+
+
 @primitive
 def matching_slots(builder: Any, bucket: Any, tag: Any, ignored_bits: Any) -> Any:
     """A bit for each slot of the bucket that equals `tag` apart from the low `ignored_bits` mask."""
-    vector = ir.VectorType(_I32, BUCKET_SLOTS)
-
-    def splat(value: Any) -> Any:
-        first = builder.insert_element(vector(None), builder.trunc(value, _I32), _I32(0))
-        return builder.shuffle_vector(first, first, vector(None))
-
-    slots = builder.load(builder.inttoptr(bucket, vector.as_pointer()), align=4)
-    matches = builder.icmp_unsigned("<=", builder.xor(slots, splat(tag)), splat(ignored_bits))
+    matches = builder.icmp_unsigned("<=", _untagged_slots(builder, bucket, tag), _splat(builder, ignored_bits))
     return builder.zext(builder.bitcast(matches, ir.IntType(BUCKET_SLOTS)), _I64)
+
+
+@primitive
+def least_slot(builder: Any, bucket: Any, tag: Any) -> Any:
+    """The least of the bucket's slots after an exclusive or with `tag`, which clears the top of those that match."""
+    least = builder.module.declare_intrinsic("llvm.vector.reduce.umin.v16i32", fnty=ir.FunctionType(_I32, [_BUCKET]))
+    return builder.zext(builder.call(least, [_untagged_slots(builder, bucket, tag)]), _I64)
 
 
 @primitive

@@ -58,6 +58,7 @@ STATE = _fields(
 )
 
 RECENT = 1 << 13
+_CUT_LEAD = 12
 _LEAST_SHARE = 512
 _CLAIMS = 1 << 12
 STOP, _HUNGRY, _FIRST_CLAIM = 0, 16, 16 + 256
@@ -102,7 +103,7 @@ def walk(
                     continue
         width = frame.width
         batch = stack[frame.next : frame.next + width]
-        windows = stack[frame.end : frame.end + 9 * width]
+        windows, queue = stack[frame.end : frame.end + 9 * width], stack[frame.end + 9 * width :]
         rows, below = tables[height, frame.kind].rows, tables[height - 1]
 
         if height == 1:
@@ -120,17 +121,17 @@ def walk(
             count = 5 * width if frame.first_round == WHOLE else 9 * width
             if is_full(state, tables, height - 1, frame.first_round, count):
                 return FULL
-            _cut(rows, below[WHOLE].rows, batch, keys, windows, frame.first_round)
-            intern_nodes(below[frame.first_round], keys, windows[:count])
+            unsolved = _cut(rows, below[WHOLE].rows, batch, keys, windows, queue, frame.first_round)
+            unsolved += _look_up(below[frame.first_round], keys, windows[:count], queue[unsolved:])
             frame.stage = REJOIN
-            _descend(state, tables, frames, stack, recent, frame.first_round, 9 * width)
+            _descend(state, frames, queue[:unsolved], recent, frame.first_round)
         elif frame.stage == REJOIN and frame.second_round != CROP:
             if is_full(state, tables, height - 1, frame.second_round, 4 * width):
                 return FULL
             _rejoin(below[frame.first_round].rows, windows, width, keys)
-            intern_nodes(below[frame.second_round], keys, windows[: 4 * width])
+            unsolved = _look_up(below[frame.second_round], keys, windows[: 4 * width], queue)
             frame.stage = FINISH
-            _descend(state, tables, frames, stack, recent, frame.second_round, 4 * width)
+            _descend(state, frames, queue[:unsolved], recent, frame.second_round)
         else:
             if is_full(state, tables, height - 1, WHOLE, width):
                 return FULL
@@ -208,16 +209,18 @@ def _plan_rounds(frame: Record, height: int, bits: Array, lowest_bit: int) -> No
 
 
 @helper
-def _cut(rows: int, child_rows: int, batch: Array, keys: Array, windows: Array, kind: int) -> None:
-    """Write the keys of each node's n, w, centre, e and s windows, and after all those its corners."""
-    width = len(batch)
+def _cut(rows: int, child_rows: int, batch: Array, keys: Array, windows: Array, queue: Array, kind: int) -> int:
+    """Write the keys of each node's n, w, centre, e and s windows, and after all those its corners.
+
+    Return how many corners are put in the queue, because they need no lookup and have no result.
+    """
+    width, unsolved = len(batch), 0
     corners = windows[5 * width :]
+    for j in range(min(width, _CUT_LEAD)):
+        _fetch_corners(rows, child_rows, batch, corners, j)
     for j in range(width):
-        parent = node(rows, batch[j])
-        for k, child in enumerate((parent.nw, parent.ne, parent.sw, parent.se)):
-            corners[4 * j + k] = child
-            prefetch_node(child_rows, child)
-    for j in range(width):
+        if j + _CUT_LEAD < width:
+            _fetch_corners(rows, child_rows, batch, corners, j + _CUT_LEAD)
         nw, ne = node(child_rows, corners[4 * j]), node(child_rows, corners[4 * j + 1])
         sw, se = node(child_rows, corners[4 * j + 2]), node(child_rows, corners[4 * j + 3])
         set_key(keys[5 * j], nw.ne, ne.nw, nw.se, ne.sw)
@@ -225,10 +228,32 @@ def _cut(rows: int, child_rows: int, batch: Array, keys: Array, windows: Array, 
         set_key(keys[5 * j + 2], nw.se, ne.sw, sw.ne, se.nw)
         set_key(keys[5 * j + 3], ne.sw, ne.se, se.nw, se.ne)
         set_key(keys[5 * j + 4], sw.ne, se.nw, sw.se, se.sw)
+        for k, corner in enumerate((nw, ne, sw, se)):
+            queue[np.uint32(unsolved)] = corners[4 * j + k]
+            unsolved += corner.result == UNSOLVED
     if kind == PARTIAL:  # The corners' ids are those of the WHOLE table, so they need looking up too.
         for j in range(4 * width):
             corner, key = node(child_rows, corners[j]), keys[5 * width + j]
             key.north, key.south = corner.north, corner.south
+        return 0
+    return unsolved
+
+
+@helper
+def _fetch_corners(rows: int, child_rows: int, batch: Array, corners: Array, j: int) -> None:
+    parent = node(rows, batch[j])
+    for k, child in enumerate((parent.nw, parent.ne, parent.sw, parent.se)):
+        corners[4 * j + k] = child
+        prefetch_node(child_rows, child)
+
+
+@helper
+def _look_up(table: Record, keys: Array, windows: Array, queue: Array) -> int:
+    """Return how many windows are put in the queue, because they have no result."""
+    unsolved = intern_nodes(table, keys, windows)
+    for j in range(unsolved):
+        queue[j] = keys[j].unsolved
+    return unsolved
 
 
 @helper
@@ -246,19 +271,12 @@ def _rejoin(window_rows: int, windows: Array, width: int, keys: Array) -> None:
 
 
 @helper
-def _descend(state: Record, tables: Array, frames: Array, stack: Array, recent: Array, kind: int, count: int) -> None:
-    """Queue each unsolved window of the current frame once, and go down if there are any."""
-    frame = frames[state.height]
-    rows = tables[state.height - 1, kind].rows
-    windows, queue = stack[frame.end :], stack[frame.end + 9 * frame.width :]
-    unsolved = 0
-    for j in range(count):
-        queue[unsolved] = windows[j]
-        unsolved += node(rows, windows[j]).result == UNSOLVED
-    if not unsolved:
+def _descend(state: Record, frames: Array, queue: Array, recent: Array, kind: int) -> None:
+    """Go down to solve each node of the queue once, if there are any."""
+    if not len(queue):
         return
-    queued = 0
-    for j in range(unsolved):
+    frame, queued = frames[state.height], 0
+    for j in range(len(queue)):
         # `recent` says where an id may already be. Now and then it forgets one, which is then solved twice.
         window = queue[j]
         place = recent[window & RECENT - 1]
