@@ -4,6 +4,9 @@ There is no queue of tasks and no waiting. Every thread walks the whole step fro
 its own, and the first to finish has the answer. They drift apart by claiming batches: see `walk`. A node
 has one id and one result whoever makes it, so the answer does not depend on who does what.
 
+Where a step has too little to share, threads only redo each other's work and get in each other's way. Then
+half of them rest for a while.
+
 Each thread sees the tables through records of its own, in which `count` and `limit` mark a range of rows
 that only it may fill. Rows not yet filled are zero, and are passed over as empty squares. To move a table,
 index it afresh or collect, all threads end their round and the leader does it alone.
@@ -24,6 +27,8 @@ from hashlife.engine.walk import DONE, FULL, PAUSED
 
 _SHARED_FIELDS = ["rows", "index", "buckets", "id_bits"]
 _RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
+_MOST_REDONE = 0.25
+_WORK_TO_JUDGE, _WORK_TO_REST = 1 << 16, 1 << 19
 
 
 class Crew:
@@ -33,8 +38,8 @@ class Crew:
         self.hands = [leader, *(leader.new_mate() for _ in range(size - 1))]
         for number, hand in enumerate(self.hands):
             hand.tables = np.zeros((leader.top + 1, 2), store.records.dtype)
-            hand.tables["is_shared"], hand.signals = 1, self._signals
-            hand.state["number"], hand.state["crew"] = number, size
+            hand.signals, hand.state["number"] = self._signals, number
+        self._put_to_work(size)
         self._granting = threading.Lock()
         self._pool = ThreadPoolExecutor(size - 1, "hashlife")
         store.share = self._share
@@ -47,12 +52,28 @@ class Crew:
             hand.tables[_SHARED_FIELDS] = self._store.records[: len(hand.tables)][_SHARED_FIELDS]
         self._signals[walk.STOP], self.wanted = 0, None
         try:
-            mates = [self._pool.submit(self._work, hand, 1 << 60) for hand in self.hands[1:]]
+            mates = [self._pool.submit(self._work, hand, 1 << 60) for hand in self.hands[1 : self._working]]
             statuses = [self._work(self._leader, work)]
         finally:
             self._signals[walk.STOP] = 1
         statuses += [mate.result() for mate in mates]
+        self._review()
         return DONE if DONE in statuses else FULL if self.wanted else PAUSED
+
+    def _totals(self) -> NDArray[np.int64]:
+        return sum((np.array([hand.solved, hand.state["redone"]]) for hand in self.hands), np.zeros(2, np.int64))
+
+    def _put_to_work(self, count: int) -> None:
+        self._working, self._totals_then = count, self._totals()
+        for hand in self.hands:
+            hand.tables["is_shared"], hand.state["crew"] = count > 1, count
+
+    def _review(self) -> None:
+        solved, redone = self._totals() - self._totals_then
+        if solved > _WORK_TO_JUDGE and redone > _MOST_REDONE * solved:
+            self._put_to_work(max(self._working // 2, 1))
+        elif solved > _WORK_TO_REST:
+            self._put_to_work(min(self._working * 2, len(self.hands)))
 
     def _work(self, hand: Hand, work: int) -> int:
         try:
@@ -68,7 +89,8 @@ class Crew:
         height, kind, wanted = hand.shortage
         table, own = self._store.tables[height][kind], hand.tables[height, kind]
         with self._granting:
-            rows = wanted + min(table.count // (16 * len(self.hands)), 1 << 16)
+            share = max(table.count // 16, min(table.count, self._store.budget >> 18)) // self._working
+            rows = wanted + min(share, 1 << 16)
             if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
                 self.wanted = table, rows
                 return False

@@ -188,7 +188,8 @@ class Store:
             return limit >= needed and self._resize(table, limit, table.index_capacity)
         if limit <= table.index_capacity:
             return self._resize(table, limit, table.index_capacity)
-        return self._resize(table, limit, 2 * needed) or self._resize(table, limit, limit)
+        growth = 4 if self.nbytes + index_bytes(4 * needed) < self.budget // 4 else 2  # Indexing afresh is slow.
+        return self._resize(table, limit, growth * needed) or self._resize(table, limit, limit)
 
     def _resize(self, table: Table, limit: int, capacity: int) -> bool:
         must_move = limit * table.row_bytes > len(table.rows)

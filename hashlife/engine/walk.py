@@ -54,7 +54,7 @@ def _fields(*names: str) -> np.dtype[np.void]:
 FRAME = _fields("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round")
 STATE = _fields(
     *("top", "height", "row", "max_width", "stepper", "leaf_generations", "lowest_bit"),
-    *("full_height", "full_kind", "rows_wanted", "solved", "number", "crew"),
+    *("full_height", "full_kind", "rows_wanted", "solved", "redone", "number", "crew"),
 )
 
 RECENT = 1 << 13
@@ -113,9 +113,8 @@ def walk(
             for j in range(width):
                 keys[j].north, keys[j].south = node(rows, batch[j]).north, node(rows, batch[j]).south
             step_blocks(state.stepper, below[WHOLE], keys, windows[:width], blocks, generations)
-            _record_results(rows, batch, windows)
+            _record_results(state, rows, batch, windows)
             frame.next += width
-            state.solved += width
         elif frame.stage == CUT:
             _plan_rounds(frame, height, bits, state.lowest_bit)
             count = 5 * width if frame.first_round == WHOLE else 9 * width
@@ -151,10 +150,9 @@ def walk(
             for j in range(width):
                 set_key(keys[j], quarters[4 * j], quarters[4 * j + 1], quarters[4 * j + 2], quarters[4 * j + 3])
             intern_nodes(below[WHOLE], keys, windows[:width])
-            _record_results(rows, batch, windows)
+            _record_results(state, rows, batch, windows)
             frame.stage = CUT
             frame.next += width
-            state.solved += width
     return DONE
 
 
@@ -295,9 +293,14 @@ def open_frame(frame: Record, kind: int, queue: int, length: int) -> None:
 
 
 @helper
-def _record_results(rows: int, batch: Array, results: Array) -> None:
+def _record_results(state: Record, rows: int, batch: Array, results: Array) -> None:
+    state.solved += len(batch)
     for j in range(len(batch)):
-        node(rows, batch[j]).result = results[j]
+        row = node(rows, batch[j])
+        if row.result == UNSOLVED:
+            row.result = results[j]
+        else:
+            state.redone += 1
 
 
 @helper
