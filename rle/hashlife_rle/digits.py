@@ -34,7 +34,7 @@ def is_digit(text: Bytes) -> NDArray[np.bool_]:
 def numbers_ending_at(text: Bytes, ends: Places, lengths: Places) -> Integers:
     """Read the number of `lengths[k]` digits that stands just before `ends[k]`. No digits give 0."""
     values = np.zeros(len(ends), np.int64)
-    longer = np.flatnonzero(lengths)
+    longer = np.flatnonzero(lengths > 0)
     for place in range(_INT64_DIGITS):
         if not len(longer):
             return values

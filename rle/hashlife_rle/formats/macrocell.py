@@ -111,17 +111,17 @@ def _parse_pictures(marks: Bytes, lengths: Places, lines: Ids) -> Pictures:
 def _check_tree(levels: Ids, children: Ids, lines: Ids, rule: str | None) -> None:
     def refuse(bad: NDArray[np.bool_], cause: str) -> None:
         if bad.any():
-            raise CodecError(cause, lines[bad.argmax()])
+            raise CodecError(cause, lines[np.argwhere(bad)[0, 0]])
 
     refuse((levels == 0) & (lines > 0), "a node has level 0")
     holds_states = (levels == 1)[:, None]
     if (bad := states.unreadable(children, rule) & holds_states).any():
-        refuse(bad.any(axis=1), states.why_unreadable(children[bad][0], rule))
+        refuse(bad, states.why_unreadable(children[bad][0], rule))
     quarters = np.where(holds_states, 0, children)
     later = (quarters >= np.arange(len(levels))[:, None]) & (quarters != 0)
-    refuse(later.any(axis=1), "this node refers to a node that is not defined before it")
+    refuse(later, "this node refers to a node that is not defined before it")
     misfit = (levels[quarters] != levels[:, None] - 1) & (quarters != 0)
-    refuse(misfit.any(axis=1), "this node has a quarter of the wrong size")
+    refuse(misfit, "this node has a quarter of the wrong size")
     unused = np.ones(len(levels), bool)
     unused[quarters] = unused[[0, -1]] = False
     refuse(unused, "this node is not part of the last one, so the file is cut short")
@@ -155,8 +155,9 @@ def _make_tree(levels: Ids, children: Ids, pictures: Pictures, memory: int) -> Q
 
 def _join_pictures(pictures: Pictures) -> Leaves:
     """From the 4 x 4 pictures of each leaf, in quadtree order."""
-    rows = pictures.astype("<u8").view(np.uint8).reshape(-1, 2, 2, 2, 2, 8).transpose(0, 1, 3, 5, 2, 4)
-    return np.ascontiguousarray(rows).reshape(-1, 4 * LEAF_SIDE).view("<u4").astype(np.uint32, copy=False)
+    pieces = pictures.astype("<u8", copy=False).view(np.uint8).reshape(-1, 2, 2, 2, 2, 8)
+    rows = np.stack([pieces[:, :, column >> 1, :, column & 1] for column in range(4)], axis=-1)
+    return rows.reshape(-1, 4 * LEAF_SIDE).view("<u4").astype(np.uint32, copy=False)
 
 
 def _split_leaves(leaves: Leaves) -> Pictures:
