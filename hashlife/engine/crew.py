@@ -40,6 +40,7 @@ class Crew:
             hand.tables = np.zeros((leader.top + 1, 2), store.records.dtype)
             hand.signals, hand.state["number"] = self._signals, number
         self._put_to_work(size)
+        self._counts_before = {table: table.count for table in store.all_tables()}
         self._granting = threading.Lock()
         self._pool = ThreadPoolExecutor(size - 1, "hashlife")
         store.share = self._share
@@ -89,7 +90,9 @@ class Crew:
         height, kind, wanted = hand.shortage
         table, own = self._store.tables[height][kind], hand.tables[height, kind]
         with self._granting:
-            share = max(table.count // 16, min(table.count, self._store.budget >> 18)) // self._working
+            # What is not used by the end of the step is lost, so ranges follow what this step has used.
+            used = table.count - self._counts_before.get(table, 0)
+            share = max(used // 16, min(used // 4, self._store.budget >> 18)) // self._working
             rows = wanted + min(share, 1 << 16)
             if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
                 self.wanted = table, rows
@@ -116,6 +119,7 @@ class Crew:
 
     def start_over(self) -> None:
         """After a collection. Only the leader's frames were kept; the memos lead the others back."""
+        self._counts_before = {}
         for hand in self.hands:
             hand.tables[_RANGE_FIELDS] = 0
         for hand in self.hands[1:]:
