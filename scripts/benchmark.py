@@ -38,8 +38,6 @@ for _ in range(generations // stride):
 """
 GIVE_UP_FACTOR = 1.1
 """A peer is stopped once it has taken this many times as long as the fastest peer so far."""
-LONGEST_WAIT = 20
-"""Or this many times as long as we did."""
 LOOP_STEPS = 256
 
 
@@ -126,17 +124,17 @@ def varied(job: Job, variant: str) -> Job:
     return job
 
 
-def compare(job: Job, threads: list[int], peers: dict[str, Command], repeats: int) -> tuple[list[object], list[float]]:
+def compare(job: Job, peers: dict[str, Command], options: argparse.Namespace) -> tuple[list[object], list[float]]:
     """Return the cells of a row, and for each thread count the fastest peer's time over ours."""
-    own = [measure(ours(job, count), repeats=repeats) for count in threads]
+    own = [measure(ours(job, count), repeats=options.repeats) for count in options.threads]
     population = population_in(own[0]) if job.population is None else job.population
     if population is None or any(population_in(timing) != population for timing in own):
         sys.exit(f"hashlife gives a wrong answer, or none, for {job}")
     cells: list[object] = [*own]
-    best = LONGEST_WAIT * own[0].seconds
+    best = options.patience * own[0].seconds
     for name, peer in peers.items():
         command = peer(job)
-        timing = measure(command, GIVE_UP_FACTOR * best, repeats) if command else None
+        timing = measure(command, GIVE_UP_FACTOR * best, options.repeats) if command else None
         if timing and timing.output is not None:
             if population_in(timing) != population:
                 sys.exit(f"{name} disagrees on {job}")
@@ -152,6 +150,12 @@ def main() -> None:
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="a column for each of these")
     parser.add_argument("--megabytes", type=int, default=2000, help="the memory that every program is allowed")
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=20,
+        help="stop a peer that takes this many times as long as we do; if all are stopped, the ratio is a lower bound",
+    )
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     parser.add_argument(
         "--variant",
@@ -174,7 +178,7 @@ def main() -> None:
                 continue
             path, count = unpacked(options.folder / workload["file"], Path(scratch)), workload["generations"]
             job = varied(Job(path, count, count, options.megabytes, workload["population"]), options.variant)
-            cells, ratios = compare(job, options.threads, peers, options.repeats)
+            cells, ratios = compare(job, peers, options)
             shown = ", ".join(f"{ratio:.1f}" for ratio in ratios)
             print_row(path.stem, f"{job.generations:,}", f"{job.megabytes}M", *cells, shown)
             all_ratios.append(ratios)

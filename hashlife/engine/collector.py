@@ -17,6 +17,7 @@ from hashlife.engine.walk import PARTIAL, WHOLE
 from hashlife.jit import kernel
 
 _KEPT, _PINNED = 1, 2
+_SLACK = 1.2
 _NO_IDS = np.zeros(0, np.int32)
 
 Marks = list[list[NDArray[np.uint8]]]
@@ -38,11 +39,13 @@ def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
         marks = _mark(store, pins, newest, with_results)
         if _marked_bytes(store, marks) <= target:
             break
+    added = {table: table.count - table.survivors for table in store.all_tables()}
+    kept_bytes, added_bytes = _marked_bytes(store, marks), sum(map(_bytes_for, added, added.values()))
+    # The tables are likely to share what is free as they did the last time.
+    scale = _SLACK * (store.budget - kept_bytes) / max(added_bytes, 1) if kept_bytes <= target else 0
     _compact(store, pins, marks)
     del marks
-    # Small tables first: what they give back makes room for moving the large ones.
-    for table in sorted(store.all_tables(), key=lambda table: table.count * table.row_bytes):
-        store.shrink(table)
+    store.shrink({table: int(rows * scale) for table, rows in added.items()})
 
 
 def _bytes_for(table: Table, rows: int) -> int:

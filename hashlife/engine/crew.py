@@ -13,7 +13,6 @@ index it afresh or collect, all threads end their round and the leader does it a
 """
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -22,7 +21,7 @@ from numpy.typing import NDArray
 
 from hashlife.engine import walk
 from hashlife.engine.hand import Hand
-from hashlife.engine.store import Store, Table
+from hashlife.engine.store import Job, Store, Table
 from hashlife.engine.walk import DONE, FULL, PAUSED
 
 _SHARED_FIELDS = ["rows", "index", "buckets", "id_bits"]
@@ -41,6 +40,7 @@ class Crew:
             hand.signals, hand.state["number"] = self._signals, number
         self._put_to_work(size)
         self._counts_before = {table: table.count for table in store.all_tables()}
+        self._has_collected = False
         self._granting = threading.Lock()
         self._pool = ThreadPoolExecutor(size - 1, "hashlife")
         store.share = self._share
@@ -93,6 +93,8 @@ class Crew:
             # What is not used by the end of the step is lost, so ranges follow what this step has used.
             used = table.count - self._counts_before.get(table, 0)
             share = max(used // 16, min(used // 4, self._store.budget >> 18)) // self._working
+            if self._has_collected:
+                share = max(used, table.expected) // (24 * self._working)
             rows = wanted + min(share, 1 << 16)
             if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
                 self.wanted = table, rows
@@ -103,7 +105,7 @@ class Crew:
         own["next_count"], own["next_limit"] = first, first + rows
         return True
 
-    def _share(self, jobs: list[Callable[[NDArray[np.void]], object]]) -> None:
+    def _share(self, jobs: list[Job]) -> None:
         def help_with(hand: Hand) -> None:
             with suppress(IndexError):
                 while True:
@@ -119,7 +121,7 @@ class Crew:
 
     def start_over(self) -> None:
         """After a collection. Only the leader's frames were kept; the memos lead the others back."""
-        self._counts_before = {}
+        self._counts_before, self._has_collected = {table: table.count for table in self._store.all_tables()}, True
         for hand in self.hands:
             hand.tables[_RANGE_FIELDS] = 0
         for hand in self.hands[1:]:

@@ -27,14 +27,14 @@ _LEAST_UNMOVED_BYTES = 1 << 20
 _LEAST_SHARED_ROWS = 1 << 16
 _NOTHING = np.zeros(0, np.uint8)
 
-Share = Callable[[list[Callable[[NDArray[np.void]], object]]], None]
-"""Does the jobs on several threads, and gives each its thread's keys."""
+Job = Callable[[NDArray[np.void]], object]
+"""It is given the keys of the thread that does it."""
 
 
-def slices(start: int, stop: int) -> Iterator[tuple[int, int]]:
+def slices(start: int, stop: int, length: int = _SLICE_ROWS) -> Iterator[tuple[int, int]]:
     """Cut long work into pieces, between which Python can notice Ctrl-C."""
-    for first in range(start, stop, _SLICE_ROWS):
-        yield first, min(first + _SLICE_ROWS, stop)
+    for first in range(start, stop, length):
+        yield first, min(first + length, stop)
 
 
 def allocate(size: int) -> NDArray[np.uint8]:
@@ -71,6 +71,8 @@ class Table:
         self.row_bytes = LEAF_BYTES if self.holds_leaves else NODE_BYTES
         self.rows = allocate(_FIRST_LIMIT * self.row_bytes)
         self.index = allocate(_FIRST_LIMIT // _ROWS_PER_BUCKET * BUCKET_BYTES)
+        self.survivors = self.expected = 0
+        """How many rows the last collection left, and how many more may come before the next."""
         self._used_before = 0
         """Rows from here on are still zero."""
         self.count, self.limit = 1, _FIRST_LIMIT  # Row 0 is the empty square, and its own result.
@@ -128,21 +130,17 @@ class Table:
     def drop_index(self) -> None:
         self.index = _NOTHING
 
-    def rebuild_index(self, capacity: int, keys: NDArray[np.void], share: Share | None) -> None:
+    def renew_index(self, capacity: int) -> None:
+        """The new index is empty until `indexing_jobs` are done."""
         self.drop_index()
         self.index = allocate(index_bytes(capacity))
         self._publish_index()
-        if share and self.count > _LEAST_SHARED_ROWS:
-            record = np.array(self.record)
-            record["is_shared"] = 1
-            parts = [
-                (start, min(start + _LEAST_SHARED_ROWS, self.count))
-                for start in range(1, self.count, _LEAST_SHARED_ROWS)
-            ]
-            share([partial(index_rows, record[()], self.holds_leaves, *part) for part in parts])
-        else:
-            for start, stop in slices(1, self.count):
-                index_rows(self.record, self.holds_leaves, start, stop, keys)
+
+    def indexing_jobs(self, rows_each: int, are_shared: bool) -> list[Job]:
+        record = np.array(self.record)
+        record["is_shared"] = are_shared and self.count > rows_each
+        parts = slices(1, self.count, rows_each)
+        return [partial(index_rows, record[()], self.holds_leaves, start, stop) for start, stop in parts]
 
     def _publish_index(self) -> None:
         self.record["index"] = self.index.ctypes.data
@@ -161,7 +159,8 @@ class Store:
         self.records = allocate((MAX_LEVEL + 4) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
         self.keys = np.zeros(9 * MAX_WIDTH, KEY)
         self.tables: list[list[Table]] = []
-        self.share: Share | None = None
+        self.share: Callable[[list[Job]], None] | None = None
+        """Does jobs on several threads, last first."""
         self.budget = 0
         self.nbytes = 0
 
@@ -188,8 +187,9 @@ class Store:
             return limit >= needed and self._resize(table, limit, table.index_capacity)
         if limit <= table.index_capacity:
             return self._resize(table, limit, table.index_capacity)
-        growth = 4 if self.nbytes + index_bytes(4 * needed) < self.budget // 4 else 2  # Indexing afresh is slow.
-        return self._resize(table, limit, growth * needed) or self._resize(table, limit, limit)
+        # Indexing afresh is slow, so aim for the size that the table may have when the budget is used up.
+        capacity = min(max(limit * self.budget // self.nbytes, limit), 4 * needed)
+        return self._resize(table, limit, capacity) or self._resize(table, limit, limit)
 
     def _resize(self, table: Table, limit: int, capacity: int) -> bool:
         must_move = limit * table.row_bytes > len(table.rows)
@@ -200,7 +200,8 @@ class Store:
         if must_move:
             table.move_rows(self._reservation(table, limit))
         if capacity != table.index_capacity:
-            table.rebuild_index(capacity, self.keys, self.share)
+            table.renew_index(capacity)
+            self._fill_indexes([table], _LEAST_SHARED_ROWS)
         table.limit = limit
         self.nbytes += growth
         return True
@@ -216,20 +217,34 @@ class Store:
 
     def empty(self, table: Table) -> None:
         """Forget every row of a table that nothing refers to."""
-        table.count = 1
+        table.count = table.survivors = 1
         if len(table.index) < 1 << 16:
             table.index.fill(0)
         else:
-            self.shrink(table)
+            self.shrink({table: 0})
 
-    def shrink(self, table: Table) -> None:
-        """Give back the memory of a table's unused rows, and index the others afresh."""
-        self.nbytes -= len(table.index)
-        table.drop_index()
-        self.nbytes -= table.limit * table.row_bytes
-        spare = self.budget - self.nbytes - table.limit * table.row_bytes
-        if spare >= table.count * table.row_bytes or spare < 0:  # The budget may have been lowered.
-            table.limit = table.count + _FIRST_LIMIT
-            table.move_rows(self._reservation(table, table.limit))
-        table.rebuild_index(table.limit, self.keys, self.share)
-        self.nbytes += table.nbytes
+    def shrink(self, expected: dict[Table, int]) -> None:
+        """Give back the memory of these tables' unused rows, and index each with room for that many more."""
+        # Small tables first: what they give back makes room for moving the large ones.
+        tables = sorted(expected, key=lambda table: table.count * table.row_bytes)
+        for table in tables:
+            self.nbytes -= table.nbytes
+            table.drop_index()
+            spare = self.budget - self.nbytes - table.limit * table.row_bytes
+            if spare >= table.count * table.row_bytes or spare < 0:  # The budget may have been lowered.
+                table.limit = table.count + _FIRST_LIMIT
+                table.move_rows(self._reservation(table, table.limit))
+            self.nbytes += table.nbytes
+        for table in tables:
+            table.survivors, table.expected = table.count, expected[table]
+            table.renew_index(max(table.limit, min(table.count + table.expected, _MAX_ROWS - 1)))
+            self.nbytes += len(table.index)
+        self._fill_indexes(tables, _SLICE_ROWS)  # Threads do better with a table each.
+
+    def _fill_indexes(self, tables: list[Table], rows_each: int) -> None:
+        jobs = [job for table in tables for job in table.indexing_jobs(rows_each, self.share is not None)]
+        if self.share and len(jobs) > 1:
+            self.share(jobs)
+        else:
+            for job in jobs:
+                job(self.keys)
