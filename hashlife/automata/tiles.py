@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from hashlife.engine.pages import allocate
 from hashlife.engine.primitives import Array, Record, bytes_at
-from hashlife.engine.store import allocate
 from hashlife.errors import LimitError, MemoryCapError
 from hashlife.jit import helper, kernel
 from hashlife.memory import memory_cap

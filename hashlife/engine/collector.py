@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hashlife.engine.interning import UNSOLVED, copy_leaf, node
 from hashlife.engine.primitives import LEAF_BYTES, Array
-from hashlife.engine.store import Store, Table, index_bytes, slices
+from hashlife.engine.store import Store, Table, slices
 from hashlife.engine.walk import PARTIAL, WHOLE
 from hashlife.jit import kernel
 
@@ -40,7 +40,7 @@ def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
         if _marked_bytes(store, marks) <= target:
             break
     added = {table: table.count - table.survivors for table in store.all_tables()}
-    kept_bytes, added_bytes = _marked_bytes(store, marks), sum(map(_bytes_for, added, added.values()))
+    kept_bytes, added_bytes = _marked_bytes(store, marks), sum(map(Table.bytes_for, added, added.values()))
     # The tables are likely to share what is free as they did the last time.
     scale = _SLACK * (store.budget - kept_bytes) / max(added_bytes, 1) if kept_bytes <= target else 0
     _compact(store, pins, marks)
@@ -48,13 +48,9 @@ def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
     store.shrink({table: int(rows * scale) for table, rows in added.items()})
 
 
-def _bytes_for(table: Table, rows: int) -> int:
-    return rows * table.row_bytes + index_bytes(rows)
-
-
 def _fair_share(store: Store, allowance: int) -> int:
     """The most bytes that each table can keep, if small ones leave what they do not need to the others."""
-    sizes = sorted((_bytes_for(table, table.count) for table in store.all_tables()), reverse=True)
+    sizes = sorted((table.bytes_for(table.count) for table in store.all_tables()), reverse=True)
     while len(sizes) > 1 and sizes[-1] * len(sizes) <= allowance:
         allowance -= sizes.pop()
     return allowance // len(sizes)
@@ -62,7 +58,7 @@ def _fair_share(store: Store, allowance: int) -> int:
 
 def _marked_bytes(store: Store, marks: Marks) -> int:
     every = (table_marks for pair in marks for table_marks in pair)
-    return sum(map(_bytes_for, store.all_tables(), (int(np.count_nonzero(kept)) for kept in every)))
+    return sum(map(Table.bytes_for, store.all_tables(), (int(np.count_nonzero(kept)) for kept in every)))
 
 
 def _mark(store: Store, pins: Sequence[Pin], newest_bytes: int, with_results: bool) -> Marks:

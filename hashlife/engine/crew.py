@@ -5,7 +5,7 @@ its own, and the first to finish has the answer. They drift apart by claiming ba
 has one id and one result whoever makes it, so the answer does not depend on who does what.
 
 Where a step has too little to share, threads only redo each other's work and get in each other's way. Then
-half of them rest for a while.
+half of them rest for a while, which gets longer each time.
 
 Each thread sees the tables through records of its own, in which `count` and `limit` mark a range of rows
 that only it may fill. Rows not yet filled are zero, and are passed over as empty squares. To move a table,
@@ -25,9 +25,9 @@ from hashlife.engine.store import Job, Store, Table
 from hashlife.engine.walk import DONE, FULL, PAUSED
 
 _SHARED_FIELDS = ["rows", "index", "buckets", "id_bits"]
-_RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
+TALLEST_SHARED = 200
 _MOST_REDONE = 0.25
-_WORK_TO_JUDGE, _WORK_TO_REST = 1 << 16, 1 << 19
+_WORK_TO_JUDGE, _WORK_TO_REST = 1 << 16, 1 << 18
 
 
 class Crew:
@@ -35,12 +35,13 @@ class Crew:
         self._store, self._leader = store, leader
         self._signals = np.zeros(walk.signal_count(leader.top), np.int32)
         self.hands = [leader, *(leader.new_mate() for _ in range(size - 1))]
+        if len(store.views) < size:
+            store.views = np.zeros((size, TALLEST_SHARED + 1, 2), store.records.dtype)
         for number, hand in enumerate(self.hands):
-            hand.tables = np.zeros((leader.top + 1, 2), store.records.dtype)
+            hand.tables = store.views[number, : leader.top + 1]
             hand.signals, hand.state["number"] = self._signals, number
         self._put_to_work(size)
-        self._counts_before = {table: table.count for table in store.all_tables()}
-        self._has_collected = False
+        self._rest = _WORK_TO_REST
         self._granting = threading.Lock()
         self._pool = ThreadPoolExecutor(size - 1, "hashlife")
         store.share = self._share
@@ -71,9 +72,12 @@ class Crew:
 
     def _review(self) -> None:
         solved, redone = self._totals() - self._totals_then
-        if solved > _WORK_TO_JUDGE and redone > _MOST_REDONE * solved:
-            self._put_to_work(max(self._working // 2, 1))
-        elif solved > _WORK_TO_REST:
+        if self._working > 1 and solved > _WORK_TO_JUDGE and redone > _MOST_REDONE * solved:
+            self._put_to_work(self._working // 2)
+            self._rest += self._rest // 2
+        elif solved > self._rest:
+            if self._working == len(self.hands):
+                self._rest = _WORK_TO_REST
             self._put_to_work(min(self._working * 2, len(self.hands)))
 
     def _work(self, hand: Hand, work: int) -> int:
@@ -90,11 +94,10 @@ class Crew:
         height, kind, wanted = hand.shortage
         table, own = self._store.tables[height][kind], hand.tables[height, kind]
         with self._granting:
-            # What is not used by the end of the step is lost, so ranges follow what this step has used.
-            used = table.count - self._counts_before.get(table, 0)
-            share = max(used // 16, min(used // 4, self._store.budget >> 18)) // self._working
-            if self._has_collected:
-                share = max(used, table.expected) // (24 * self._working)
+            usual = max(table.count // 16, min(table.count // 2, self._store.budget >> 18))
+            share = (
+                max(table.expected, table.count - table.survivors) // 32 if table.expected else usual
+            ) // self._working
             rows = wanted + min(share, 1 << 16)
             if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
                 self.wanted = table, rows
@@ -121,9 +124,6 @@ class Crew:
 
     def start_over(self) -> None:
         """After a collection. Only the leader's frames were kept; the memos lead the others back."""
-        self._counts_before, self._has_collected = {table: table.count for table in self._store.all_tables()}, True
-        for hand in self.hands:
-            hand.tables[_RANGE_FIELDS] = 0
         for hand in self.hands[1:]:
             hand.start(self._leader.root)
 

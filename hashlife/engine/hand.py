@@ -17,7 +17,7 @@ class Hand:
         self._arguments = (store, stepper, top, generations, width)
         self.top, self._generations = top, generations
         self.state = np.zeros(1, walk.STATE)[0]
-        self.state["top"], self.state["max_width"], self.state["stepper"] = top, walk.MAX_WIDTH, stepper
+        self.state["top"], self.state["stepper"] = top, stepper
         self.state["leaf_generations"] = generations % 16
         self.state["lowest_bit"] = (generations & -generations).bit_length() - 1
         self._frames = np.zeros(top + 1, walk.FRAME)

@@ -4,7 +4,7 @@ import numpy as np
 
 from hashlife.engine import meter, transfer, walk
 from hashlife.engine.collector import Pin, collect
-from hashlife.engine.crew import Crew
+from hashlife.engine.crew import TALLEST_SHARED, Crew
 from hashlife.engine.hand import Hand
 from hashlife.engine.primitives import LEAF_BYTES
 from hashlife.engine.progress import Progress, Reporter
@@ -20,7 +20,6 @@ WORK_PER_SLICE = 1 << 16
 """Nodes between two looks at Ctrl-C and the clock: some hundredths of a second."""
 WORK_ALONE = 1 << 15
 """Nodes that a step must take before it is worth more threads."""
-_TALLEST_SHARED = 200
 _SHARE_OF_HANDS = 8
 
 
@@ -33,6 +32,8 @@ class Step:
         self.top = max(tree.height + 2, generations.bit_length() - 2)
         width = min(max(cap // (64 * walk.STACK_PER_NODE * self.top), 1), walk.MAX_WIDTH)
         self.hand = Hand(store, stepper.address, self.top, generations, width)
+        # Wide batches are faster, but come back to a node later, when a small store may have lost it.
+        self.hand.state["max_width"] = min(max(cap >> 21, 32), walk.MAX_WIDTH)
         self.crew: Crew | None = None
         self.available = cap - tree.nbytes - self.hand.stack.nbytes
         store.budget = self.available - self.available // 16  # The rest is for a small result.
@@ -87,7 +88,7 @@ class Step:
     def _hire_crew(self) -> None:
         """Once, and only as many as the cap has room for."""
         size, self.threads = min(self.threads, 1 + self.cap // _SHARE_OF_HANDS // self.hand.stack.nbytes), 1
-        if size > 1 and self.top <= _TALLEST_SHARED:
+        if size > 1 and self.top <= TALLEST_SHARED:
             self.crew = Crew(self.store, self.hand, size)
             self.store.budget -= (size - 1) * self.hand.stack.nbytes
 
@@ -112,13 +113,13 @@ class Step:
         watch.note_survivors()
         if self.crew:
             self.crew.start_over()
-            if store.nbytes > store.budget * 0.7 or not self._make_room():
+            if store.bytes_in_use > store.budget * 0.7 or not self._make_room():
                 self._dismiss_crew()
-        elif store.nbytes > store.budget * 0.7 and hand.state["max_width"] > 1:
+        elif store.bytes_in_use > store.budget * 0.7 and hand.state["max_width"] > 1:
             # Wide batches hold on to many windows. Start again with narrower ones; the memos lead back here.
             hand.state["max_width"] = max(hand.state["max_width"] // 8, 1)
             hand.start(hand.root)
-        elif store.nbytes > store.budget * 0.85 or not self._make_room():
+        elif store.bytes_in_use > store.budget * 0.85 or not self._make_room():
             raise self._does_not_fit()
 
     def _copy_out(self, root: int) -> Quadtree | None:

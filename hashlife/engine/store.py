@@ -4,16 +4,14 @@ Kernels never allocate. One that needs more rows than a table's `limit` returns 
 makes room and calls it again.
 """
 
-import mmap
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.interning import KEY, TABLE, index_rows
+from hashlife.engine.pages import allocate, release_from, reserving_is_free
 from hashlife.engine.primitives import BUCKET_BYTES, LEAF_BYTES, NODE, NODE_BYTES
 from hashlife.engine.walk import MAX_WIDTH, PARTIAL, WHOLE
 from hashlife_rle.limits import MAX_LEVEL
@@ -25,6 +23,7 @@ _MAX_ROWS = 1 << 30
 _SLICE_ROWS = 1 << 21
 _LEAST_UNMOVED_BYTES = 1 << 20
 _LEAST_SHARED_ROWS = 1 << 16
+_RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
 _NOTHING = np.zeros(0, np.uint8)
 
 Job = Callable[[NDArray[np.void]], object]
@@ -37,36 +36,11 @@ def slices(start: int, stop: int, length: int = _SLICE_ROWS) -> Iterator[tuple[i
         yield first, min(first + length, stop)
 
 
-def allocate(size: int) -> NDArray[np.uint8]:
-    """Zeroed bytes. Large ones are resident only once touched, and go back to the system when dropped."""
-    if size < 1 << 16:
-        return np.zeros(size, np.uint8)
-    try:
-        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
-    except OSError as error:
-        raise MemoryError from error
-    with suppress(AttributeError, OSError):  # Large pages are a speed-up that not every system offers.
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(pages, np.uint8)
-
-
-@cache
-def _reserving_is_free(size: int) -> bool:
-    """Whether the system hands out that much address space many times over. Windows does not, nor `ulimit -v`."""
-    if sys.platform == "win32":
-        return False
-    with suppress(OSError), ExitStack() as stack:
-        for _ in range(256):
-            stack.enter_context(mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
-        return True
-    return False
-
-
 class Table:
     """Owns the arrays that one `TABLE` record points to."""
 
-    def __init__(self, record: np.void, height: int) -> None:
-        self.record = record
+    def __init__(self, record: np.void, height: int, kind: int) -> None:
+        self.record, self.height, self.kind = record, height, kind
         self.holds_leaves = height == 0
         self.row_bytes = LEAF_BYTES if self.holds_leaves else NODE_BYTES
         self.rows = allocate(_FIRST_LIMIT * self.row_bytes)
@@ -108,6 +82,9 @@ class Table:
     @property
     def index_capacity(self) -> int:
         return len(self.index) // BUCKET_BYTES * _ROWS_PER_BUCKET
+
+    def bytes_for(self, rows: int) -> int:
+        return rows * self.row_bytes + index_bytes(rows)
 
     def take_zeroed_rows(self, rows: int) -> int:
         """Count that many more rows as used, and return the first."""
@@ -157,6 +134,8 @@ class Store:
 
     def __init__(self) -> None:
         self.records = allocate((MAX_LEVEL + 4) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
+        self.views = np.zeros((0, 0, 2), TABLE)
+        """The records of each thread of a crew. Their ranges of rows last until the table is emptied or collected."""
         self.keys = np.zeros(9 * MAX_WIDTH, KEY)
         self.tables: list[list[Table]] = []
         self.share: Callable[[list[Job]], None] | None = None
@@ -166,11 +145,15 @@ class Store:
 
     def extend_to(self, top: int) -> None:
         for height in range(len(self.tables), top + 1):
-            self.tables.append([Table(self.records[height, kind], height) for kind in (WHOLE, PARTIAL)])
+            self.tables.append([Table(self.records[height, kind], height, kind) for kind in (WHOLE, PARTIAL)])
             self.nbytes += sum(table.nbytes for table in self.tables[height])
 
     def all_tables(self) -> Iterator[Table]:
         return (table for pair in self.tables for table in pair)
+
+    @property
+    def bytes_in_use(self) -> int:
+        return sum(table.bytes_for(table.count) for table in self.all_tables())
 
     def drop_indexes(self) -> None:
         """Make room for a collection's own arrays, which are smaller. Only `shrink` may follow."""
@@ -209,7 +192,7 @@ class Store:
     def _reservation(self, table: Table, limit: int) -> int:
         """Rows to reserve: the budget over a power of four, so that the last move is of a quarter of it."""
         rows = self.budget // table.row_bytes
-        if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES and _reserving_is_free((self.budget >> 26) + 1 << 26):
+        if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES and reserving_is_free((self.budget >> 26) + 1 << 26):
             return max(rows, limit)
         while rows >= 4 * limit:
             rows //= 4
@@ -218,6 +201,7 @@ class Store:
     def empty(self, table: Table) -> None:
         """Forget every row of a table that nothing refers to."""
         table.count = table.survivors = 1
+        self._withdraw_ranges(table)
         if len(table.index) < 1 << 16:
             table.index.fill(0)
         else:
@@ -231,15 +215,23 @@ class Store:
             self.nbytes -= table.nbytes
             table.drop_index()
             spare = self.budget - self.nbytes - table.limit * table.row_bytes
-            if spare >= table.count * table.row_bytes or spare < 0:  # The budget may have been lowered.
+            kept = (table.count + _FIRST_LIMIT) * table.row_bytes
+            if _LEAST_UNMOVED_BYTES <= kept <= len(table.rows) and release_from(table.rows, kept):
+                table.limit = table.count + _FIRST_LIMIT
+            elif spare >= kept or spare < 0:  # The budget may have been lowered.
                 table.limit = table.count + _FIRST_LIMIT
                 table.move_rows(self._reservation(table, table.limit))
             self.nbytes += table.nbytes
         for table in tables:
             table.survivors, table.expected = table.count, expected[table]
+            self._withdraw_ranges(table)
             table.renew_index(max(table.limit, min(table.count + table.expected, _MAX_ROWS - 1)))
             self.nbytes += len(table.index)
         self._fill_indexes(tables, _SLICE_ROWS)  # Threads do better with a table each.
+
+    def _withdraw_ranges(self, table: Table) -> None:
+        if table.height < self.views.shape[1]:
+            self.views[_RANGE_FIELDS][:, table.height, table.kind] = 0
 
     def _fill_indexes(self, tables: list[Table], rows_each: int) -> None:
         jobs = [job for table in tables for job in table.indexing_jobs(rows_each, self.share is not None)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.store import allocate
+from hashlife.engine.pages import allocate
 from hashlife.rule import Rule
 from hashlife.soups.arena import ARENA, FIELD_BYTES, SCRATCH_BYTES
 from hashlife.soups.islands import ASH, CANVAS_BYTES, ISLAND, MOST_CELLS
