@@ -1,11 +1,14 @@
 """Counts, sizes, the memory cap and the fixed limits."""
 
 import gzip
+import sys
 
 import numpy as np
 import pytest
 
 import hashlife as hl
+from hashlife.engine.collector import Pin, collect
+from hashlife.engine.store import Store
 from hashlife.memory import safe_cap
 from hashlife.quantities import parse_count, parse_size
 
@@ -85,3 +88,15 @@ def test_output_past_the_limit_is_refused_before_it_is_written(tmp_path, name):
         stream.save(tmp_path / "out", name)
     assert not list(tmp_path.iterdir())
     assert hl.parse(stream.to_text("mc")).population == 36 + 10**13
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a table must be moved to shrink")
+def test_collection_gives_back_a_table_too_large_to_move():
+    store = Store()
+    store.budget = 40 << 20
+    store.extend_to(1)
+    leaves = store.tables[0][0]
+    assert store.make_room(leaves, 250_000)
+    leaves.take_zeroed_rows(250_000)
+    collect(store, [Pin(0, 0, np.arange(100_000, dtype=np.int32))], 0)
+    assert store.nbytes < 15 << 20

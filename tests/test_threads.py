@@ -66,3 +66,16 @@ def test_an_interrupted_crew_goes_home(rounds, monkeypatch):
     assert rounds
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("hashlife")]
     assert set(start.advance(generations).cells()) == expected
+
+
+def test_threads_waste_no_memory_in_a_loop_of_steps(rounds):
+    def rows_after_a_loop(threads):
+        hl.set_thread_limit(threads)
+        plane.forget_beyond(0)
+        pattern = hl.Pattern.from_cells(soup(1, 400, 400))
+        for _ in range(150):
+            pattern = pattern.advance(1)
+        return sum(table.count for table in plane._idle.store.all_tables())
+
+    assert rows_after_a_loop(2) < 2 * rows_after_a_loop(1)
+    assert rounds

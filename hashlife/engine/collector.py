@@ -18,6 +18,8 @@ from hashlife.jit import kernel
 
 _KEPT, _PINNED = 1, 2
 _SLACK = 1.2
+_LENIENCE = 1.3
+"""How far the target may be missed, where that saves the last of the memos."""
 _NO_IDS = np.zeros(0, np.int32)
 
 Marks = list[list[NDArray[np.uint8]]]
@@ -32,17 +34,18 @@ class Pin(NamedTuple):
 
 
 def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
-    """Shrink the store to `target` bytes or, failing that, to the pins alone."""
+    """Shrink the store to about `target` bytes or, failing that, to the pins alone."""
     store.drop_indexes()
     recent = _fair_share(store, target // 2)
     for newest, with_results in ((recent, True), (recent // 4, True), (0, True), (0, False)):
         marks = _mark(store, pins, newest, with_results)
-        if _marked_bytes(store, marks) <= target:
+        kept_bytes = _marked_bytes(store, marks)
+        if kept_bytes <= (target if newest == recent else target * _LENIENCE):
             break
     added = {table: table.count - table.survivors for table in store.all_tables()}
-    kept_bytes, added_bytes = _marked_bytes(store, marks), sum(map(Table.bytes_for, added, added.values()))
+    added_bytes = sum(map(Table.bytes_for, added, added.values()))
     # The tables are likely to share what is free as they did the last time.
-    scale = _SLACK * (store.budget - kept_bytes) / max(added_bytes, 1) if kept_bytes <= target else 0
+    scale = _SLACK * (store.budget - kept_bytes) / max(added_bytes, 1) if kept_bytes <= target * _LENIENCE else 0
     _compact(store, pins, marks)
     del marks
     store.shrink({table: int(rows * scale) for table, rows in added.items()})

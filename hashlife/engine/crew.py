@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine import walk
+from hashlife.engine.collector import Pin
 from hashlife.engine.hand import Hand
 from hashlife.engine.store import Job, Store, Table
 from hashlife.engine.walk import DONE, FULL, PAUSED
@@ -122,10 +123,11 @@ class Crew:
         for mate in mates:
             mate.result()
 
-    def start_over(self) -> None:
-        """After a collection. Only the leader's frames were kept; the memos lead the others back."""
-        for hand in self.hands[1:]:
+    def pins(self) -> list[Pin]:
+        """Resting threads give up their frames. The memos will lead them back."""
+        for hand in self.hands[self._working :]:
             hand.start(self._leader.root)
+        return [pin for hand in self.hands for pin in hand.pins()]
 
     def dismiss(self) -> None:
         """Returns once no thread can touch the store any more."""

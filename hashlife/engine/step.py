@@ -109,10 +109,9 @@ class Step:
                 raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
             self._dismiss_crew()
             watch.forget()
-        collect(store, hand.pins(), store.budget // 2)
+        collect(store, (self.crew or hand).pins(), store.budget // 2)
         watch.note_survivors()
         if self.crew:
-            self.crew.start_over()
             if store.bytes_in_use > store.budget * 0.7 or not self._make_room():
                 self._dismiss_crew()
         elif store.bytes_in_use > store.budget * 0.7 and hand.state["max_width"] > 1:
