@@ -12,16 +12,21 @@ _SIDES = (((0, 2), (1, 3)), ((0, 1), (2, 3)), ((1, 3), (0, 2)), ((2, 3), (0, 1))
 
 
 def population(tree: Quadtree) -> int:
-    return total(tree, np.bitwise_count(tree.leaves).sum(axis=1, dtype=np.int64))
+    return total(tree, _row_sums(np.bitwise_count(tree.leaves.view(np.uint64)).astype(np.int16)))
+
+
+def _row_sums(table: Integers) -> Integers:
+    """For short rows, this is several times as fast as `sum(axis=1)`."""
+    return np.asarray(sum(table.T))
 
 
 def total(tree: Quadtree, per_leaf: Integers) -> int:
     """Add up a count per leaf over every place where that leaf stands."""
-    counts = per_leaf
+    counts = per_leaf.astype(np.int64)
     for height, layer in enumerate(tree.layers(), 1):
         if height > 20 and counts.dtype != object and counts.max() >> 60:
             counts = counts.astype(object)
-        counts = counts[layer].sum(axis=1)
+        counts = _row_sums(counts.take(layer))
     return int(counts[tree.root])
 
 
