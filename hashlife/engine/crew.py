@@ -95,11 +95,7 @@ class Crew:
         height, kind, wanted = hand.shortage
         table, own = self._store.tables[height][kind], hand.tables[height, kind]
         with self._granting:
-            usual = max(table.count // 16, min(table.count // 2, self._store.budget >> 18))
-            share = (
-                max(table.expected, table.count - table.survivors) // 32 if table.expected else usual
-            ) // self._working
-            rows = wanted + min(share, 1 << 16)
+            rows = wanted + min(self._rows_ahead(table) // self._working, 1 << 16)
             if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
                 self.wanted = table, rows
                 return False
@@ -108,6 +104,12 @@ class Crew:
             own["count"], own["limit"] = own["next_count"], own["next_limit"]
         own["next_count"], own["next_limit"] = first, first + rows
         return True
+
+    def _rows_ahead(self, table: Table) -> int:
+        """How many rows the crew may hold unfilled. More means fewer returns to Python, but earlier collections."""
+        if table.expected:
+            return max(table.expected, table.count - table.survivors) // 32
+        return max(table.count // 16, min(table.count // 2, self._store.budget >> 18))
 
     def _share(self, jobs: list[Job]) -> None:
         def help_with(hand: Hand) -> None:

@@ -47,6 +47,8 @@ UNSOLVED = -1
 
 _LEAD = 40
 """How many keys a stage runs ahead."""
+_RING = (1 << _LEAD.bit_length()) - 1
+"""A mask for places in a ring of keys that is longer than the lead."""
 _LOW = 0xFFFFFFFF
 _ODD_A, _ODD_B = 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9
 _LEAF_SALTS = np.array([pow(_ODD_A, k + 2, (1 << 63) - 25) for k in range(LEAF_WORDS)], np.int64)
@@ -77,7 +79,7 @@ def set_key(key: Record, nw: int, ne: int, sw: int, se: int) -> None:
 
 @helper
 def quarters_of(key: Record) -> tuple[int, int, int, int]:
-    return key.north & 0xFFFFFFFF, key.north >> 32, key.south & 0xFFFFFFFF, key.south >> 32
+    return key.north & _LOW, key.north >> 32, key.south & _LOW, key.south >> 32
 
 
 @helper
@@ -253,13 +255,13 @@ def index_rows(table: Record, holds_leaves: bool, start: int, stop: int, keys: A
     for ahead in range(start, stop + _LEAD):
         if ahead < stop:
             if holds_leaves:
-                _aim(keys[ahead & 63], hash_leaf(rows + ahead * LEAF_BYTES), index, buckets, id_bits)
+                _aim(keys[ahead & _RING], hash_leaf(rows + ahead * LEAF_BYTES), index, buckets, id_bits)
             else:
                 row = node(rows, ahead)
-                _aim(keys[ahead & 63], _hash_node(row.north, row.south), index, buckets, id_bits)
+                _aim(keys[ahead & _RING], _hash_node(row.north, row.south), index, buckets, id_bits)
         row_id = ahead - _LEAD
         if row_id >= start and not _is_empty(rows, row_id, holds_leaves):
-            _place(table, _home(index, keys[row_id & 63]), keys[row_id & 63].tag | row_id)
+            _place(table, _home(index, keys[row_id & _RING]), keys[row_id & _RING].tag | row_id)
 
 
 @helper

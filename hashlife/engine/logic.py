@@ -39,6 +39,12 @@ def shuffle(builder: Any, first: Value, second: Value, lanes: Sequence[int]) -> 
     return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(lanes))(list(lanes)))
 
 
+def splat(builder: Any, vector: Any, value: Value) -> Value:
+    """A vector of that type with the value in every lane."""
+    first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
+    return shuffle(builder, first, first, [0] * vector.count)
+
+
 def new_function(argument_count: int) -> tuple[Any, Sequence[Value]]:
     """Begin a module's entry point, which takes 64-bit integers. Return its builder and its arguments."""
     kind = ir.FunctionType(ir.VoidType(), [I64] * argument_count)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from hashlife.engine.logic import splat
 from hashlife.jit import helper, primitive, view_as
 
 Record = Any
@@ -51,19 +52,20 @@ def prefetch(builder: Any, address: Any) -> None:
     builder.call(function, [builder.inttoptr(address, _BYTES), for_reading, into_every_cache, as_data])
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_BUCKET(None), builder.trunc(value, _I32), _I32(0))
-    return builder.shuffle_vector(first, first, _BUCKET(None))
+def _in_every_slot(builder: Any, value: Any) -> Any:
+    return splat(builder, _BUCKET, builder.trunc(value, _I32))
 
 
 def _untagged_slots(builder: Any, bucket: Any, tag: Any) -> Any:
-    return builder.xor(builder.load(builder.inttoptr(bucket, _BUCKET.as_pointer()), align=4), _splat(builder, tag))
+    return builder.xor(
+        builder.load(builder.inttoptr(bucket, _BUCKET.as_pointer()), align=4), _in_every_slot(builder, tag)
+    )
 
 
 @primitive
 def matching_slots(builder: Any, bucket: Any, tag: Any, ignored_bits: Any) -> Any:
     """A bit for each slot of the bucket that equals `tag` apart from the low `ignored_bits` mask."""
-    matches = builder.icmp_unsigned("<=", _untagged_slots(builder, bucket, tag), _splat(builder, ignored_bits))
+    matches = builder.icmp_unsigned("<=", _untagged_slots(builder, bucket, tag), _in_every_slot(builder, ignored_bits))
     return builder.zext(builder.bitcast(matches, ir.IntType(BUCKET_SLOTS)), _I64)
 
 

@@ -15,7 +15,7 @@ from functools import lru_cache
 
 from llvmlite import ir
 
-from hashlife.engine.logic import I64, Circuit, Row, Value, fate, new_function, row_summary, shuffle
+from hashlife.engine.logic import I64, Circuit, Row, Value, fate, new_function, row_summary, splat
 from hashlife.jit import machine
 from hashlife.rule import Rule
 
@@ -34,8 +34,7 @@ def _emit(rule: Rule) -> str:
         return builder.inttoptr(builder.add(array, builder.shl(row, I64(3))), vector.as_pointer())
 
     chosen = builder.inttoptr(chosen, I64.as_pointer())
-    all_chosen, columns = builder.load(chosen), builder.insert_element(vector(None), columns, I64(0))
-    columns = shuffle(builder, columns, columns, [0] * lanes)
+    all_chosen, columns = builder.load(chosen), splat(builder, vector, columns)
     before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
     builder.branch(loop)
 
