@@ -2,6 +2,7 @@
 
 import base64
 import random
+import subprocess
 
 import pytest
 from hypothesis import given
@@ -55,6 +56,12 @@ def test_names_stand_for_canonical_rules():
         ("B2/S/C3", "Generations"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
         ("WireWorld", "unknown"),
+        ("B2-a2c/S", "2 twice"),
+        ("B22a/S", "2 twice"),
+        ("B2-a2-c/S", "2 twice"),
+        ("3B23S", "unknown"),
+        ("B3/S23:K20*,20+1", "not twisted"),
+        ("B3/S23:K20+1,20", "not twisted"),
         ("B3/S23:Q4", "unknown grid"),
         ("B3/S23:K0,5", "endless"),
         ("B3/S23:T5*,5", "Klein"),
@@ -116,3 +123,42 @@ def test_isotropic_rules_agree_with_bgolly(bgolly, tmp_path, seed):
     result = bgolly(tmp_path / "in.rle", 41)
     assert start.advance(41) == hl.load(result)
     assert f"#R {start.rule}\n" in result.read_text()
+
+
+def random_spelling(seed):
+    chance = random.Random(seed)
+
+    def part(letter):
+        terms = ["2", "3", "2a", "2-a", "2c", "3-", "3-ai", "4k", "1e"]
+        return chance.choice(["{0}{1}", "{0}{1}", "{1}{0}", "{1}"]).format(letter, "".join(chance.sample(terms, 2)))
+
+    def side():
+        return chance.choice(["", "14", "15", "16"]) + chance.choice(["", "", "*", "+1", "*+2", "*+16", "*-3", "+14"])
+
+    if seed % 2:
+        return f"B3/S23:{chance.choice('TKKPCS')}{side()},{side()}"
+    return chance.choice(["/", "/", ""]).join(chance.sample([part("B"), part("S")], 2))
+
+
+GOLLYS = ["MAPFgFoF2gXgH5oF4B+gH4A6A", "mapFgFoF2gXgH5oF4B+gH4A6A==", "MAPB1r3kQ", "S23", "B2-3/S", "3B/23S", "23S"]
+GOLLYS += ["MAPNKx1c0Fq9B2mZr7TyWe3Lg", "B3/S23:T20,", "B3/S23:K14*+14,15", "B2a2c/S", "B33/S23"]
+
+
+def test_a_spelling_means_what_it_means_to_bgolly_or_is_refused(bgolly, tmp_path):
+    agreed = []
+    for text in GOLLYS + [random_spelling(seed) for seed in range(400)]:
+        (tmp_path / "in.rle").write_text(f"x = 3, y = 1, rule = {text}\n3o!")
+        try:
+            ours, theirs = hl.Rule.parse(text), bgolly(tmp_path / "in.rle", 1)
+        except (hl.RuleError, subprocess.CalledProcessError):
+            continue
+        assert ours == hl.load(theirs).rule, text
+        agreed.append(text)
+    assert (agreed[: len(GOLLYS)], len(agreed) > 100) == (GOLLYS, True)
+
+
+@pytest.mark.parametrize("rule", ["MAPNKx1c0Fq9B2mZr7TyWe3Lg", "MAPB1r3kQ"])
+def test_short_maps_step_as_in_bgolly(bgolly, tmp_path, rule):
+    start = hl.Pattern.from_cells(soup(4, 20, 20), rule)
+    (tmp_path / "in.rle").write_text(start.to_text().replace(str(start.rule), rule))
+    assert start.advance(9) == hl.load(bgolly(tmp_path / "in.rle", 9))

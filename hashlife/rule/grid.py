@@ -11,7 +11,7 @@ from hashlife_rle.tree.measure import Bounds
 
 Coordinates = NDArray[np.int64]
 
-_SIDE = r"([0-9]{1,10})(\*?)([-+][0-9]{1,10})?(\*?)"
+_SIDE = r"([0-9]{0,10})(\*?)([-+][0-9]{1,10})?(\*?)"
 _SUFFIX = re.compile(rf"([PTKCS]){_SIDE}(?:,{_SIDE})?")
 _LONGEST_SIDE = 2_000_000_000
 
@@ -34,13 +34,14 @@ class Grid:
         parts = _SUFFIX.fullmatch(text.upper())
         if not parts:
             raise RuleError("has an unknown grid; write one like P30,20, T30+5,20, K30*,20, C30,20 or S30")
-        kind, width, height = parts[1], int(parts[2]), int(parts[6] or parts[2])
+        kind, width, height = parts[1], int(parts[2] or 0), int(parts[6] or parts[2] or 0)
         twists = (bool(parts[3] or parts[5]), bool(parts[7] or parts[9]))
         shifts = (int(parts[4] or 0), int(parts[8] or 0))
         faults = {
             f"a side longer than {_LONGEST_SIDE:,}": max(width, height) > _LONGEST_SIDE,
             "a * where only a Klein bottle takes one": sum(twists) > (kind == "K"),
             "a shift where only a torus or Klein bottle takes one": sum(map(bool, shifts)) > (kind in "TK"),
+            "a shift on edges that are not twisted": kind == "K" and bool(shifts[twists[0]]),
             "an endless side that cannot be twisted or shifted": not width * height and (kind in "KCS" or any(shifts)),
             "a sphere with unequal sides": kind == "S" and width != height,
         }
@@ -50,8 +51,8 @@ class Grid:
         if kind == "K":
             twists = (twists[0], not twists[0])
             # Only a twisted edge of even length can tell one shift from another.
-            sides = zip(shifts, twists, (width, height), strict=True)
-            across, down = (int(bool(shift) and twisted and side % 2 == 0) for shift, twisted, side in sides)
+            sides = zip(shifts, (width, height), strict=True)
+            across, down = (int(shift % side != 0 and side % 2 == 0) for shift, side in sides)
         else:
             across, down = (_reduced(shift, side) for shift, side in zip(shifts, (width, height), strict=True))
         twists = (True, True) if kind == "C" else twists

@@ -34,13 +34,19 @@ _LETTERS = {
     | {"w": "n ne w sw", "y": "nw ne e sw", "z": "ne w e sw"},
 }
 
-_PART = r"(?:[0-9](?:-?[aceijknqrtwyz]+)?)*"
+_PART = r"(?:[0-9]-?[aceijknqrtwyz]*)*"
+_BIRTH, _SURVIVAL = f"(?P<birth>{_PART})", f"(?P<survival>{_PART})"
 _SPELLINGS = [
-    rf"b(?P<birth>{_PART})(?:[/_,]?s|/|(?<=[^b])$)(?P<survival>{_PART})(?P<suffix>[vh]?)",
-    rf"s(?P<survival>{_PART})(?:[/_,]?b|/)(?P<birth>{_PART})(?P<suffix>[vh]?)",
-    rf"(?P<survival>{_PART})/b?(?P<birth>{_PART})(?P<suffix>[vh]?)",
-    rf"(?P<birth>{_PART})/s(?P<survival>{_PART})(?P<suffix>[vh]?)",
+    f"b{_BIRTH}[_,]?s{_SURVIVAL}",
+    f"s{_SURVIVAL}[_,]?b{_BIRTH}",
+    # Beside a slash, a letter may stand before or after its counts. Without letters, survival comes first.
+    f"s?{_SURVIVAL}s?/b?{_BIRTH}b?",
+    f"b?{_BIRTH}b?/s?{_SURVIVAL}s?",
+    f"(?=.*b)b?{_BIRTH}b?(?P<survival>)",
+    f"(?=.*s)s?{_SURVIVAL}s?(?P<birth>)",
 ]
+_MAP_ORDERS = {86: " ".join(_BITS), 22: "s se w centre e nw n", 6: "n w centre e s"}
+"""By the number of letters: the cells that count, as Golly weighs them, the highest first."""
 _OTHER_FAMILIES = [
     (r"[bs]?[^/]*/[bs]?[^/]*/[cg]?[0-9]+[vh]?|g[0-9]+/?b.*|b.*s.*[cg][0-9]+", "a Generations rule"),
     (r"r[0-9]+,.*|r[0-9]+b[0-9]+t.*", "a Larger than Life rule"),
@@ -49,11 +55,11 @@ _OTHER_FAMILIES = [
 
 
 def parse(text: str) -> int:
-    if re.fullmatch(r"MAP[A-Za-z0-9+/]{86}(?:==)?", text):
-        return int(f"{int.from_bytes(base64.b64decode(text[3:89] + '==')):0512b}"[::-1], 2)
+    if (spelled := re.fullmatch("(?i:MAP)([A-Za-z0-9+/]+)(?:==)?", text)) and len(spelled[1]) in _MAP_ORDERS:
+        return _from_map(spelled[1])
     lowered = re.sub(r"(/[^/]*)/[cg]?2$", r"\1", text[:400].lower())  # Generations with two states is plain.
     for spelling in _SPELLINGS:
-        if parts := re.fullmatch(spelling, lowered if len(text) <= 400 else ""):
+        if parts := re.fullmatch(f"{spelling}(?P<suffix>[vh]?)", lowered if len(text) <= 400 else ""):
             neighbours = NEIGHBOURS[parts["suffix"].upper()]
             return _table(parts["birth"], neighbours) | _table(parts["survival"], neighbours) << _CENTRE
     for shape, family in _OTHER_FAMILIES:
@@ -62,11 +68,22 @@ def parse(text: str) -> int:
     raise RuleError("is unknown; rule tables are not supported, and others are written like B36/S23 or B2-a/S12")
 
 
+def _from_map(letters: str) -> int:
+    """A MAP has a bit for each state of the cells that count, the first for none alive."""
+    data, order = base64.b64decode(letters + "=="), _MAP_ORDERS[len(letters)].split()
+    fates = f"{int.from_bytes(data):0{8 * len(data)}b}"
+    places = (int("".join("1" if cells & _BITS[name] else "0" for name in order), 2) for cells in range(512))
+    return sum(int(fates[place]) << cells for cells, place in enumerate(places))
+
+
 def _table(part: str, neighbours: int) -> int:
     """The table's bits for the neighbourhoods in `part`, with the centre dead."""
-    table = 0
-    for digit, minus, letters in re.findall(r"([0-9])(-?)([a-z]*)", part):
+    table, terms = 0, re.findall(r"([0-9])(-?)([a-z]*)", part)
+    for digit, minus, letters in terms:
         count = int(digit)
+        # Golly adds repeats up only if all list letters, or none does.
+        if part.count(digit) > 1 and (minus or len({bool(term[2]) for term in terms if term[0] == digit}) > 1):
+            raise RuleError(f"is ambiguous: it gives the count {count} twice")
         if count > neighbours.bit_count():
             raise RuleError(f"is impossible: no cell has {count} neighbours")
         if letters and (neighbours != NEIGHBOURS[""] or not set(letters) <= _lettered(count).keys()):
