@@ -52,8 +52,8 @@ def translated(source: str | None = None) -> Iterator[None]:
         if source is None:
             raise
         raise type(error)(f"{prefix}{error}") from None
-    except OverCapError:
-        raise MemoryCapError(f"{prefix}the pattern does not fit under the memory cap") from None
+    except OverCapError as error:
+        raise MemoryCapError(f"{prefix}{error}") from None
     except MemoryError:
         raise MemoryCapError(f"{prefix}the system ran out of memory before the cap was reached") from None
     except OSError as error:

@@ -106,9 +106,13 @@ class Pattern:
         """The cells of `box`, by default the bounds, as booleans indexed by [row, column]."""
         box = (self.bounds or (0, 0, 0, 0)) if box is None else checked_box(box)
         with translated():
-            require_memory((box[2] + 1) * (box[3] + 1) * 5 // 4, memory_cap())
+            what = f"an array of {box[2]:,} x {box[3]:,} cells" if max(box[2:]) < 10**30 else "so large an array"
+            require_memory((box[2] + 1) * (box[3] + 1) * 5 // 4, memory_cap(), what)
             bitmap = raster.to_bitmap(self._tree, box, memory_cap()).astype("<u4", copy=False)
             return np.unpackbits(bitmap.view(np.uint8), axis=1, count=box[2], bitorder="little").view(bool)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.to_array(), dtype)
 
     def advance(self, generations: int, *, progress: Progress | None = None) -> "Pattern":
         """Return the pattern that many generations on. `progress(done, total)` is called now and then."""
@@ -146,9 +150,10 @@ class Pattern:
         return replace(self, _tree=geometry.transpose(self._tree))
 
     def crop(self, x: int, y: int, width: int, height: int) -> "Pattern":
-        """Keep the cells in that box, where they are."""
+        """Keep the cells in that box, where they are. The name, author and comments are the whole's, and go."""
         with translated():
-            return replace(self, _tree=reframe.crop(self._tree, checked_box((x, y, width, height)), memory_cap()))
+            tree = reframe.crop(self._tree, checked_box((x, y, width, height)), memory_cap())
+        return Pattern(tree, self.rule, self.generation)
 
     def with_rule(self, rule: Rule | str) -> "Pattern":
         return replace(self, rule=Rule.parse(rule))

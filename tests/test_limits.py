@@ -71,10 +71,11 @@ def test_a_small_gzip_that_unpacks_to_gigabytes_is_refused():
         ("200000000o$" * 9 + "!", "unbroken runs"),
         ("o" + "9" * 7000 + "bo!", r"2\^20000"),
         ("[M2]\n*$\n30000 0 0 0 0\n", "deeper"),
-        ("#C spam\n" * 300_000 + "o!", "comments"),
+        ("#C\n" * 1_200_000 + "o!", "comments pass the limit of 1,000,000 lines"),
+        (f"#C {'spam' * 250}\n" * 18_000 + "o!", "comments pass the limit of 16M"),
         ("#C " + "spam" * 3_000_000 + "\no!", "longer"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_input_past_a_limit_is_refused(text, words):
     with pytest.raises(hl.LimitError, match=words):
@@ -100,3 +101,15 @@ def test_collection_gives_back_a_table_too_large_to_move():
     leaves.take_zeroed_rows(250_000)
     collect(store, [Pin(0, 0, np.arange(100_000, dtype=np.int32))], 0)
     assert store.nbytes < 15 << 20
+
+
+def test_many_short_comments_are_within_the_limit():
+    assert len(hl.parse("#C\n" * 400_000 + "o!").comments) == 400_000
+
+
+def test_too_large_an_array_or_picture_is_named_as_the_cause(tmp_path):
+    hl.set_memory_cap("200M")
+    with pytest.raises(hl.MemoryCapError, match="an array of 100,000 x 30,000 cells"):
+        hl.load("glider").to_array((0, 0, 100_000, 30_000))
+    with pytest.raises(hl.MemoryCapError, match="a GIF of 2,000 frames"):
+        hl.draw(hl.load("glider"), tmp_path / "glider.gif", frames=2000, size=2000)

@@ -135,3 +135,13 @@ def test_a_stored_pickle_opens():
 def test_misuse_raises_our_own_errors(misuse):
     with pytest.raises(hl.HashlifeError):
         misuse(hl.load("glider"))
+
+
+def test_numpy_takes_a_pattern_as_its_array():
+    assert np.asarray(hl.parse("bo$2o!")).tolist() == [[False, True], [True, True]]
+    assert np.array(hl.parse("2o!"), dtype=np.uint8).dtype == np.uint8
+
+
+def test_a_crop_is_not_named_after_the_whole():
+    part = hl.load("gosper-glider-gun").advance(30).crop(0, 0, 4, 9)
+    assert (part.population, part.generation, part.name, part.author, part.comments) == (4, 30, None, None, ())

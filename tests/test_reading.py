@@ -236,3 +236,52 @@ def test_damaged_files_give_a_pattern_or_our_own_error(text, edits):
         assert "\n" not in str(error)  # noqa: PT017
     else:
         assert hl.parse(pattern.to_text("mc")) == pattern
+
+
+NOTED = "#N Glider\n#r 23/36\n#CXRLE Pos=4,-2 Gen=7\n#C A ship that\nflies for ever, as\nbo$2bo said\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{NOTED}x = 3, y = 3\n{BODY}",
+        f"Talk.\n# More talk\n[code]{NOTED}x = 3, y = 3\n{BODY}[/code]",
+        f"{NOTED}{BODY}",
+        f"{NOTED.replace(' Gen', chr(10) + 'Gen')}x = 3, y = 3, rule =\nB36/S23\n{BODY}",
+        "[M2]\n#N Glider\n#R 23/36\n#G 7\n#C A ship that\nflies for ever, as\nbo$2bo said\n"
+        "$$$$$.....*$......*$....***$\n4 0 1 0 0\n",
+    ],
+)
+def test_a_wrapped_comment_takes_nothing_with_it(text):
+    pattern = hl.parse(text)
+    assert pattern == hl.parse(BODY, rule="B36/S23").shift(4, -2)
+    assert (pattern.generation, pattern.name) == (7, "Glider")
+    assert pattern.comments == ("A ship that flies for ever, as bo$2bo said",)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"x = 3, y = 3, rule = B36/S2\n3\n{BODY}", "line 2.*'3' may end the header"),
+        (f"x = 3, y = 3, rule = B3/S23:T20,2\n0 {BODY}", "line 2.*'0' may end the header"),
+        (f"#r 23/3\n6\nx = 3, y = 3\n{BODY}", "line 2.*rest of '#r 23/3'"),
+        (f"#CX\nRLE Pos=1,1\n{HEADER}{BODY}", "line 2.*rest of"),
+        ("!Rule: High\nLife\nOOO\n", "line 2.*rest of"),
+        ("[M2] (x)\n#R B3/S23\n#C Cut he", "cut short"),
+        ("[M2] (x)\n#R B3/S23\n.*$..*$\n", "cut short"),
+        (f"{HEADER}bo$2bo$2o", "cut short"),
+        ("x = 0, y = 0\n", "cut short"),
+        ("#N Glider\nx", "line 2"),
+        ("! Bell\nOO\n3k5h@!\nOO\n", "line 3"),
+    ],
+)
+def test_damage_that_could_pass_for_a_pattern_is_refused(text, words):
+    with pytest.raises(hl.FormatError, match=words):
+        hl.parse(text)
+
+
+@pytest.mark.parametrize("text", ["! A ship.\n3k5h@!\n.O\n..O\nOOO\n", "!\n12.O\n13.O\n11.3O\n\n! End\n3.O20.2O\n"])
+def test_dblife_files_are_read_as_bgolly_reads_them(bgolly, tmp_path, text):
+    (tmp_path / "in.l").write_text(text)
+    assert hl.parse(text).advance(4) == hl.load(bgolly(tmp_path / "in.l", 4))
+    assert hl.parse(text).advance(4).population == 5

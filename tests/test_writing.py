@@ -125,3 +125,13 @@ def test_saving_keeps_links_and_permissions(tmp_path):
     hl.load("glider").save(tmp_path / "link.rle")
     assert (tmp_path / "link.rle").is_symlink()
     assert (hl.load(tmp_path / "real.rle").population, (tmp_path / "real.rle").stat().st_mode & 0o777) == (5, 0o600)
+
+
+@pytest.mark.parametrize("suffix", ["rle", "mc", "lif", "cells"])
+def test_long_notes_are_wrapped_for_golly_and_come_back_whole(bgolly, tmp_path, suffix):
+    comments = ["3o$ .*O\u2603" * 5000, "o" * 2000 + "\\", "a" + " " * 4000 + "b", "o" * 2000, "end"]
+    pattern = hl.load("glider").with_notes(name="O" * 30_000, author="*" * 2001, comments=comments)
+    pattern.save(path := tmp_path / f"in.{suffix}")
+    copy = hl.load(path)
+    assert (copy, copy.name, copy.author, copy.comments) == (pattern, pattern.name, pattern.author, tuple(comments))
+    assert hl.load(bgolly(path, 4)).population == 5

@@ -42,7 +42,7 @@ class PolygonRun:
         """Within the bounds: 0 for empty, and 1 to 4 for Square, Triangle, Hexagon and Octagon."""
         box = self.bounds or (0, 0, 1, 1)
         with translated():
-            require_memory(4 * box[2] * box[3], memory_cap())
+            require_memory(4 * box[2] * box[3], memory_cap(), f"an array of {box[2]:,} x {box[3]:,} cells")
         return self._board.grid.window(box)
 
     def to_text(self) -> str:
@@ -76,7 +76,7 @@ def polygon(
                 raise ArgumentError(
                     f"a start of {cells.shape[1]}x{len(cells)} does not fit a grid of {size[0]}x{size[1]}"
                 )
-            require_memory(size[0] * size[1], memory_cap())
+            require_memory(size[0] * size[1], memory_cap(), "the grid")
             cells = np.pad(cells, [(extra // 2, 0) for extra in spare])
         board = Board(cells, thresholds, size)
         board.advance(generations, progress)
@@ -88,7 +88,9 @@ def random_polygons(width: int, height: int, *, seed: int = 0, density: float = 
     if not 0 <= density <= 1:
         raise ArgumentError("a density must be from 0 to 1")
     with translated():
-        require_memory(12 * (count_of(width, "a width") + 1) * (count_of(height, "a height") + 1), memory_cap())
+        require_memory(
+            12 * (count_of(width, "a width") + 1) * (count_of(height, "a height") + 1), memory_cap(), "the random fill"
+        )
     draws = np.random.PCG64(count_of(seed, "a seed")).random_raw((height, width))
     return (draws >> 32 < int(density * 2**32)).astype(np.uint8)
 

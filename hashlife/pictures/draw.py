@@ -45,7 +45,9 @@ def draw(
     if not isinstance(subject, Pattern) and (generations is not None or box is not None):
         raise ArgumentError("generations and box are for patterns only")
     with translated():
-        require_memory(size * size * (2 * frames if is_gif else 6), max(memory_cap(), 128 << 20))
+        what = f"a GIF of {frames:,} frames," if is_gif else "a picture"
+        needed = size * size * (2 * frames if is_gif else 6)
+        require_memory(needed, max(memory_cap(), 128 << 20), f"{what} {size:,} pixels a side{',' * is_gif}")
         drawing: Drawing
         match subject:
             case Pattern():

@@ -14,6 +14,9 @@ MAX_TEXT_BYTES = 1 << 30
 MAX_COMMENT_BYTES = 16 << 20
 """The most text in one file that is not cells."""
 
+MAX_COMMENT_LINES = 1_000_000
+"""Even an empty one takes time and memory."""
+
 MAX_LINE_BYTES = 8 << 20
 """The longest line, except among the cells of an RLE."""
 
@@ -21,9 +24,16 @@ MAX_SOLID_CELLS = 1 << 28
 """The most cells of an RLE that lie in long unbroken runs, whose cost the file's size does not bound."""
 
 
-def require_memory(needed: int, cap: int) -> None:
+def require_memory(needed: int, cap: int, what: str = "the pattern") -> None:
     if needed > cap:
-        raise OverCapError
+        raise OverCapError(f"{what} does not fit under the memory cap")
+
+
+def require_comment_size(size: int, lines: int = 0) -> None:
+    if size > MAX_COMMENT_BYTES:
+        raise TooLargeError(f"the comments pass the limit of {MAX_COMMENT_BYTES >> 20}M")
+    if lines > MAX_COMMENT_LINES:
+        raise TooLargeError(f"the comments pass the limit of {MAX_COMMENT_LINES:,} lines")
 
 
 def require_text_size(size: int, format_name: str) -> None:

@@ -1,13 +1,19 @@
 """What every codec reads and writes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
-from hashlife_rle.errors import TooLargeError
-from hashlife_rle.limits import MAX_COMMENT_BYTES
+from hashlife_rle.limits import require_comment_size
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree
 
-_LINE_OVERHEAD = 64
+Note = Literal["name", "author", "comment"]
+
+_NOTE_WIDTH = 2000
+"""Golly reads the rest of a very long line as cells. So a longer note is cut, and each full piece ends in a \\."""
+_TAGGED = re.compile(r"#(?:([NOCDc])(?:\s|$))?(.*)", re.DOTALL)
+_TAGS: dict[Note, str] = {"name": "N", "author": "O", "comment": "C"}
 
 
 @dataclass
@@ -22,24 +28,42 @@ class Record:
     """One line each."""
     unplaced_size: tuple[int, int] | None = None
     """If the file gives no position: the width and height that it declares, or zeros."""
-    _comment_bytes: int = 0
+    _note_bytes: int = 0
+    _unfinished: Note | None = None
 
-    def add_comment(self, line: str) -> None:
-        self._comment_bytes += len(line) + _LINE_OVERHEAD
-        if self._comment_bytes > MAX_COMMENT_BYTES:
-            raise TooLargeError(f"the comments pass the limit of {MAX_COMMENT_BYTES >> 20}M")
-        self.comments.append(line.rstrip())
+    def add_note(self, kind: Note, piece: str) -> None:
+        text = piece = piece.rstrip()
+        self._note_bytes += len(piece)
+        require_comment_size(self._note_bytes, len(self.comments))
+        if self._unfinished and kind == "comment":
+            kind = self._unfinished
+            text = (self.comments.pop() if kind == "comment" else getattr(self, kind))[:-1] + piece
+        self._unfinished = kind if len(piece) == _NOTE_WIDTH + 1 and piece.endswith("\\") else None
+        if kind == "comment":
+            self.comments.append(text)
+        else:
+            setattr(self, kind, text.strip() or None)
 
     def add_tagged_line(self, line: str) -> None:
         """Take a `#` line that the format has no special meaning for."""
-        tag, text = re.fullmatch(r"#(?:([NOCDc])(?:\s|$))?(.*)", line, re.DOTALL).groups()  # type: ignore[union-attr]
+        tag, text = _TAGGED.fullmatch(line).groups()  # type: ignore[union-attr]
         if tag == "N" and self.name is None:
-            self.name = text.strip() or None
+            self.add_note("name", text)
         elif tag == "O" and self.author is None:
-            self.author = text.strip() or None
+            self.add_note("author", text)
         else:
-            self.add_comment(text if tag else text.removeprefix(" "))
+            self.add_note("comment", text if tag else text.removeprefix(" "))
+
+    def notes(self) -> Iterator[tuple[Note, str]]:
+        """What to write on each line."""
+        notes: list[tuple[Note, str | None]] = [("name", self.name), ("author", self.author)]
+        notes += [("comment", comment) for comment in self.comments]
+        require_comment_size(sum(len(text or "") for _, text in notes), len(self.comments))
+        for kind, text in notes:
+            if text is not None:
+                for start in range(0, len(text) or 1, _NOTE_WIDTH):
+                    stop = start + _NOTE_WIDTH
+                    yield "comment" if start else kind, text[start:stop] + "\\" * (stop < len(text))
 
     def tagged_lines(self) -> str:
-        lines = [("N", self.name), ("O", self.author), *(("C", comment) for comment in self.comments)]
-        return "".join(f"#{tag} {text}".rstrip() + "\n" for tag, text in lines if text is not None)
+        return "".join(f"#{_TAGS[kind]} {text}".rstrip() + "\n" for kind, text in self.notes())

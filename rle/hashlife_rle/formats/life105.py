@@ -9,7 +9,7 @@ from hashlife_rle.digits import to_int, to_text
 from hashlife_rle.errors import CodecError
 from hashlife_rle.formats.pictures import Canvas
 from hashlife_rle.limits import require_text_size
-from hashlife_rle.record import Record
+from hashlife_rle.record import Note, Record
 from hashlife_rle.text import Text, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Leaves, Quadtree, number_bytes
@@ -41,11 +41,11 @@ def take_comment(line: str, record: Record) -> None:
     if line.startswith("#R"):
         record.rule = visible(line[2:]).strip() or None
     elif line.startswith("#D Name: ") and record.name is None:
-        record.name = line.removeprefix("#D Name: ").strip()
+        record.add_note("name", line.removeprefix("#D Name: "))
     elif line.startswith("#D Author: ") and record.author is None:
-        record.author = line.removeprefix("#D Author: ").strip()
+        record.add_note("author", line.removeprefix("#D Author: "))
     elif line.startswith("#D"):
-        record.add_comment(line[2:].removeprefix(" "))
+        record.add_note("comment", line[2:].removeprefix(" "))
     elif line != "#N" and not line.lower().startswith("#life"):
         record.add_tagged_line(line)
 
@@ -55,11 +55,7 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
     lengths = np.frexp(tree.leaves)[1].sum(axis=1, dtype=np.int64) + 2 * LEAF_SIDE
     position_bytes = 3 * number_bytes(np.array([abs(tree.x) + abs(tree.y) + tree.side], object))
     require_text_size(measure.total(tree, np.where(tree.leaves.any(axis=1), lengths + position_bytes, 0)), "Life 1.05")
-    lines = ["#Life 1.05"]
-    lines += [f"#D {key}: {value}" for key, value in (("Name", record.name), ("Author", record.author)) if value]
-    # Without its space, a comment cannot be read as a name or an author.
-    lines += [f"#D{'' if text.startswith(('Name: ', 'Author: ')) else ' '}{text}".rstrip() for text in record.comments]
-    lines.append(_rule_line(record.rule))
+    lines = ["#Life 1.05", *(_note_line(*note) for note in record.notes()), _rule_line(record.rule)]
     yield encode("\n".join([*lines, ""]))
     for xs, ys, ids in scan.placed_leaves(tree, memory):
         for x, y, leaf in zip(xs.tolist(), ys.tolist(), ids.tolist(), strict=True):
@@ -70,6 +66,13 @@ def _from_own_corner(tree: Quadtree, memory: int) -> Quadtree:
     """So that a small pattern makes one block."""
     box = measure.bounds(tree)
     return reframe(tree, box[0], box[1], 1, memory) if box and max(box[2:]) <= 2 * LEAF_SIDE else tree
+
+
+def _note_line(kind: Note, text: str) -> str:
+    if kind != "comment":
+        return f"#D {kind.title()}: {text}"
+    # Without its space, a comment cannot be read as a name or an author.
+    return f"#D{'' if text.startswith(('Name: ', 'Author: ')) else ' '}{text}".rstrip()
 
 
 def _rule_line(rule: str | None) -> str:

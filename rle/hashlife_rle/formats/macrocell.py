@@ -32,6 +32,7 @@ _BATCH = 1 << 14
 
 def read(text: Text, memory: int) -> Record:
     record = Record()
+    block = text.peek()
     next(text.lines())
     parts, count = [(np.zeros((1, 6), np.int32), np.zeros(1, np.uint64))], 1
     for line, block in text.blocks():
@@ -42,6 +43,10 @@ def read(text: Text, memory: int) -> Record:
     del parts
     levels, children, lines = table[:, 0], table[:, 1:5], table[:, 5]
     _check_tree(levels, children, lines, record.rule)
+    # A whole file ends in a node of four quarters or, if it has no cells, at a line end.
+    is_picture = levels[-1] == _PICTURE_LEVEL and not children[-1].any()
+    if is_picture or (count == 1 and not block.rstrip(" \t").endswith("\n")):
+        raise CodecError("the file is cut short: it ends before its last node", text.line)
     if count > 1:
         _draw_small_nodes(levels, children, pictures)
         record.tree = _make_tree(levels, children, pictures, memory)

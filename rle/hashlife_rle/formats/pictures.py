@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from hashlife_rle.digits import is_digit, numbers_ending_at
 from hashlife_rle.errors import CodecError
 from hashlife_rle.text import BLOCK, as_bytes, visible
 from hashlife_rle.tree.builder import TreeBuilder
-from hashlife_rle.tree.quadtree import Quadtree, widened
+from hashlife_rle.tree.quadtree import Quadtree, magnitude, widened
 
 LIVE_LETTERS = "O*oXx@"
 _NOT_A_CELL = re.compile(rf"[^.{LIVE_LETTERS}]")
@@ -33,6 +34,18 @@ class Canvas:
             self._size += len(self._rows[-1]) + 16
             if self._size >= BLOCK:
                 self._flush()
+
+    def add_counted_row(self, row: str, y: int) -> int:
+        """Take a row such as `23.O15.3O`, and return its width."""
+        letters = as_bytes(row)
+        places = np.flatnonzero(~is_digit(letters))
+        digits = np.diff(places, prepend=-1) - 1
+        counts = numbers_ending_at(letters, places, digits)
+        counts[digits == 0] = 1
+        ends = widened(counts, magnitude(counts) * len(counts)).cumsum()
+        live = (letters[places] != ord(".")) & (counts != 0)
+        self._builder.add_runs((ends - counts)[live], np.full(live.sum(), y), counts[live])
+        return int(ends[-1])
 
     def _flush(self) -> None:
         if self._rows:

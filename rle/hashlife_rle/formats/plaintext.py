@@ -1,4 +1,7 @@
-"""Plaintext (.cells): `!` comments, then a picture of `.` and `O`."""
+"""Plaintext (.cells): `!` comments, then a picture of `.` and `O`.
+
+David Bell's dblife files are the same, with counts before letters and perhaps a first line that moves the cursor.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +9,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife_rle.errors import CodecError, TooLargeError
-from hashlife_rle.formats.pictures import Canvas
+from hashlife_rle.formats.pictures import LIVE_LETTERS, Canvas
 from hashlife_rle.limits import MAX_LINE_BYTES, require_text_size
-from hashlife_rle.record import Record
+from hashlife_rle.record import Note, Record
 from hashlife_rle.text import BLOCK, Text, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.quadtree import Integers, moved
 
 _RULE = re.compile(r"! ?rule\s*[:=]\s*(\S+)", re.IGNORECASE)
+CURSOR_MOVE = r"(?:[0-9]*[hjkl])*@!"
+COUNTED_ROW = rf"(?:[0-9]*+[.{LIVE_LETTERS}])++"
 
 
 def read(text: Text, memory: int) -> Record:
@@ -24,6 +29,10 @@ def read(text: Text, memory: int) -> Record:
         row = visible(line).strip()
         if row.startswith(("!", "#")):
             _take_comment(line.strip(), record)
+        elif not y and re.fullmatch(CURSOR_MOVE, row):
+            y = 1  # Golly takes it for an empty row.
+        elif re.search("[0-9]", row) and re.fullmatch(COUNTED_ROW, row):
+            y, width, has_dots = y + 1, max(width, canvas.add_counted_row(row, y)), True
         elif row or y:
             canvas.add_row(row, 0, y, number)
             y, width, has_dots = y + 1, max(width, len(row)), has_dots or "." in row
@@ -39,13 +48,13 @@ def _take_comment(line: str, record: Record) -> None:
     if line.startswith("#"):
         record.add_tagged_line(line)
     elif line.startswith("!Name:") and record.name is None:
-        record.name = line.removeprefix("!Name:").strip() or None
+        record.add_note("name", line.removeprefix("!Name:").lstrip())
     elif line.startswith("!Author:") and record.author is None:
-        record.author = line.removeprefix("!Author:").strip() or None
+        record.add_note("author", line.removeprefix("!Author:").lstrip())
     elif rule := _RULE.fullmatch(line):
         record.rule = rule[1]
     else:
-        record.add_comment(re.sub(r"^!(  (?= *(?i:rule))| ?)", "", line))
+        record.add_note("comment", re.sub(r"^!(  (?= *(?i:rule))| ?)", "", line))
 
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
@@ -53,10 +62,7 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
     require_text_size((width + 1) * height, "plaintext")
     if width >= MAX_LINE_BYTES:
         raise TooLargeError(f"as plaintext, rows would pass the limit of {MAX_LINE_BYTES >> 20}M; save it as RLE")
-    fields = [f"!{key}: {value}" for key, value in (("Name", record.name), ("Author", record.author)) if value]
-    # The spaces keep a comment from being read as a name, an author or a rule.
-    comments = [re.sub(r"^(?= *(?i:rule))", " ", comment) for comment in record.comments]
-    yield encode("".join(f"{line.rstrip()}\n" for line in [*fields, *(f"! {text}" for text in comments)]))
+    yield encode("".join(_note_line(*note) + "\n" for note in record.notes()))
     written, stride = 0, width + 1
     for xs, ys in scan.cells(record.tree, memory):
         places = moved(ys, record.tree.y - top) * stride + moved(xs, record.tree.x - left)
@@ -64,6 +70,13 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
         yield from _sheets(places, written, int(places[-1]) + 1, stride)
         written = int(places[-1]) + 1
     yield from _sheets(np.zeros(0, np.int64), written, height * stride, stride)
+
+
+def _note_line(kind: Note, text: str) -> str:
+    if kind != "comment":
+        return f"!{kind.title()}: {text}"
+    # The spaces keep a comment from being read as a name, an author or a rule.
+    return ("! " + re.sub(r"^(?= *(?i:rule))", " ", text)).rstrip()
 
 
 def _sheets(live: Integers, start: int, stop: int, stride: int) -> Iterator[bytes]:

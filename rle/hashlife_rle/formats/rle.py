@@ -19,9 +19,12 @@ from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree, magnitude,
 HEADER = re.compile(r"x\s*=\s*(-?[0-9]+)\s*,?\s*y\s*=\s*(-?[0-9]+)", re.IGNORECASE)
 _SETTING = re.compile(r"\s*,?\s*([a-z]+)\s*=\s*(.*?)\s*(?=,\s*[a-z]+\s*=|,?\s*$)", re.IGNORECASE)
 _CELLS_AFTER_HEADER = re.compile(r"\s(?=[0-9]*[bo.A-Xp-z$!][0-9a-z.A-X]*(?:[$!]|\s[0-9bo\s]*[$!]))")
+_END_OF_HEADER = re.compile(r"\s*([0-9x-z]+[HV]?|[HV])(?!\S)")
+"""What is left of a rule or a height that a line end has split, and would also pass for cells."""
 _CORNER = re.compile(r"#[PR]\s+([-+]?[0-9]+)[\s,]+([-+]?[0-9]+)\s*")
 _RULE_LINE = re.compile(r"#(?:r\s+(.*\S)|R\s+(\S*[0-9]\S*|Life\S*))\s*")
 _EXTENSION = re.compile(r"\s+(?:Pos\s*=\s*([-+]?[0-9]+)\s*,\s*([-+]?[0-9]+)|Gen\s*=\s*([0-9][0-9,]*))(?!\S)")
+EXTENSIONS = re.compile(r"(?:\s*(?:Pos|Gen)=\S+)+")
 _LINE_WIDTH = 70
 PIECE = 1 << 16
 """Letters parsed at a time: few enough that the working arrays stay in the processor's cache."""
@@ -38,16 +41,18 @@ _MEANINGS[ord("$")] = _NEW_ROW
 def read(text: Text, memory: int) -> Record:
     record = Record()
     corner = _read_comments(text, record)
-    size = _read_header(text, record)
+    header = _read_header(text, record)
     corner = _read_comments(text, record) or corner
-    body = _Body(record.rule, memory)
+    body, is_line_open = _Body(record.rule, memory), False
     for line, block in _blocks_of_cells(text, record):
         for start in range(0, len(block), PIECE):
             body.add(block[start : start + PIECE], line)
             line += block.count("\n", start, start + PIECE)
-    body.check_end(size, text.line)
+        is_line_open = bool(visible(block[block.rfind("\n") + 1 :]).strip())
+    if not body.is_closed and not body.is_whole(header, is_line_open):
+        raise CodecError("the pattern is cut short: it ends early, without its closing !", text.line)
     record.tree = body.builder.finish().shift(*corner or (0, 0))
-    record.unplaced_size = None if corner else size
+    record.unplaced_size = None if corner else header or (0, 0)
     return record
 
 
@@ -74,19 +79,21 @@ def _read_comments(text: Text, record: Record) -> tuple[int, int] | None:
     return corner
 
 
-def _read_header(text: Text, record: Record) -> tuple[int, int]:
+def _read_header(text: Text, record: Record) -> tuple[int, int] | None:
     """Take the header, if there is one, and return the size that it declares."""
     line = visible(text.peek())
     header = HEADER.match(line, len(line) - len(line.lstrip()))
     if not header:
-        return 0, 0
+        return None
     # Chat programs join lines, so the cells may follow on this one.
     cells = _CELLS_AFTER_HEADER.search(line[:4096], header.end())
     line = line[: cells.start()] if cells else line
     number = text.line
     text.skip(line)
-    if re.match(r"\s*,?\s*rule\s*=", visible(text.peek()), re.IGNORECASE):  # Mail programs wrap them.
-        line += visible(next(text.lines())[1])
+    while not cells and _is_wrapped(line, visible(text.peek())):  # Mail programs wrap them.
+        line += visible(next(text.lines())[1]) + "\n"
+    if not cells and not line.rstrip().endswith(",") and (doubtful := _END_OF_HEADER.match(visible(text.peek()))):
+        raise CodecError(f"{doubtful[1][:20]!a} may end the header or begin the cells; join it to its line", text.line)
     rest = " ".join(line[header.end() :].split())[:1024]
     for key, value in _SETTING.findall(rest):
         if key.lower() == "rule":
@@ -94,6 +101,12 @@ def _read_header(text: Text, record: Record) -> tuple[int, int]:
     if _SETTING.sub("", rest).strip(", "):
         raise CodecError("the header must be like x = 3, y = 3, rule = B3/S23", number)
     return max(to_int(header[1]), 0), max(to_int(header[2]), 0)
+
+
+def _is_wrapped(header: str, following: str) -> bool:
+    if re.search(r"rule\s*=\s*$", header, re.IGNORECASE):
+        return bool(following.strip()) and not re.search("[$!]", following)
+    return len(header) < 1024 and bool(re.match(r"\s*(?:,?\s*rule\b|[=:])", following, re.IGNORECASE))
 
 
 def _blocks_of_cells(text: Text, record: Record) -> Iterator[tuple[int, str]]:
@@ -127,7 +140,7 @@ def _read_afterword(blocks: Iterator[tuple[int, str]], record: Record) -> None:
             if line.startswith("#"):
                 record.add_tagged_line(line)
             elif visible(line).strip():
-                record.add_comment(line)
+                record.add_note("comment", line)
             has_own_name = has_own_name or line.startswith("#N ")
             is_introduced = not has_own_name and (is_introduced or line.startswith("#C"))
 
@@ -140,7 +153,7 @@ class _Body:
         self._rule, self._memory = rule, memory
         self._x = self._y = self._widest = 0
         self._unfinished = np.zeros(0, np.uint8)
-        self._closed = False
+        self.is_closed = False
 
     def add(self, piece: str, line: int) -> None:
         raw = as_bytes(piece)
@@ -153,7 +166,7 @@ class _Body:
 
         tags = np.flatnonzero(~is_digit(text))
         if piece.endswith("!"):
-            self._closed, tags = True, tags[:-1]
+            self.is_closed, tags = True, tags[:-1]
         elif len(tags) and tags[-1] == len(text) - 1 and _MEANINGS[text[-1]] == _PREFIX:
             tags = tags[:-1]
         self._unfinished = text[tags[-1] + 1 :] if len(tags) else text
@@ -190,12 +203,12 @@ class _Body:
         widths = np.append(passed[breaks], passed[-1:]) - row_starts
         self._x, self._y, self._widest = int(widths[-1]), int(row_ys[-1]), max(self._widest, int(widths.max()))
 
-    def check_end(self, size: tuple[int, int], line: int) -> None:
-        """Without its `!`, a pattern is taken as whole only if it fills the size that it declares."""
-        if self._closed:
-            return
-        if len(self._unfinished) or self._widest < size[0] or self._y + bool(self._x) < size[1]:
-            raise CodecError("the pattern is cut short: it ends early, without its closing !", line)
+    def is_whole(self, declared: tuple[int, int] | None, is_line_open: bool) -> bool:
+        """Without its `!`, a pattern must end at a line end and fill the size that its header declares."""
+        if len(self._unfinished) or declared is None:
+            return not len(self._unfinished)
+        height = self._y + bool(self._x)
+        return not is_line_open and self._widest >= declared[0] and height >= max(declared[1], 1)
 
 
 def _join_prefixes(text: Bytes, tags: Places, counts: Integers, meanings: Integers) -> None:
