@@ -1,11 +1,8 @@
 """The most threads that a step may use: one number for the process, by default every core that it may have."""
 
-import math
-import os
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
+from hashlife import system
 from hashlife.errors import ArgumentError
 from hashlife.quantities import whole_number
 
@@ -28,8 +25,4 @@ def set_thread_limit(threads: int | None) -> None:
 
 @cache
 def available_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # Not in a container, or its quota is "max".
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, math.ceil(quota / period))
-    return min(cores, MOST_THREADS)
+    return min(system.available_cores(), MOST_THREADS)

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,6 +13,7 @@ from hashlife import engine, files
 from hashlife.engine import geometry
 from hashlife.engine.progress import Progress
 from hashlife.errors import ArgumentError, RuleError, translated
+from hashlife.lazy import lazy
 from hashlife.memory import memory_cap
 from hashlife.quantities import count_of, whole_number, within_limit
 from hashlife.rule import LIFE, Rule
@@ -88,11 +88,11 @@ class Pattern:
     def _to_record(self) -> Record:
         return Record(self._tree, str(self.rule), self.generation, self.name, self.author, list(self.comments))
 
-    @cached_property
+    @lazy
     def population(self) -> int:
         return measure.population(self._tree)
 
-    @cached_property
+    @lazy
     def bounds(self) -> Bounds | None:
         """(x, y, width, height) of the live cells, or None if there are none."""
         return measure.bounds(self._tree)
@@ -221,7 +221,7 @@ class Pattern:
         with translated():
             return hash(self) == hash(other) and geometry.same_cells(self._tree, other._tree, memory_cap())
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash((self.rule.table, geometry.fingerprint(self._tree)))
 

@@ -9,8 +9,8 @@ from hashlife.errors import ArgumentError, FileError, FormatError, translated
 from hashlife.files import PathLike, as_path
 from hashlife.memory import memory_cap
 from hashlife.pattern import Pattern
-from hashlife.rule import LIFE, Rule
-from hashlife.soup_ids import SYMMETRIES, encoded, soup_cells, symmetry_named
+from hashlife.rule import Rule
+from hashlife.soup_ids import encoded, read_id, soup_cells
 from hashlife_rle import reading
 from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.record import Record
@@ -33,10 +33,11 @@ def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
         return to_pattern(_read_text(text), rule, None)
 
 
-def soup(soup_id: str, *, symmetry: str = "C1", rule: Rule | str = LIFE) -> Pattern:
-    """The random soup that apgsearch makes from an id."""
-    cells = soup_cells([encoded(soup_id)], symmetry := symmetry_named(symmetry))[0]
-    return Pattern.from_array(cells, rule=rule).with_notes(name=f"{symmetry} soup {soup_id}")
+def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None = None) -> Pattern:
+    """The random soup that apgsearch makes from an id. `rule` replaces the id's own, which is Life by default."""
+    text, symmetry, own_rule = read_id(soup_id, symmetry)
+    cells = soup_cells([encoded(text)], symmetry)[0]
+    return Pattern.from_array(cells, rule=own_rule if rule is None else rule).with_notes(name=f"{symmetry} soup {text}")
 
 
 def to_pattern(record: Record, rule: Rule | str | None, source: str | None) -> Pattern:
@@ -55,9 +56,7 @@ def find(source: PathLike | IO[bytes]) -> Record:
         path = as_path(source)
         if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
             if source.startswith(_SOUP):
-                prefix, colon, rest = source.removeprefix(_SOUP).partition(":")
-                is_symmetric = colon and prefix.upper() in SYMMETRIES
-                return (soup(rest, symmetry=prefix) if is_symmetric else soup(prefix + colon + rest))._to_record()
+                return soup(source.removeprefix(_SOUP))._to_record()
             if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
                 return _read_text(source)
             if record := _from_catalog(source):

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import hashlife as hl
+import hashlife.cli
 from hashlife.cli.options import FORMAT_NAMES
 from hashlife_rle.writing import FORMATS
 from strategies import soup
@@ -145,3 +146,66 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_run(tmp_path):
         assert process.wait(60) == 130
     os.close(ours)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"boiling.rle": before}
+
+
+def test_convert_replaces_only_files_that_were_named(cli, tmp_path):
+    for name, text in {"a/p.rle": "3o!", "b/p.rle": "precious"}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    assert "--force" in cli("convert", "a/p.rle", "acorn", "b", code=1).err
+    cli("convert", "a/p.rle", "b", code=1)
+    cli("convert", "a", "a", code=1)
+    assert [(tmp_path / name).read_text() for name in ("a/p.rle", "b/p.rle")] == ["3o!", "precious"]
+    assert hl.load(tmp_path / "b" / "acorn.rle") == hl.load("acorn")
+    cli("convert", "a/*.rle", "b", "--force")
+    assert hl.load(tmp_path / "b" / "p.rle") == hl.parse("3o!")
+
+
+def test_convert_keeps_the_shape_of_a_tree(cli, tmp_path):
+    for name in ("in/x/p.rle", "in/y/z/p.cells", "in/.git/p.rle"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text("3o!")
+    for _ in range(2):  # The second time, the output lies among the input.
+        assert "2 of 2" in cli("convert", "in", "in/out", "--to", "mc", "--force").err
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.mc")} == {
+        "in/out/x/p.mc",
+        "in/out/y/z/p.mc",
+    }
+    (tmp_path / "empty" / "too").mkdir(parents=True)
+    assert "no files" in cli("convert", "empty", "made", code=1).err
+    assert not (tmp_path / "made").exists()
+
+
+def test_windows_leaves_an_rle_as_it_is(monkeypatch):
+    calls = []
+    monkeypatch.setattr(hashlife.cli.verbs, "main", lambda **options: calls.append(options))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    hashlife.cli.main()
+    assert calls[0]["windows_expand_args"] is False
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", ["run glider -g 4", "convert glider -", "draw glider", "catalog list", "--help"])
+def test_a_full_disk_gets_one_line(arguments):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "hashlife", *arguments.split()]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "hashlife: error: standard output: No space left on device\n")
+
+
+@unix_only
+def test_a_comment_is_spelled_out_on_a_terminal_and_kept_in_a_pipe(cli):
+    import pty
+
+    text, (ours, theirs) = b"#C \x1b[2J\no!", pty.openpty()
+    subprocess.run([sys.executable, "-m", "hashlife", "convert", "-", "-"], input=text, stdout=theirs, check=True)
+    assert os.read(ours, 4096).startswith(rb"#C \x1b[2J")
+    assert cli("convert", "-", "-", stdin=text).stdout.startswith(b"#C \x1b[2J")
+    os.close(ours), os.close(theirs)
+
+
+@pytest.mark.parametrize("output", [[], ["-o", "a.png"], ["-o", "a.svg"], ["-o", "a.gif", "--frames", "3"]])
+def test_draw_says_what_it_leaves_out(cli, output):
+    # Of the R-pentomino's ash, six gliders fly off.
+    assert "30 cells" in cli("draw", "r-pentomino", "-g", "20000", *output).err
+    assert cli("draw", "r-pentomino", "-g", "20000", "--whole", *output).err == ""

@@ -2,6 +2,8 @@
 
 import json
 import random
+import subprocess
+import sys
 from itertools import combinations, product
 
 import pytest
@@ -90,3 +92,12 @@ def test_the_verbs(cli):
     assert json.loads(cli("twins", "--rule", "B1357/S1357", "--size", 7, "--json", code=3).out)["twins"] is None
     assert cli("predecessor", "orphan", "--orphan").out.startswith("Garden of Eden")
     assert hl.parse(cli("predecessor", "acorn", "-o", "-").out).advance(1) == hl.load("acorn")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="peak memory is counted in other units elsewhere")
+def test_the_solvers_share_the_memory_cap(tmp_path):
+    hl.Pattern.from_cells(soup(3, 40, 40, 0.5)).advance(1).save(tmp_path / "in.rle")
+    command = [sys.executable, "-m", "hashlife", "predecessor", "in.rle", "--memory", "160M", "--seconds", "12"]
+    watcher = "import resource as r, subprocess as s, sys; print(s.call(sys.argv[1:]), r.getrusage(-1).ru_maxrss >> 10)"
+    printed = subprocess.check_output([sys.executable, "-c", watcher, *command], cwd=tmp_path).split()
+    assert (int(printed[-2]) in (0, 3), int(printed[-1]) < 160 + 160) == (True, True)

@@ -1,6 +1,8 @@
 """Counts, sizes, the memory cap and the fixed limits."""
 
 import gzip
+import os
+import subprocess
 import sys
 
 import numpy as np
@@ -11,8 +13,15 @@ from hashlife.engine.collector import Pin, collect
 from hashlife.engine.store import Store
 from hashlife.memory import safe_cap
 from hashlife.quantities import parse_count, parse_size
+from hashlife.system import available_cores, available_memory
 
 GIGABYTE = 1 << 30
+
+
+def lay_out(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(f"{content}\n")
 
 
 @pytest.mark.parametrize(
@@ -36,18 +45,15 @@ def test_sizes():
 @pytest.mark.parametrize(
     ("files", "cap"),
     [
-        ({}, 32 * GIGABYTE),
-        ({"sys/fs/cgroup/memory.max": "max"}, 32 * GIGABYTE),
+        ({"sys/fs/cgroup/memory.max": "max", "sys/fs/cgroup/memory.high": GIGABYTE}, GIGABYTE // 2),
         ({"sys/fs/cgroup/memory.max": 2 * GIGABYTE}, GIGABYTE),
         ({"sys/fs/cgroup/memory/memory.limit_in_bytes": 300 << 20}, 50 << 20),
         ({"proc/self/cgroup": "0::/jobs/ours", "sys/fs/cgroup/jobs/memory.max": 4 * GIGABYTE}, 2 * GIGABYTE),
     ],
 )
 def test_the_default_cap_respects_containers(tmp_path, files, cap):
-    for name, content in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(f"{content}\n")
-    assert safe_cap(64 * GIGABYTE, tmp_path) == cap
+    lay_out(tmp_path, files)
+    assert safe_cap(available_memory(tmp_path)) == cap
 
 
 @pytest.mark.parametrize("name", ["rle", "mc"])
@@ -113,3 +119,28 @@ def test_too_large_an_array_or_picture_is_named_as_the_cause(tmp_path):
         hl.load("glider").to_array((0, 0, 100_000, 30_000))
     with pytest.raises(hl.MemoryCapError, match="a GIF of 2,000 frames"):
         hl.draw(hl.load("glider"), tmp_path / "glider.gif", frames=2000, size=2000)
+
+
+V1 = "sys/fs/cgroup/cpu/job/cpu.cfs_"
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"sys/fs/cgroup/cpu.max": "max 100000"}, 64),
+        ({"proc/self/cgroup": "0::/a/b", "sys/fs/cgroup/a/cpu.max": "250000 100000"}, 3),
+        ({"proc/self/cgroup": "4:cpu,cpuacct:/job", f"{V1}quota_us": 200_000, f"{V1}period_us": 100_000}, 2),
+        ({"proc/self/cgroup": "4:cpu,cpuacct:/job", f"{V1}quota_us": -1, f"{V1}period_us": 100_000}, 64),
+    ],
+)
+def test_the_default_threads_respect_quotas(tmp_path, monkeypatch, files, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    lay_out(tmp_path, files)
+    assert available_cores(tmp_path) == cores
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce it")
+def test_the_default_cap_respects_ulimit():
+    command = [sys.executable, "-m", "hashlife", "run", "metacatacryst", "-g", "2^35"]
+    unlimited = subprocess.check_output(command)
+    assert subprocess.check_output(["sh", "-c", 'ulimit -v 800000; exec "$@"', "sh", *command]) == unlimited

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psutil
@@ -15,6 +15,8 @@ import pytest
 import hashlife as hl
 from hashlife.engine import progress
 from hashlife.soups import search
+from hashlife.soups.cluster import Cluster
+from hashlife.soups.workers import LocalPool
 
 SOUPS = 12_000
 SETTINGS = {"seed": "shared", "longest": 2}
@@ -127,3 +129,25 @@ def test_another_file_is_refused_and_left_alone(tmp_path, old, new, cause):
     with pytest.raises(hl.HashlifeError, match=cause):
         hl.search_soups(10, seed="test", longest=2, path=path)
     assert path.read_text() == text
+
+
+def test_a_stored_hexagonal_search_has_its_codes_merged(tmp_path):
+    path = shutil.copy(VERSION_1.with_name("search-version-1-hexagonal.json"), tmp_path)
+    settings = {"seed": "hex", "rule": "B2/S34H", "longest": 2}
+    assert hl.search_soups(200, **settings, path=path) == hl.search_soups(200, **settings)
+
+
+def test_local_workers_share_the_default_cap_and_each_gets_a_chosen_one():
+    def caps():
+        with closing(LocalPool(2)) as pool:
+            return list(pool.results(lambda _: hl.memory_cap(), [(0,), (1,)]))
+
+    assert sum(caps()) <= hl.memory_cap()
+    hl.set_memory_cap("99M")
+    assert caps() == [99 << 20] * 2
+
+
+def test_a_cluster_gets_a_chosen_cap(cluster):
+    hl.set_memory_cap("99M")
+    with closing(Cluster(cluster[0])) as pool:
+        assert list(pool.results(lambda _: hl.memory_cap(), [(0,)])) == [99 << 20]

@@ -1,4 +1,5 @@
 import json
+import shlex
 from collections import Counter
 
 import pytest
@@ -45,11 +46,13 @@ def test_symmetric_soups(cli, symmetry, populations):
         ("B36/S23", "C1", 20),
         ("B3678/S34678", "C1", 20),
         ("B3/S2-i34q", "C1", 20),
+        ("B2/S34H", "C1", 20),
     ],
 )
 def test_the_fast_path_agrees_with_the_general_analysis(rule, symmetry, soups):
     found = hl.search_soups(soups, seed="s", rule=rule, symmetry=symmetry, longest=4)
-    fates = {f"s{n}": hl.lifespan(hl.soup(f"s{n}", symmetry=symmetry, rule=rule)) for n in range(soups)}
+    prefix = f"{rule}:".replace("B3/S23:", "") + f"{symmetry}:".replace("C1:", "")
+    fates = {f"{prefix}s{n}": hl.lifespan(hl.soup(f"s{n}", symmetry=symmetry, rule=rule)) for n in range(soups)}
     assert found.census == sum((Counter(fate.census) for fate in fates.values()), Counter())
     ranked = sorted(fates, key=lambda soup: -fates[soup].lifespan)[:4]
     assert [(soup.id, soup.lifespan) for soup in found.longest] == [(soup, fates[soup].lifespan) for soup in ranked]
@@ -83,7 +86,7 @@ def test_a_soup_that_grows_is_listed_and_left_out_of_the_census():
 
 def test_a_soup_that_cannot_be_decided_is_listed(cli):
     found = json.loads(cli("soups", 4, "--seed", "bench10", "--rule", "HighLife", "--json").out)
-    assert [soup["id"] for soup in found["undecided"]] == ["bench103"]
+    assert [soup["id"] for soup in found["undecided"]] == ["B36/S23:bench103"]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +100,40 @@ def test_a_soup_that_cannot_be_decided_is_listed(cli):
 )
 def test_refusals(cli, arguments, cause):
     assert cause in cli("soups", 10, "--seed", "s", *arguments, code=1).err
+
+
+@pytest.mark.parametrize(
+    ("seed", "symmetry", "rule"),
+    [
+        ("b", "D8_1", "Life"),
+        ("b", "C1", "HighLife"),
+        ("a b:", "C2_1", "tlife"),
+        ("D8_1:", "C1", "Life"),
+        (":", "C2_1", "Life"),
+    ],
+)
+def test_a_reported_id_leads_back_to_its_soup(cli, seed, symmetry, rule):
+    best = hl.search_soups(3, seed=seed, symmetry=symmetry, rule=rule).longest[0]
+    assert best.pattern == hl.soup(best.id) == hl.soup(best.id, symmetry=symmetry, rule=rule)
+    assert best.pattern.rule == hl.Rule.parse(rule)
+    shown = cli("soups", 3, "--seed", seed, "--symmetry", symmetry, "--rule", rule, "--longest", 1).out
+    pasted = shlex.split("soup:" + shown.partition("Longest-lived\n")[2])[0]
+    cli("lifespan", pasted, "--expect", best.lifespan)
+
+
+def test_a_symmetry_in_an_id_is_known_and_agrees():
+    assert hl.load("soup:D8_1:D8_1:b212") == hl.soup("b212", symmetry="D8_1")
+    with pytest.raises(hl.ArgumentError, match="not 'C5_1'"):
+        hl.load("soup:C5_1:x")
+    with pytest.raises(hl.ArgumentError, match="one symmetry"):
+        hl.soup("D8_1:x", symmetry="C2_1")
+
+
+def test_a_hexagonal_census_is_the_same_from_all_twelve_sides():
+    assert {hl.classify(hl.parse(cells, rule="B2/S34H")).apgcode for cells in ("2o!", "o$o!", "o$bo!")} == {"xp2_3"}
+    for number in range(6):
+        cells, found = set(hl.soup(f"hex{number}").cells()), []
+        for turn in range(12):
+            cells = {(y, x) if turn == 6 else (x - y, x) for x, y in cells}
+            found.append(hl.census(hl.Pattern.from_cells(cells, "B2/S34H")).census)
+        assert found == found[:1] * 12

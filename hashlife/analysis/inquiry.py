@@ -1,12 +1,12 @@
 """One question about one pattern: its rule, its limits, and the generations reached so far."""
 
 from bisect import bisect_right
-from functools import cached_property
 
 from hashlife import engine
 from hashlife.analysis.tracing import Tracer
 from hashlife.engine import geometry, meter
 from hashlife.engine.progress import Progress, Reporter
+from hashlife.lazy import lazy
 from hashlife.memory import memory_cap
 from hashlife.rule import Rule
 from hashlife_rle.tree.quadtree import Quadtree
@@ -35,7 +35,7 @@ class Inquiry:
         self._reporter = Reporter(progress, max(self.limit, 1))
         self._times, self._trees = [0], [start]
 
-    @cached_property
+    @lazy
     def tracer(self) -> Tracer:
         return Tracer(self.rule)
 

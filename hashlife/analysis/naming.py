@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import product
 
 from hashlife.analysis.cells import Cells
 from hashlife.rule import Rule
+from hashlife.rule.symmetry import symmetries
 from hashlife_rle.digits import to_text
 from hashlife_rle.formats import apgcode
 
 LONGEST_PERIOD = 10_000
 LARGEST_VOLUME = 100_000_000
 """The most cells, dead or alive, in the bounding boxes of all phases together."""
-
-Orientation = tuple[bool, int, int]
-"""Whether x and y are swapped, and then the sign of each."""
 
 
 def code_of(cells_at: Callable[[int], Cells], period: int, moves: bool, population: int, rule: Rule) -> str | None:
@@ -49,23 +46,9 @@ def _rank(body: str) -> tuple[int, str]:
 
 
 def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
-    """The cells turned and reflected in each way that the rule allows."""
-    for swapped, across, down in _symmetries(rule.table):
-        xs, ys = cells[::-1] if swapped else cells
-        yield Cells(xs * across, ys * down)
-
-
-@cache
-def _symmetries(table: int) -> list[Orientation]:
-    """Only those of the rule, so that a code always reads back as a pattern that behaves the same."""
-    places = list(product((-1, 0, 1), repeat=2))
-    kept = []
-    for swapped, across, down in product((False, True), (1, -1), (1, -1)):
-        targets = [places.index((x * down, y * across) if swapped else (y * down, x * across)) for y, x in places]
-        images = (sum(256 >> target for k, target in enumerate(targets) if cells << k & 256) for cells in range(512))
-        if all(table >> cells & 1 == table >> image & 1 for cells, image in enumerate(images)):
-            kept.append((swapped, across, down))
-    return kept
+    """The cells turned and reflected as the rule allows, so that a code reads back as what behaves the same."""
+    for a, b, c, d in symmetries(rule.table)[1]:
+        yield Cells(a * cells.xs + b * cells.ys, c * cells.xs + d * cells.ys)
 
 
 @cache

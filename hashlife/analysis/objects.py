@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from hashlife.analysis.cells import Cells
 from hashlife.analysis.grouping import members
 from hashlife.analysis.shapes import LargeShape, Shape, Velocity
 from hashlife.engine import meter
+from hashlife.lazy import lazy
 from hashlife_rle.digits import Places
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Integers, Quadtree, magnitude, widened
@@ -52,7 +52,7 @@ class Objects:
         columns = (self.kinds.tolist(), self.anchors.xs.tolist(), self.anchors.ys.tolist())
         return [(self.shapes[kind], x, y) for kind, x, y in zip(*columns, strict=True)]
 
-    @cached_property
+    @lazy
     def boxes(self) -> Integers:
         """Each object's envelope at the epoch."""
         envelopes = np.array([shape.envelope for shape in self.shapes], object).reshape(-1, 4)
@@ -60,14 +60,14 @@ class Objects:
         corners = np.stack([*self.anchors, *self.anchors], axis=1)
         return widened(corners, 4 * largest) + widened(envelopes, 4 * largest)[self.kinds]
 
-    @cached_property
+    @lazy
     def fleets(self) -> dict[Velocity, Places]:
         """The objects of each velocity."""
         numbers: dict[Velocity, int] = {}
         labels = np.array([numbers.setdefault(shape.velocity, len(numbers)) for shape in self.shapes], np.intp)
         return dict(zip(numbers, members(labels[self.kinds], np.arange(len(numbers))), strict=True))
 
-    @cached_property
+    @lazy
     def _anchors_by_shape(self) -> list[Cells]:
         return [self.anchors.pick(places) for places in members(self.kinds, np.arange(len(self.shapes)))]
 

@@ -1,7 +1,6 @@
 """The three questions that users ask. They share one search, and differ in what they report."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import lcm
 
 from hashlife.analysis import naming, periods, phrases
@@ -18,6 +17,7 @@ from hashlife.analysis.unwrapping import unwrap
 from hashlife.engine import plane
 from hashlife.engine.progress import Progress
 from hashlife.errors import LimitError, translated
+from hashlife.lazy import lazy
 from hashlife.pattern import Pattern, require_pattern
 from hashlife.quantities import count_of
 from hashlife_rle.tree import measure
@@ -101,7 +101,7 @@ class _Findings:
             progress(max(inquiry.limit, 1), max(inquiry.limit, 1))
         return found
 
-    @cached_property
+    @lazy
     def plane_ash(self) -> tuple[Surveyor, Objects] | None:
         assert isinstance(self.fate, Objects)
         inquiry, grid = self.surveyor.inquiry, self.pattern.rule.grid

@@ -15,10 +15,9 @@ from hashlife.analysis.cells import ROW, Keys
 from hashlife.analysis.grouping import Groups, members
 from hashlife.analysis.shapes import Recogniser, Shape, SmallShape
 from hashlife.analysis.tracing import Trace
+from hashlife.rule.symmetry import OFFSETS, symmetries
 from hashlife_rle.digits import Places
 
-_OFFSETS = [dy * ROW + dx for dy, dx in product((-1, 0, 1), repeat=2)]
-"""In the order of a neighbourhood's bits, highest first."""
 _MOST_SHARES = 4
 _MOST_TRIALS = 200_000
 
@@ -33,9 +32,11 @@ def separate(recogniser: Recogniser, shape: Shape) -> Counter[Shape]:
         )
         traced = None if keys is None else recogniser.small_shape(keys, shape.period)
         return separate(recogniser, traced) if isinstance(traced, SmallShape) else Counter([shape])
-    islands = _islands(shape.trace)
+    touching = symmetries(recogniser.inquiry.rule.table)[0]
+    bits = {dy * ROW + dx: 256 >> OFFSETS.index((dx, dy)) for dx, dy in touching}
+    islands = _islands(shape.trace, list(bits))
     if islands.any():
-        crowds = {crowd for phase in range(shape.period) for crowd in _crowds(shape.trace, islands, phase)}
+        crowds = {crowd for phase in range(shape.period) for crowd in _crowds(shape.trace, islands, phase, bits)}
         islands = _shares(int(islands.max()) + 1, crowds, recogniser.inquiry.rule.table)[islands]
     if not islands.any():
         return Counter([shape])
@@ -58,26 +59,27 @@ def _found(wanted: Keys, keys: Keys) -> tuple[Places, Places]:
     return hits, places[hits]
 
 
-def _islands(trace: Trace) -> Places:
+def _islands(trace: Trace, offsets: list[int]) -> Places:
     groups = Groups(len(trace.keys))
     groups.join(np.arange(trace.starts[1]), np.arange(trace.starts[-2], trace.starts[-1]))
     for phase in range(trace.generations):
-        around = np.add.outer(trace.phase(phase), _OFFSETS).reshape(-1)
+        around = np.add.outer(trace.phase(phase), offsets).reshape(-1)
         for other in (phase, phase + 1):
             hits, places = _found(around, trace.phase(other))
-            groups.join(hits // 9 + trace.starts[phase], places + trace.starts[other])
+            groups.join(hits // len(offsets) + trace.starts[phase], places + trace.starts[other])
     return groups.labels()
 
 
-def _crowds(trace: Trace, islands: Places, phase: int) -> Iterator[Crowd]:
+def _crowds(trace: Trace, islands: Places, phase: int, bit_at: dict[int, int]) -> Iterator[Crowd]:
     """Those with more than one island. Such a cell is dead now and next, or it would join them."""
-    around = np.subtract.outer(trace.phase(phase), _OFFSETS).reshape(-1)
-    owners = np.repeat(islands[trace.starts[phase] : trace.starts[phase + 1]], 9)
+    around = np.subtract.outer(trace.phase(phase), list(bit_at)).reshape(-1)
+    weights = list(bit_at.values())
+    owners = np.repeat(islands[trace.starts[phase] : trace.starts[phase + 1]], len(weights))
     _, firsts, centres = np.unique(around, return_index=True, return_inverse=True)
     for places in members(centres, np.unique(centres[owners != owners[firsts][centres]])):
         bits: Counter[int] = Counter()
         for place, owner in zip(places.tolist(), owners[places].tolist(), strict=True):
-            bits[owner] += 256 >> place % 9
+            bits[owner] += weights[place % len(weights)]
         yield frozenset(bits.items())
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from hashlife.analysis import periods, tracing
 from hashlife.analysis.cells import Cells, Keys
 from hashlife.analysis.inquiry import Allowance, Inquiry, Shift
 from hashlife.analysis.tracing import Trace
+from hashlife.lazy import lazy
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Quadtree
 
@@ -28,11 +28,11 @@ class Shape:
     displacement: Shift
     population: int
 
-    @cached_property
+    @lazy
     def velocity(self) -> Velocity:
         return Fraction(self.displacement[0], self.period), Fraction(self.displacement[1], self.period)
 
-    @cached_property
+    @lazy
     def envelope(self) -> Box:
         """A box that holds the shape for ever if it glides along at the shape's velocity."""
         raise NotImplementedError
@@ -52,7 +52,7 @@ class SmallShape(Shape):
 
     trace: Trace
 
-    @cached_property
+    @lazy
     def envelope(self) -> Box:
         times = np.repeat(np.arange(self.period + 1), np.diff(self.trace.starts))
         (xs, ys), (dx, dy), period = Cells.of_keys(self.trace.keys), self.displacement, self.period
@@ -70,7 +70,7 @@ class LargeShape(Shape):
     tree: Quadtree
     inquiry: Inquiry
 
-    @cached_property
+    @lazy
     def envelope(self) -> Box:
         stride = -(-self.period // _ENVELOPE_SAMPLES)
         state, corners = self.tree, []

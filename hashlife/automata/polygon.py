@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import IO
 
 import numpy as np
@@ -14,6 +13,7 @@ from hashlife.automata.tiles import Bytes
 from hashlife.engine.progress import Progress
 from hashlife.errors import ArgumentError, FormatError, translated
 from hashlife.files import PathLike, as_path
+from hashlife.lazy import lazy
 from hashlife.memory import memory_cap
 from hashlife.quantities import count_of, within_limit
 from hashlife_rle.limits import require_memory
@@ -33,7 +33,7 @@ class PolygonRun:
     start: Bytes = field(repr=False)
     _board: Board = field(repr=False)
 
-    @cached_property
+    @lazy
     def bounds(self) -> Bounds | None:
         """The whole of a fixed grid, or else the box of the shapes. The start's corner is (0, 0)."""
         return (0, 0, *self.size) if self.size else self._board.grid.bounds()

@@ -2,14 +2,16 @@
 
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
+from types import FrameType
 from typing import Any
 
 import click
 
-from hashlife.cli.messages import INTERRUPTED, fail
-from hashlife.errors import HashlifeError
+from hashlife.cli.messages import INTERRUPTED, fail, note
+from hashlife.errors import FileError, HashlifeError
 
 VERBS = [
     "run",
@@ -31,6 +33,7 @@ VERBS = [
     "plot",
     "view",
 ]
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 class _Verbs(click.Group):
@@ -46,7 +49,7 @@ class _Verbs(click.Group):
         except HashlifeError as error:
             fail(error)
         except KeyboardInterrupt:
-            click.echo("hashlife: interrupted", err=True)
+            note("interrupted")
             ctx.exit(INTERRUPTED)
 
 
@@ -60,11 +63,25 @@ def verbs() -> None:
     """
 
 
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """Do as Ctrl-C does. These signals often come twice, and the second must not cut the saving short."""
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
+
+
 def main() -> None:
     sys.set_int_max_str_digits(0)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We never use its threads, which spin at start-up.
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    for number in _ENDING_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
+            signal.signal(number, _interrupt)
     try:
-        verbs(prog_name="hashlife")
+        verbs(prog_name="hashlife", windows_expand_args=False)  # It would take the $$ of an RLE for a variable.
+    except OSError as error:  # The errors of files have been named by now.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or else Python tries again on its way out.
+        fail(FileError(f"{error.filename or 'standard output'}: {error.strerror or error}"))
     finally:
         gc.freeze()  # Nor need they be searched on the way out.

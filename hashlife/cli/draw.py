@@ -4,7 +4,7 @@ import sys
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import long_work
+from hashlife.cli.messages import long_work, note
 
 
 @click.command()
@@ -38,14 +38,17 @@ def draw(
         if whole and not box:
             end = pattern.advance(generations or 0, progress=progress)
             box = padded(hull([state.bounds for state in (pattern, end) if state.bounds] or [(0, 0, 1, 1)]))
-        if output is not None:
-            pictures.draw(
+        if output is None:
+            columns, rows = shutil.get_terminal_size((100, 50))
+            is_ascii = not (sys.stdout.encoding or "").lower().startswith("utf")
+            drawing = pictures.life_drawing(pattern, generations, box, 0, progress)
+            text = drawing.text(max(columns, 8), max(rows - 2, 4), is_ascii)
+            left_out: int | None = drawing.cells_left_out
+        else:
+            left_out = pictures.draw(
                 pattern, output, generations=generations, box=box, size=size, frames=frames, progress=progress
             )
-            return
-        columns, rows = shutil.get_terminal_size((100, 50))
-        is_ascii = not (sys.stdout.encoding or "").lower().startswith("utf")
-        text = pictures.life_drawing(pattern, generations, box, 0, progress).text(
-            max(columns, 8), max(rows - 2, 4), is_ascii
-        )
-    click.echo(text)
+    if output is None:
+        click.echo(text)
+    if left_out:
+        note(f"{left_out:,} cells that have flown off are left out; --whole shows them")

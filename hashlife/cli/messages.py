@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
@@ -17,12 +17,13 @@ _SECONDS_BEFORE_BAR = 1.0
 def printable(text: str) -> str:
     """Users' text, with what a terminal would obey or could not show spelled out."""
     text = "".join(letter if letter.isprintable() or letter == "\t" else ascii(letter)[1:-1] for letter in text)
-    encoding = sys.stdout.encoding or "utf-8"
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.replace("\\udc", "\\x").encode(encoding, "backslashreplace").decode(encoding)
 
 
 def note(text: str) -> None:
-    click.echo(f"hashlife: {printable(text)}", err=True)
+    with suppress(OSError):  # The terminal may have hung up.
+        click.echo(f"hashlife: {printable(text)}", err=True)
 
 
 def report(error: HashlifeError) -> None:

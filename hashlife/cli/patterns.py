@@ -9,7 +9,7 @@ import click
 
 from hashlife import atomic, files, sources
 from hashlife.cli.messages import note, printable
-from hashlife.errors import FileError, translated
+from hashlife.errors import translated
 from hashlife.pattern import Pattern
 from hashlife_rle.states import unmarked
 from hashlife_rle.writing import Format
@@ -51,17 +51,15 @@ class Destination:
             files.check_rule(str(pattern.rule), self.format)
 
     def write(self, pattern: Pattern) -> None:
+        if self.path.is_char_device() if self.path else sys.stdout.isatty():  # A terminal would obey escape codes.
+            name, author = (printable(text or "") for text in (pattern.name, pattern.author))
+            pattern = pattern.with_notes(name=name, author=author, comments=map(printable, pattern.comments))
         record = pattern._to_record()
         if self.path:
             files.save(record, self.path, self.format)
         else:
-            try:
-                sys.stdout.buffer.writelines(files.chunks(record, self.format))
-                sys.stdout.buffer.flush()
-            except BrokenPipeError:
-                raise  # The reader has had enough; click ends quietly.
-            except OSError as error:
-                raise FileError(f"{self.name}: {error.strerror}") from None
+            sys.stdout.buffer.writelines(files.chunks(record, self.format))
+            sys.stdout.buffer.flush()
         if lost := files.losses(record, self.format):
             note(f"{self.name}: {self.format.title} cannot hold the {', '.join(lost)}")
 

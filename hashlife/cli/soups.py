@@ -1,5 +1,6 @@
 import logging
 import os
+import shlex
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 def soups(count: int, as_json: bool, **settings: Any) -> None:
     """Run random soups to ash, with the ids of apgsearch.
 
-    Any verb takes soup:ID, or soup:SYMMETRY:ID, as a PATTERN.
+    Any verb takes soup:ID as a PATTERN.
     """
     from hashlife.cli import patterns
     from hashlife.soups.search import search_soups
@@ -68,7 +69,7 @@ def _show(found: "SoupSearch") -> None:
         findings.show_census(common)
     if found.rare:
         click.echo("\nRare objects, and soups that hold them")
-        remarks = {code: printable(" ".join(ids)) for code, ids in found.rare.items()}
+        remarks = {code: printable(shlex.join(ids)) for code, ids in found.rare.items()}
         findings.show_census({code: found.census[code] for code in found.rare}, remarks)
     for title, rows in (
         ("Longest-lived", [(soup.id, counted(soup.lifespan, "generation")) for soup in found.longest]),
@@ -77,6 +78,6 @@ def _show(found: "SoupSearch") -> None:
     ):
         if rows:
             click.echo(f"\n{title}")
-            width = max(len(soup_id) for soup_id, _ in rows)
+            width = max(len(shlex.quote(soup_id)) for soup_id, _ in rows)
             for soup_id, remark in rows:
-                click.echo(printable(f"{soup_id:{width}}  {remark}"))
+                click.echo(printable(f"{shlex.quote(soup_id):{width}}  {remark}"))

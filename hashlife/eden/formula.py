@@ -20,6 +20,7 @@ TRUE, FALSE = 1, -1
 _AROUND = [(dx, dy) for dy, dx in product((-1, 0, 1), repeat=2)]
 _SECONDS_PER_SLICE = 0.1
 _CELLS_PER_SLICE = 200
+_BYTES_PER_CLAUSE = 178
 
 
 @lru_cache(maxsize=8)
@@ -36,6 +37,11 @@ def clause_templates(table: int) -> list[tuple[list[int], list[int]]]:
     return [([k for k in range(10) if cube[k] < 2], [1 - 2 * value for value in cube if value < 2]) for cube in cubes]
 
 
+def bytes_per_cell(rule: Rule) -> int:
+    """About what a solver takes for one cell's clauses, once it has worked on them for a while."""
+    return 1000 + _BYTES_PER_CLAUSE * len(clause_templates(rule.table))
+
+
 class Formula:
     """Methods that take long are generators, which yield whenever it is safe to stop."""
 
@@ -44,6 +50,12 @@ class Formula:
         self._variables = count(TRUE + 1)
         self._conflicts = 200
         self._model: set[int] = set()
+
+    def __enter__(self) -> "Formula":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._solver.delete()
 
     def unknowns(self, cells: Iterable[Cell]) -> dict[Cell, int]:
         layer = dict(zip(sorted(cells), self._variables, strict=False))

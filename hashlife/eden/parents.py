@@ -6,30 +6,24 @@ Two questions are put to the solver, again and again with more room, taking turn
 - Can these cells, with some rings of dead ones, appear in any surroundings? No settles it; yes proves nothing.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from hashlife.eden.clock import DEFAULT_SECONDS, Clock
-from hashlife.eden.formula import TRUE, Cell, Formula
+from hashlife.eden.questions import Goal, Question, Solvers
 from hashlife.engine.progress import Progress
-from hashlife.errors import ArgumentError, LimitError, MemoryCapError, RuleError
+from hashlife.errors import ArgumentError, RuleError
 from hashlife.memory import memory_cap
 from hashlife.pattern import Pattern, require_pattern
 from hashlife.quantities import count_of
 from hashlife_rle.tree.measure import Bounds
 
 DEFAULT_MARGIN = 12
-MOST_CELLS = 40_000
-"""The most cells, dead or alive, in one question to the solver, all generations counted."""
-_BYTES_PER_CELL = 60_000
 _RINGS = (0, 2, 4)
-_NEIGHBOURLY = 16
 _PATIENCE = 12
 _MOST_SEARCHES = 2
-_MOST_COUNTED = 4_000_000
+_MOST_COUNTING_CLAUSES = 4_000_000
+_BYTES_PER_COUNTING_CLAUSE = 250
 
 
 @dataclass(frozen=True)
@@ -61,45 +55,51 @@ def predecessor(
         raise RuleError(f"parents are only looked for on the plane, not on the bounded grid of {pattern.rule}")
     if not count_of(generations, "generations"):
         raise ArgumentError("go back at least one generation")
-    goal, clock = _Goal(pattern, generations, box), Clock(seconds, progress)
-    widest = count_of(margin, "a margin")
+    goal, clock = Goal(pattern, generations, box), Clock(seconds, progress)
     # Nothing is gained by counting cells within a margin so narrow that it forces a dense parent.
-    margins = [
-        width for width in range(min(2 if fewest else 1, widest), min(widest, 200) + 1) if width < 5 or width % 2 == 0
-    ]
-    searches = [_Question(goal, width, True) for width in margins if box is None and goal.fits(width + 1)]
-    proofs = [
-        _Question(goal, rings, False) for rings in (_RINGS if box is None else [0]) if goal.fits(rings + generations)
-    ]
-    running = 1
-    while (searches or proofs) and clock.is_running():
-        if proofs and (verdict := proofs[0].work()) is not None:
-            if not verdict:
-                return _impossible(goal)
-            if box is not None:
-                return _found(proofs[0], fewest, clock)
-            del proofs[0]
-        for search in searches[:running]:
-            if verdict := search.work():
-                return _found(search, fewest, clock)
-            if verdict is False:
-                searches.remove(search)
-        # A narrow margin may be hard to refute where a wider one is easy to fill.
-        running = min(running, len(searches))
-        if (
-            running
-            and searches[running - 1].slices > _PATIENCE * searches[running - 1].room
-            and running < len(searches)
-        ):
-            searches, running = (searches[1:], running) if running == _MOST_SEARCHES else (searches, running + 1)
+    widths = range(min(2 if fewest else 1, count_of(margin, "a margin")), min(margin, 200) + 1)
+    margins = [width for width in widths if (width < 5 or width % 2 == 0) and box is None and goal.fits(width + 1)]
+    rings = [count for count in (_RINGS if box is None else [0]) if goal.fits(count + generations)]
+    searches = [Question(goal, width, is_finite=True) for width in margins]
+    proofs = [Question(goal, count, is_finite=False) for count in rings]
+    solvers = Solvers()
+    try:
+        if answer := _take_turns(searches, proofs, solvers, clock):
+            question, has_parent = answer
+            solvers.keep_only(question)
+            return _found(question, fewest, clock, solvers) if has_parent else _impossible(goal)
+    finally:
+        solvers.keep_only(None)
     if searches or proofs:
         return Predecessor("undecided", f"nothing was found or ruled out in {seconds:g} seconds")
-    return Predecessor(
-        "undecided", "no parent was found within the margin, but one that reaches further is not ruled out"
-    )
+    reason = "no parent was found within the margin, but one that reaches further is not ruled out"
+    return Predecessor("undecided", reason)
 
 
-def _impossible(goal: "_Goal") -> Predecessor:
+def _take_turns(
+    searches: list[Question], proofs: list[Question], solvers: Solvers, clock: Clock
+) -> tuple[Question, bool] | None:
+    """The question that settles it, and its verdict. Those that settle nothing are taken off the lists."""
+    running = 1
+    while (searches or proofs) and clock.is_running():
+        for question in proofs[:1] + searches[:running]:
+            verdict = solvers.work(question)
+            if verdict is not None:
+                if verdict == question.is_finite or question.goal.box:
+                    return question, verdict
+                solvers.drop(question)
+                (searches if question.is_finite else proofs).remove(question)
+        # A narrow margin may be hard to refute where a wider one is easy to fill.
+        running = max(min(running, len(searches)), 1)
+        if running < len(searches) and searches[running - 1].slices > _PATIENCE * searches[running - 1].room:
+            if running == _MOST_SEARCHES:
+                solvers.drop(searches.pop(0))
+            else:
+                running += 1
+    return None
+
+
+def _impossible(goal: Goal) -> Predecessor:
     what = "the box's contents, in any surroundings" if goal.box else "it"
     if goal.generations > 1:
         return Predecessor(
@@ -108,13 +108,14 @@ def _impossible(goal: "_Goal") -> Predecessor:
     return Predecessor("garden-of-eden", f"no pattern, finite or not, turns into {what}")
 
 
-def _found(question: "_Question", fewest: bool, clock: Clock) -> Predecessor:
+def _found(question: Question, fewest: bool, clock: Clock, solvers: Solvers) -> Predecessor:
     goal, is_fewest = question.goal, False
     cells = question.formula.live_cells(question.first)
-    if fewest and len(cells) * len(question.first) <= _MOST_COUNTED:
+    spare = (memory_cap() - question.nbytes) // _BYTES_PER_COUNTING_CLAUSE
+    if fewest and len(cells) * len(question.first) <= min(_MOST_COUNTING_CLAUSES, spare):
         for verdict in question.formula.thin_out(list(question.first.values())):
             cells, is_fewest = question.formula.live_cells(question.first), verdict is False
-            if not clock.is_running():
+            if not clock.is_running() or solvers.is_over_cap:
                 break
     parent = Pattern.from_cells(cells, goal.pattern.rule)
     child = parent.advance(goal.generations)
@@ -125,73 +126,3 @@ def _found(question: "_Question", fewest: bool, clock: Clock) -> Predecessor:
     steps = f"{goal.generations} generations" if goal.generations > 1 else "one generation"
     reason = f"these {parent.population} cells turn into {what} in {steps}"
     return Predecessor("parent", reason + "; no fewer do within the same margin" * is_fewest, parent, is_fewest)
-
-
-class _Goal:
-    def __init__(self, pattern: Pattern, generations: int, box: Bounds | None) -> None:
-        self.pattern = pattern if box is None else pattern.crop(*box)
-        self.generations, self.box = generations, box
-        if self.pattern.population > MOST_CELLS:
-            raise self._too_large()
-        self.cells = set(self.pattern.cells())
-        self._boxes = [box] if box else _cluster_boxes(self.cells)
-        if self._size(1 + generations) > MOST_CELLS:
-            raise self._too_large()
-        if not self.fits(1 + generations):
-            raise MemoryCapError("the solver's clauses do not fit under the memory cap")
-
-    def _too_large(self) -> LimitError:
-        return LimitError(f"the search would pass the limit of {MOST_CELLS:,} cells, dead or alive, in all generations")
-
-    def _size(self, margin: int) -> int:
-        return self.generations * max(sum((w + 2 * margin) * (h + 2 * margin) for _, _, w, h in self._boxes), 1)
-
-    def fits(self, margin: int) -> bool:
-        return self._size(margin) <= min(MOST_CELLS, memory_cap() // _BYTES_PER_CELL)
-
-    def region(self, margin: int) -> set[Cell]:
-        spans = [(range(x - margin, x + w + margin), range(y - margin, y + h + margin)) for x, y, w, h in self._boxes]
-        return {(x, y) for xs, ys in spans for x in xs for y in ys}
-
-
-def _cluster_boxes(cells: set[Cell]) -> list[Bounds]:
-    """A box for each group of cells, so that the empty space between far groups is left out."""
-    squares: dict[Cell, list[Cell]] = {}
-    for x, y in cells:
-        squares.setdefault((x // _NEIGHBOURLY, y // _NEIGHBOURLY), []).append((x, y))
-    boxes = []
-    while squares:
-        square, members = squares.popitem()
-        reached = [square]
-        for x, y in reached:
-            for near in [(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if (x + dx, y + dy) in squares]:
-                reached.append(near)
-                members += squares.pop(near)
-        (left, top), (right, bottom) = np.array(members, object).min(axis=0), np.array(members, object).max(axis=0)
-        boxes.append((left, top, right - left + 1, bottom - top + 1))
-    return boxes
-
-
-class _Question:
-    """`room` is the margin of a finite parent, or else the number of dead rings."""
-
-    def __init__(self, goal: _Goal, room: int, is_finite: bool) -> None:
-        self.goal, self.room, self.is_finite = goal, room, is_finite
-        self.slices = 0
-        self._steps = self._ask()
-
-    def work(self) -> bool | None:
-        return next(self._steps)
-
-    def _ask(self) -> Iterator[bool | None]:
-        goal = self.goal
-        self.formula, self.first = Formula(goal.pattern.rule), dict.fromkeys(goal.cells, TRUE)
-        for back in range(goal.generations):
-            unknown, checked = (
-                (self.room, self.room + 1) if self.is_finite else (self.room + back + 1, self.room + back)
-            )
-            later, self.first = self.first, self.formula.unknowns(goal.region(unknown))
-            yield from self.formula.require_step(self.first, later, goal.region(checked))
-        for verdict in self.formula.solve():
-            self.slices += 1
-            yield verdict

@@ -108,7 +108,7 @@ def _step(stepper: int, planes: Array, joins: Array, margin: int, stride: int, g
 
 @lru_cache(maxsize=16)
 def _compile_stepper(rule: Rule) -> machine.Code:
-    return machine.load(f"board {rule.table}", lambda: _emit(rule))
+    return machine.load(__name__, f"board {rule.table}", lambda: _emit(rule))
 
 
 def _emit(rule: Rule) -> str:

@@ -8,13 +8,21 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+_MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
+
+
+def _map(size: int) -> mmap.mmap:
+    if sys.platform == "linux":  # Without the flag, untouched pages would count against a fork.
+        return mmap.mmap(-1, size, mmap.MAP_PRIVATE | _MAP_NORESERVE)
+    return mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+
 
 def allocate(size: int) -> NDArray[np.uint8]:
     """Zeroed bytes. Large ones are resident only once touched, and go back to the system when dropped."""
     if size < 1 << 16:
         return np.zeros(size, np.uint8)
     try:
-        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+        pages = _map(size)
     except OSError as error:
         raise MemoryError from error
     with suppress(AttributeError, OSError):  # Large pages are a speed-up that not every system offers.
@@ -39,6 +47,6 @@ def reserving_is_free(size: int) -> bool:
         return False
     with suppress(OSError), ExitStack() as stack:
         for _ in range(256):
-            stack.enter_context(mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
+            stack.enter_context(_map(size))
         return True
     return False

@@ -4,6 +4,7 @@ The memos are only a cache. They are dropped when the rule changes, when a step 
 interrupted, and now and then in a long loop, so that its memory levels off.
 """
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,6 +55,16 @@ class _Memos:
 _turn = threading.RLock()
 _idle: _Memos | None = None
 _is_alone = False
+
+
+def _after_fork() -> None:
+    """The thread whose turn it was is not in the child."""
+    global _turn, _is_alone
+    _turn, _is_alone = threading.RLock(), False
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Progress | None = None) -> Quadtree:

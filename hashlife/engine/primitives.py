@@ -24,6 +24,7 @@ NODE = np.dtype(
     }
 )
 NODE_BYTES = NODE.itemsize
+RESULT_OFFSET = 16
 LEAF_WORDS = 16
 LEAF_BYTES = 8 * LEAF_WORDS
 BUCKET_SLOTS = 16
@@ -93,6 +94,12 @@ def call(builder: Any, address: Any, *arguments: Any) -> None:
     """Call the function at `address`, which takes 64-bit integers and returns nothing."""
     kind = ir.FunctionType(ir.VoidType(), [_I64] * len(arguments))
     builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+@primitive
+def publish(builder: Any, address: Any, entry: Any) -> None:
+    """Store 32 bits, so that whoever follows them as an id sees all that was written before."""
+    builder.store_atomic(builder.trunc(entry, _I32), builder.inttoptr(address, _I32.as_pointer()), "release", 4)
 
 
 @primitive

@@ -22,7 +22,7 @@ from hashlife.rule import Rule
 
 @lru_cache(maxsize=16)
 def compile_stepper(rule: Rule) -> machine.Code:
-    return machine.load(f"block {rule.table}", lambda: _emit(rule))
+    return machine.load(__name__, f"block {rule.table}", lambda: _emit(rule))
 
 
 def _emit(rule: Rule) -> str:

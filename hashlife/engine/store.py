@@ -190,10 +190,11 @@ class Store:
         return True
 
     def _reservation(self, table: Table, limit: int) -> int:
-        """Rows to reserve: the budget over a power of four, so that the last move is of a quarter of it."""
+        """Rows to reserve. A large table gets the whole budget if that costs nothing, and then never moves."""
         rows = self.budget // table.row_bytes
-        if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES and reserving_is_free((self.budget >> 26) + 1 << 26):
-            return max(rows, limit)
+        if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES:
+            is_free = reserving_is_free((self.budget >> 26) + 1 << 26)
+            return max(rows if is_free else min(rows, limit + limit // 2), limit)
         while rows >= 4 * limit:
             rows //= 4
         return max(rows, limit)

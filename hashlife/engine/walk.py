@@ -32,7 +32,7 @@ from hashlife.engine.interning import (
     quarters_of,
     set_key,
 )
-from hashlife.engine.primitives import Array, Record
+from hashlife.engine.primitives import NODE_BYTES, RESULT_OFFSET, Array, Record, publish
 from hashlife.jit import helper, kernel
 
 WHOLE, PARTIAL, CROP = 0, 1, 2
@@ -296,9 +296,8 @@ def open_frame(frame: Record, kind: int, queue: int, length: int) -> None:
 def _record_results(state: Record, rows: int, batch: Array, results: Array) -> None:
     state.solved += len(batch)
     for j in range(len(batch)):
-        row = node(rows, batch[j])
-        if row.result == UNSOLVED:
-            row.result = results[j]
+        if node(rows, batch[j]).result == UNSOLVED:
+            publish(rows + batch[j] * NODE_BYTES + RESULT_OFFSET, results[j])
         else:
             state.redone += 1
 

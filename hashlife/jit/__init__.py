@@ -53,7 +53,7 @@ class _Kernel:
 
             return to_llvm(self._function, kinds)
 
-        code = machine.load(f"{self._function.__module__}.{self._function.__name__}{kinds}", lower)
+        code = machine.load(self._function.__module__, f"{self._function.__name__}{kinds}", lower)
         return self._entries.setdefault(kinds, (_ENTRY(code.address), code))
 
 

@@ -18,10 +18,14 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "
 
 def to_llvm(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
     """The entry point takes one array of words: each integer, and each array's address and shape."""
-    body, unpack = _compiled(Helper(function, inline=False)), _unpacker(kinds)
-    entry = numba.njit(**_OPTIONS)(lambda words: body(*unpack(words)) or 0)
     signature = (types.CPointer(types.int64),)
-    entry.compile(types.int64(*signature))
+    was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False  # Kernels cannot run as Python.
+    try:
+        body, unpack = _compiled(Helper(function, inline=False)), _unpacker(kinds)
+        entry = numba.njit(**_OPTIONS)(lambda words: body(*unpack(words)) or 0)
+        entry.compile(types.int64(*signature))
+    finally:
+        numba.config.DISABLE_JIT = was_disabled
     return str(entry.inspect_llvm(signature).replace(entry.overloads[signature].fndesc.mangled_name, ENTRY_NAME))
 
 

@@ -1,10 +1,10 @@
 """Read back the pattern that a grid of metapixels is playing."""
 
 from dataclasses import replace
-from functools import cached_property
 
 from hashlife.engine import geometry, tiling
 from hashlife.errors import ArgumentError, FormatError, RuleError, translated
+from hashlife.lazy import lazy
 from hashlife.memory import memory_cap
 from hashlife.meta import tile
 from hashlife.meta.origin import origin_comments, read_origin
@@ -101,11 +101,11 @@ class _Grid:
     def is_healthy(self) -> bool:
         return not (self._pattern ^ tile.tiled(self.tiles, tile.off_tile())) - tile.tiled(self.tiles, tile.changeable())
 
-    @cached_property
+    @lazy
     def is_new(self) -> bool:
         return self._all_have(tile.WHEN_NEW, self.tiles)
 
-    @cached_property
+    @lazy
     def rule(self) -> Rule:
         birth, survival = (
             [count for count, cell in enumerate(cells) if self._all_have(cell, self.tiles)]

@@ -29,11 +29,12 @@ def draw(
     size: int | None = None,
     frames: int = 100,
     progress: Progress | None = None,
-) -> None:
+) -> int | None:
     """Write a PNG, SVG or animated GIF, whose longer side has at most `size` pixels.
 
     `generations` and `box` are for patterns. A still shows the pattern that much later, and a GIF shows the
-    way there; without it, a GIF loops through one period.
+    way there; without it, a GIF loops through one period. Without a box, ships that have flown off are left out.
+    If there are any, the number of their cells is returned.
     """
     path = checked_path(path)
     is_gif = path.suffix.lower() == ".gif"
@@ -61,6 +62,7 @@ def draw(
             case _:
                 raise ArgumentError(f"a {type(subject).__name__} cannot be drawn")
     drawing.save(path, frames)
+    return drawing.cells_left_out or None
 
 
 def life_drawing(

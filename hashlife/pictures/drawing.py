@@ -23,6 +23,8 @@ class Drawing:
     """For each frame of a GIF."""
     is_loop = False
     """If not, the last frame is held for a while."""
+    cells_left_out = 0
+    """Once it is drawn: those outside the picture, or its last frame, that nobody asked to leave out."""
 
     def still(self) -> Image.Image:
         raise NotImplementedError

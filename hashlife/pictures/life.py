@@ -1,13 +1,13 @@
 """Pictures of a pattern."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image
 
 from hashlife.engine.progress import Progress, Reporter
+from hashlife.lazy import lazy
 from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import Drawing, frame_times, svg_document, svg_runs
 from hashlife.render.density import shades
@@ -33,12 +33,16 @@ class LifeDrawing(Drawing):
             progress,
         )
 
-    @cached_property
+    @lazy
     def _end(self) -> Pattern:
         return self._start.advance(self._generations or 0, progress=self._progress)
 
     def _view(self, width: int, height: int) -> View:
-        return View.of(self._box or padded(interesting_box(self._end._tree, self._end.rule)), width, height)
+        return self._framed(padded(interesting_box(self._end._tree, self._end.rule)), self._end, width, height)
+
+    def _framed(self, default: Bounds, last: Pattern, width: int, height: int) -> View:
+        self.cells_left_out = 0 if self._box else last.population - last.crop(*default).population
+        return View.of(self._box or default, width, height)
 
     def still(self) -> Image.Image:
         return life_image(self._end._tree, self._view(self._size, self._size))
@@ -53,7 +57,7 @@ class LifeDrawing(Drawing):
         """Small patterns get two characters for a cell, and larger ones two rows of cells for a character."""
         box = self._box or interesting_box(self._end._tree, self._end.rule)
         is_roomy = 2 * box[2] <= columns and box[3] <= rows
-        view = View.of(box, columns, 2 * rows)
+        view = self._framed(box, self._end, columns, 2 * rows)
         pixels = shades(self._end._tree, view.level, view.window).astype(int)
         upper, lower = np.pad(pixels, ((0, len(pixels) % 2), (0, 0))).reshape(-1, 2, pixels.shape[1]).transpose(1, 0, 2)
         if is_roomy:
@@ -78,7 +82,7 @@ class LifeDrawing(Drawing):
         trees = [state._tree.shift(-pace[0][0], -pace[1][0]) for state, pace in zip(states, paces, strict=True)]
         samples = trees if period else [*trees[:: -(len(trees) // 6 + 1)], trees[0]]
         boxes = [interesting_box(tree, self._start.rule) for tree in samples if tree.root] or [(0, 0, 1, 1)]
-        view = View.of(self._box or padded(hull(boxes)), self._size, self._size)
+        view = self._framed(padded(hull(boxes)), Pattern(trees[-1]), self._size, self._size)
         x, y, width, height = view.window
         for tree, pace in zip(trees, paces, strict=True):
             pixels = enlarged(shades(tree, view.level, (x, y, width + 1, height + 1)), view.zoom)

@@ -1,9 +1,10 @@
 """Rules: which neighbourhoods leave a cell alive, and the grid on which they apply."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from hashlife.errors import RuleError
+from hashlife.lazy import lazy
 from hashlife.rule import notation
 from hashlife.rule.grid import Grid
 from hashlife.rule.names import named_rule
@@ -31,12 +32,12 @@ class Rule:
             raise RuleError(f"a rule must be text such as 'B3/S23', not {type(text).__name__}")
         return _parse(text)
 
-    @cached_property
+    @lazy
     def counts(self) -> Counts | None:
         """None unless the rule is outer-totalistic on all eight neighbours."""
         return notation.counts_of(self.table, notation.NEIGHBOURS[""])
 
-    @cached_property
+    @lazy
     def _text(self) -> str:
         return notation.spell(self.table) + (f":{self.grid}" if self.grid else "")
 

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from hashlife.errors import WorkerError
+from hashlife.memory import chosen_cap, safe_cap, set_memory_cap
 from hashlife.soups.workers import Pool, Result, Task
 
 _SECONDS_TO_CONNECT = 10
@@ -40,7 +41,7 @@ class Cluster(Pool):
     def _submit(self, job: Callable[..., Result], task: Task) -> Any:
         if self._client.status != "running":
             raise self._lost()
-        return self._client.submit(_do, self._release, job, task, pure=False)
+        return self._client.submit(_do, self._release, chosen_cap(), job, task, pure=False)
 
     def _wait(self, future: Any) -> Any:
         from distributed import KilledWorker
@@ -59,7 +60,11 @@ class Cluster(Pool):
         self._client.close()
 
 
-def _do(release: str, job: Callable[..., Result], task: Task) -> Result:
+def _do(release: str, cap: int | None, job: Callable[..., Result], task: Task) -> Result:
     if version("hashlife") != release:
         raise WorkerError(f"a worker has hashlife {version('hashlife')}, and this is {release}")
+    from distributed import get_worker
+
+    allowed = get_worker().memory_manager.memory_limit  # Dask shares a machine's memory among its workers.
+    set_memory_cap(cap or (allowed and safe_cap(allowed)) or None)
     return job(*task)

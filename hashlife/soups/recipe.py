@@ -10,7 +10,7 @@ from hashlife.errors import ArgumentError, RuleError
 from hashlife.pattern import Pattern
 from hashlife.quantities import count_of
 from hashlife.rule import Rule
-from hashlife.soup_ids import encoded, soup_cells, symmetry_named
+from hashlife.soup_ids import encoded, soup_cells, spell_id, symmetry_named
 
 MOST_LONGEST = 10_000
 
@@ -34,7 +34,7 @@ class Recipe:
         return Recipe(seed, str(rule), symmetry_named(symmetry), longest, limit)
 
     def id_of(self, number: int) -> str:
-        return f"{self.seed}{number}"
+        return spell_id(f"{self.seed}{number}", self.symmetry, Rule.parse(self.rule))
 
     def cells_of(self, numbers: Iterable[int]) -> NDArray[np.uint8]:
         seed = encoded(self.seed)

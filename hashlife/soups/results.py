@@ -4,21 +4,30 @@ from dataclasses import dataclass
 
 from hashlife.analysis.naming import common_name
 from hashlife.analysis.tally import most_common_first
+from hashlife.pattern import Pattern
 from hashlife.soups.ledger import Ledger
 from hashlife.soups.recipe import Recipe
+from hashlife.sources import soup
 
 SOUPS_PER_RARITY = 10_000
 
 
 @dataclass(frozen=True)
-class LongLived:
+class Soup:
     id: str
+
+    @property
+    def pattern(self) -> Pattern:
+        return soup(self.id)
+
+
+@dataclass(frozen=True)
+class LongLived(Soup):
     lifespan: int
 
 
 @dataclass(frozen=True)
-class Unsettled:
-    id: str
+class Unsettled(Soup):
     proved: bool
     """Whether it is proved to grow for ever."""
     reason: str

@@ -15,6 +15,7 @@ from hashlife.cores import MOST_THREADS, available_cores
 from hashlife.engine.progress import Progress, Reporter
 from hashlife.errors import ArgumentError, HashlifeError, LimitError, translated
 from hashlife.files import PathLike, as_path
+from hashlife.memory import processes_with_room
 from hashlife.quantities import count_of
 from hashlife.rule import LIFE, Rule
 from hashlife.soups import jobs, storage
@@ -71,7 +72,7 @@ def _hire(workers: int | None, scheduler: str | None, soups: int) -> Workers:
         from hashlife.soups.cluster import Cluster
 
         return Cluster(scheduler)
-    count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER)
+    count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, processes_with_room())
     return LocalPool(count) if count > 1 else Workers()
 
 

@@ -2,17 +2,21 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from hashlife.analysis.questions import census
 from hashlife.analysis.tally import most_common_first
 from hashlife.atomic import check_writable, replacing
 from hashlife.errors import FileError, FormatError, translated
+from hashlife.rule import Rule
+from hashlife.rule.symmetry import OFFSETS, symmetries
 from hashlife.soups.ledger import Ledger
 from hashlife.soups.recipe import Recipe
+from hashlife.sources import parse
 
 FORMAT, VERSION = "hashlife soup search", 1
 _MOST_BYTES = 1 << 30
@@ -44,12 +48,23 @@ def resume(path: Path, recipe: Recipe, soups: int) -> Ledger:
             if facts.get(key) != wanted:
                 raise FileError(f"this is a search with {key} {facts.get(key)!r}, not {wanted!r}; name another file")
         try:
-            ledger = _ledger(facts)
+            ledger = _recounted(_ledger(facts), Rule.parse(recipe.rule))
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             raise FormatError("this search's findings are damaged") from None
         if ledger.soups > soups:
             raise FileError(f"this search already has {ledger.soups:,} soups; ask for at least as many")
         return ledger
+
+
+def _recounted(ledger: Ledger, rule: Rule) -> Ledger:
+    """In a hexagonal rule, a file may hold one object under several codes."""
+    if symmetries(rule.table)[0] == OFFSETS:
+        return ledger
+    merged = replace(ledger, census=Counter(), samples={})
+    for code, times in ledger.census.items():
+        codes = None if code.startswith("ov_") else census(parse(code, rule=rule)).census
+        merged.count(codes or {code: 1}, times, ledger.samples[code])
+    return merged
 
 
 def _read(path: Path) -> dict[str, Any]:

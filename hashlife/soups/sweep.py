@@ -17,7 +17,7 @@ VECTOR_BYTES = 8 * LANES
 
 @lru_cache(maxsize=16)
 def compile_sweep(rule: Rule) -> machine.Code:
-    return machine.load(f"sweep {rule.table}", lambda: _emit(rule))
+    return machine.load(__name__, f"sweep {rule.table}", lambda: _emit(rule))
 
 
 def _emit(rule: Rule) -> str:

@@ -1,14 +1,17 @@
 """Who does the jobs: this process, or local processes. Results come back in the order in which they were asked for."""
 
+import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
+from multiprocessing import Pipe
 from typing import Any, TypeVar
 
 from hashlife.errors import WorkerError
-from hashlife.memory import memory_cap, set_memory_cap
+from hashlife.memory import cap_for_each, set_memory_cap
 
 Result = TypeVar("Result")
 Task = tuple[Any, ...]
@@ -16,8 +19,6 @@ Task = tuple[Any, ...]
 _JOBS_PER_WORKER = 8
 """Enough in hand to keep all busy while the oldest job is slow."""
 _MOST_RESTARTS = 3
-_IDLE_SECONDS = 30
-"""After which a worker ends by itself, as it must if the search was killed."""
 
 
 class Workers:
@@ -72,6 +73,7 @@ class LocalPool(Pool):
 
     def __init__(self, count: int) -> None:
         self.count = count
+        self._parent_alive, self._held_open = Pipe(duplex=False)
         self._start()
 
     def _start(self) -> None:
@@ -79,9 +81,8 @@ class LocalPool(Pool):
 
         self._executor = ProcessPoolExecutor(
             self.count,
-            timeout=_IDLE_SECONDS,
             initializer=_join,
-            initargs=(memory_cap(),),
+            initargs=(cap_for_each(self.count), self._parent_alive),
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
 
@@ -96,6 +97,14 @@ class LocalPool(Pool):
         self._executor.shutdown(kill_workers=True)
 
 
-def _join(cap: int) -> None:
+def _join(cap: int, parent_alive: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search, which then ends its workers.
     set_memory_cap(cap)
+    threading.Thread(target=_end_with_parent, args=[parent_alive], daemon=True).start()
+
+
+def _end_with_parent(parent_alive: Any) -> None:
+    """Nothing is ever sent. The pipe ends when the search's process does, however that comes about."""
+    with suppress(EOFError, OSError):
+        parent_alive.recv_bytes()
+    os._exit(1)

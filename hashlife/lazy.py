@@ -1,0 +1,19 @@
+"""Attributes that are worked out on first use."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class lazy(Generic[Value]):  # noqa: N801
+    """`functools.cached_property` without Python 3.11's lock, on which a forked child can wait for ever."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value: Value = instance.__dict__.setdefault(self._compute.__name__, self._compute(instance))
+        return value
