@@ -134,7 +134,10 @@ def test_another_file_is_refused_and_left_alone(tmp_path, old, new, cause):
 def test_a_stored_hexagonal_search_has_its_codes_merged(tmp_path):
     path = shutil.copy(VERSION_1.with_name("search-version-1-hexagonal.json"), tmp_path)
     settings = {"seed": "hex", "rule": "B2/S34H", "longest": 2}
-    assert hl.search_soups(200, **settings, path=path) == hl.search_soups(200, **settings)
+    stored = json.loads(Path(path).read_text())["census"]
+    opened = hl.search_soups(200, **settings, path=path)
+    assert opened == hl.search_soups(200, **settings)
+    assert len(opened.census) < len(stored)
 
 
 def test_local_workers_share_the_default_cap_and_each_gets_a_chosen_one():

@@ -1,0 +1,23 @@
+"""What the first release stored opens whole. Its searches are in `test_soup_sharing`."""
+
+import pickle
+import shutil
+from pathlib import Path
+
+import hashlife as hl
+
+DATA = Path(__file__).parent / "data"
+
+
+def test_pickles():
+    acorn, empty, glider, rule = pickle.loads((DATA / "patterns-version-1.pickle").read_bytes())
+    assert acorn == hl.load("acorn", rule="HighLife").advance(40).shift(-(10**20), 7)
+    assert (acorn.generation, acorn.name, acorn.author, len(acorn.comments)) == (40, "acorn", "Charles Corderman", 1)
+    assert (empty.population, empty.name) == (0, "none")
+    assert (glider, rule) == (hl.load("glider", rule="B3/S23:K20*+1,15"), hl.Rule.parse("B2-a/S12"))
+
+
+def test_a_progress_file(cli, tmp_path):
+    shutil.copy(next(DATA.glob("*.progress")), tmp_path)
+    assert "going on from generation 64" in cli("run", "acorn", "-g", 5206, "-o", "out.mc").err
+    assert [hl.load(path).population for path in tmp_path.iterdir()] == [633]
