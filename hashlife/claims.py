@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from hashlife.analysis.questions import classify, lifespan
-from hashlife.eden.parents import predecessor
-from hashlife.memory import memory_cap
-from hashlife.sources import to_pattern
+from hashlife.analysis.api import classify, lifespan
+from hashlife.io.load import to_pattern
+from hashlife.predecessors.parents import predecessor
+from hashlife.runtime.limits import memory_cap
 from hashlife_catalog import Entry
 
 _KINDS_TO_CLASSIFY = ("still life", "oscillator", "spaceship", "gun", "puffer", "rake")

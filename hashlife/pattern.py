@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hashlife import engine, files
-from hashlife.engine import geometry
-from hashlife.engine.progress import Progress
+from hashlife import engine
 from hashlife.errors import ArgumentError, RuleError, translated
-from hashlife.lazy import lazy
-from hashlife.memory import memory_cap
-from hashlife.quantities import count_of, whole_number, within_limit
-from hashlife.rule import LIFE, Rule
+from hashlife.geometry import boolean, compare, transform
+from hashlife.io import save
+from hashlife.rules.rule import LIFE, Rule
+from hashlife.runtime.budget import Progress
+from hashlife.runtime.lazy import lazy
+from hashlife.runtime.limits import memory_cap
+from hashlife.runtime.quantities import count_of, whole_number, within_limit
 from hashlife_rle import reading
 from hashlife_rle.digits import to_text
 from hashlife_rle.limits import NUMBER_BITS, require_memory
@@ -133,21 +134,21 @@ class Pattern:
         turns, rest = divmod(whole_number(degrees, "an angle") % 360, 90)
         if rest:
             raise ArgumentError("an angle must be a multiple of 90 degrees")
-        tree = geometry.transpose(self._tree) if turns % 2 else self._tree
-        tree = geometry.flip_x(tree) if turns in (1, 2) else tree
-        return replace(self, _tree=geometry.flip_y(tree) if turns in (2, 3) else tree)
+        tree = transform.transpose(self._tree) if turns % 2 else self._tree
+        tree = transform.flip_x(tree) if turns in (1, 2) else tree
+        return replace(self, _tree=transform.flip_y(tree) if turns in (2, 3) else tree)
 
     def flip_x(self) -> "Pattern":
         """Swap left and right: (x, y) goes to (-x, y)."""
-        return replace(self, _tree=geometry.flip_x(self._tree))
+        return replace(self, _tree=transform.flip_x(self._tree))
 
     def flip_y(self) -> "Pattern":
         """Swap top and bottom: (x, y) goes to (x, -y)."""
-        return replace(self, _tree=geometry.flip_y(self._tree))
+        return replace(self, _tree=transform.flip_y(self._tree))
 
     def transpose(self) -> "Pattern":
         """(x, y) goes to (y, x)."""
-        return replace(self, _tree=geometry.transpose(self._tree))
+        return replace(self, _tree=transform.transpose(self._tree))
 
     def crop(self, x: int, y: int, width: int, height: int) -> "Pattern":
         """Keep the cells in that box, where they are. The name, author and comments are the whole's, and go."""
@@ -175,15 +176,15 @@ class Pattern:
             changes["comments"] = tuple(part.rstrip() for line in lines for part in line.splitlines() or [""])
         return replace(self, **changes)
 
-    def save(self, path: files.PathLike, format: str | None = None) -> tuple[str, ...]:
+    def save(self, path: save.PathLike, format: str | None = None) -> tuple[str, ...]:
         """Write a file, whole or not at all, and return the names of the parts that its format cannot hold."""
-        record, path = self._to_record(), files.as_path(path)
-        target = files.choose_format(path, format)
-        files.save(record, path, target)
-        return files.losses(record, target)
+        record, path = self._to_record(), save.as_path(path)
+        target = save.choose_format(path, format)
+        save.save(record, path, target)
+        return save.losses(record, target)
 
     def to_text(self, format: str = "rle") -> str:
-        chunks = files.chunks(self._to_record(), files.format_named(format))
+        chunks = save.chunks(self._to_record(), save.format_named(format))
         return b"".join(chunks).decode("utf-8", "surrogateescape")
 
     def _combine(self, other: "Pattern", operation: Callable[..., Any]) -> "Pattern":
@@ -192,7 +193,7 @@ class Pattern:
         if other.rule != self.rule:
             raise RuleError(f"patterns in rules {self.rule} and {other.rule} cannot be combined")
         with translated():
-            tree = geometry.combine(self._tree, other._tree, operation, memory_cap())
+            tree = boolean.combine(self._tree, other._tree, operation, memory_cap())
         return Pattern(tree, self.rule, self.generation)
 
     def __or__(self, other: "Pattern") -> "Pattern":
@@ -219,11 +220,11 @@ class Pattern:
         if (self.rule, self.bounds, self.population) != (other.rule, other.bounds, other.population):
             return False
         with translated():
-            return hash(self) == hash(other) and geometry.same_cells(self._tree, other._tree, memory_cap())
+            return hash(self) == hash(other) and compare.same_cells(self._tree, other._tree, memory_cap())
 
     @lazy
     def _hash(self) -> int:
-        return hash((self.rule.table, geometry.fingerprint(self._tree)))
+        return hash((self.rule.table, compare.fingerprint(self._tree)))
 
     def __hash__(self) -> int:
         return self._hash
@@ -241,7 +242,7 @@ class Pattern:
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
-        return _unpickle, (b"".join(files.chunks(self._to_record(), files.format_named("mc"))),)
+        return _unpickle, (b"".join(save.chunks(self._to_record(), save.format_named("mc"))),)
 
 
 def require_pattern(value: object) -> Pattern:

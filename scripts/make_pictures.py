@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import hashlife as hl
-from hashlife.meta.tile import PERIOD
+from hashlife.metapixel.tile import PERIOD
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "images"
 

@@ -1,15 +1,15 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import hashlife_catalog
 import oracle
-from hashlife.analysis import inquiry, tracing
-from hashlife.analysis.cells import Cells
+from hashlife.analysis import context
+from hashlife.analysis.objects.cells import Cells
 from hashlife.claims import false_claims
+from hashlife.engine.direct import cell_list
 from strategies import rules, soup, spelling
 
 
@@ -38,7 +38,7 @@ def test_growth_that_is_only_observed_says_so():
 
 
 def test_an_explosion_ends_at_the_default_work(monkeypatch):
-    monkeypatch.setattr(inquiry, "DEFAULT_WORK", 500_000)
+    monkeypatch.setattr(context, "DEFAULT_WORK", 500_000)
     found = hl.classify(hl.Pattern.from_cells(soup(0, 9, 9), "B2/S"))
     assert (found.class_, found.proved, found.period) == ("VI", False, None)
 
@@ -52,7 +52,7 @@ def test_the_period_of_many_oscillators_is_their_least_common_multiple():
 
 
 def test_periods_beyond_the_direct_stepper(monkeypatch):
-    monkeypatch.setattr(tracing, "MOST_CELLS", 2000)
+    monkeypatch.setattr(cell_list, "MOST_CELLS", 2000)
     found = hl.classify(hl.load("cordership"))
     assert (found.class_, found.period, found.speed) == ("III", 96, "c/12 diagonal")
 
@@ -85,7 +85,7 @@ def test_a_glider_on_bounded_grids(grid, facts):
 def test_the_direct_stepper_agrees_with_the_naive_one(rule, seed):
     cells = soup(seed, 9, 9) | {(0, 0)}
     keys = Cells.of(hl.Pattern.from_cells(cells)._tree).keys()
-    trace = tracing.Tracer(hl.Rule.parse(spelling(*rule))).trace(keys, 6)
+    trace = cell_list.Tracer(hl.Rule.parse(spelling(*rule))).trace(keys, 6)
     assert set(zip(*Cells.of_keys(trace.phase(trace.generations)), strict=True)) == oracle.run(
         cells, trace.generations, *rule
     )

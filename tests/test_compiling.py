@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import hashlife as hl
-from hashlife.engine.walk import STATE, _record_results
+from hashlife.engine.recursion.walk import STATE, _record_results
 from hashlife.jit import kernel
 from hashlife.jit.lowering import to_llvm
 
@@ -56,21 +56,21 @@ def test_changing_any_kernel_source_changes_the_cache(cli, tmp_path):
     arguments = ("run", "glider", "-g", "400", "--rule", "B3/S23:T8,8", "--json")
     env = {"HASHLIFE_CACHE_DIR": str(tmp_path / "cache")}
     assert population(cli(*arguments, env=env)) == 5
-    logic = tmp_path / "hashlife" / "engine" / "logic.py"
+    logic = tmp_path / "hashlife" / "engine" / "steppers" / "logic.py"
     logic.write_text(logic.read_text().replace("in counts[alive]", "in ()"))
     assert population(cli(*arguments, env=env)) == 0
 
 
 def test_code_depends_on_the_constants_it_imports_and_on_no_other_file(tmp_path):
     def entry():
-        code = "from hashlife.jit import cache; print(cache.path_of('hashlife.analysis.tracing', '', ''))"
+        code = "from hashlife.jit import cache; print(cache.path_of('hashlife.analysis.objects.grouping', '', ''))"
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
 
     copy = shutil.copytree(Path(hl.__file__).parent, tmp_path / "hashlife")
     first = entry()
     for name, old, new, is_same in [
         ("automata/walker.py", "table", "list", True),
-        ("analysis/cells.py", "32", "33", False),
+        ("engine/direct/cell_list.py", "32", "33", False),
     ]:
         (copy / name).write_text((copy / name).read_text().replace(old, new, 1))
         assert (entry() == first) == is_same

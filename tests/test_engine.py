@@ -3,12 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import oracle
-from hashlife.engine import plane, progress, step, thrash
+from hashlife.engine import engine
+from hashlife.engine.recursion import run
+from hashlife.engine.store import thrashing
+from hashlife.runtime import budget
 from strategies import anywhere, clumps, rules, soup, spelling
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -63,13 +65,13 @@ def test_a_pattern_that_dies_stays_empty():
 @pytest.fixture
 def collections(monkeypatch):
     """Records each collection that happens in the middle of a step."""
-    seen, collect = [], step.collect
+    seen, collect = [], run.collect
 
     def counting(store, pins, target):
         seen.extend(pins[:1])
         collect(store, pins, target)
 
-    monkeypatch.setattr(step, "collect", counting)
+    monkeypatch.setattr(run, "collect", counting)
     return seen
 
 
@@ -79,8 +81,8 @@ def test_collection_in_mid_step_changes_nothing(collections, seed, rule, generat
     cells = soup(seed, 200, 200)
     start = pattern_of(cells, rule)
     collections.clear()
-    plane.forget_beyond(0)
-    tree = plane.advance(start._tree, start.rule, generations, cap=330_000)
+    engine.forget_beyond(0)
+    tree = engine.advance(start._tree, start.rule, generations, cap=330_000)
     assert collections
     assert set(hl.Pattern(tree).cells()) == oracle.run_array(cells, generations, *rule)
     assert set(start.cells()) == cells
@@ -89,31 +91,31 @@ def test_collection_in_mid_step_changes_nothing(collections, seed, rule, generat
 def test_a_live_pattern_that_cannot_fit_is_refused():
     start = pattern_of(soup(0, 600, 600))
     with pytest.raises(hl.MemoryCapError, match="does not fit"):
-        plane.advance(start._tree, start.rule, 1000, cap=150_000)
+        engine.advance(start._tree, start.rule, 1000, cap=150_000)
     assert pattern_of(GLIDER).advance(4) == pattern_of(GLIDER).shift(1, 1)
 
 
 def test_a_step_that_only_redoes_lost_work_is_refused():
     start = hl.load("metapixel-galaxy")
     with pytest.raises(hl.MemoryCapError, match="redoing work"):
-        plane.advance(start._tree, start.rule, 2**60, cap=3 << 20)
+        engine.advance(start._tree, start.rule, 2**60, cap=3 << 20)
 
 
 def test_a_long_step_that_makes_new_nodes_is_not_taken_for_thrashing(collections, monkeypatch):
-    monkeypatch.setattr(thrash, "WINDOW", 16)
+    monkeypatch.setattr(thrashing, "WINDOW", 16)
     hl.set_thread_limit(1)
     start = hl.load("52513M")
-    plane.forget_beyond(0)
-    tree = plane.advance(start._tree, start.rule, 10**30 + 1, cap=1 << 20)
-    assert len(collections) > 2 * thrash.WINDOW
+    engine.forget_beyond(0)
+    tree = engine.advance(start._tree, start.rule, 10**30 + 1, cap=1 << 20)
+    assert len(collections) > 2 * thrashing.WINDOW
     assert hl.Pattern(tree).population == 5052
 
 
 @settings(max_examples=25)
 @given(st.integers(0, 999), st.integers(1, 20), st.integers(200, 300))
 def test_an_interrupted_step_leaves_everything_valid(monkeypatch, seed, reports, generations):
-    monkeypatch.setattr(step, "WORK_PER_SLICE", 4)
-    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
+    monkeypatch.setattr(run, "WORK_PER_SLICE", 4)
+    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
     cells, seen = soup(seed, 64, 64), []
     start = pattern_of(cells)
 
@@ -122,7 +124,7 @@ def test_an_interrupted_step_leaves_everything_valid(monkeypatch, seed, reports,
         if len(seen) == reports:
             raise KeyboardInterrupt
 
-    plane.forget_beyond(0)
+    engine.forget_beyond(0)
     with pytest.raises(KeyboardInterrupt):
         start.advance(generations, progress=interrupt)
     assert seen == sorted(seen)
@@ -132,10 +134,10 @@ def test_an_interrupted_step_leaves_everything_valid(monkeypatch, seed, reports,
 
 
 def test_progress_ends_at_the_total_and_may_itself_step(monkeypatch):
-    monkeypatch.setattr(step, "WORK_PER_SLICE", 500)
-    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
+    monkeypatch.setattr(run, "WORK_PER_SLICE", 500)
+    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
     glider, seen = pattern_of(GLIDER), []
-    plane.forget_beyond(0)
+    engine.forget_beyond(0)
     ash = hl.load("acorn").advance(5206, progress=lambda *report: seen.append((*report, glider.advance(4))))
     assert ash.population == 633
     assert len(seen) > 2
@@ -152,12 +154,12 @@ def test_threads_do_not_disturb_each_other(jobs):
 
 
 def test_a_loop_of_small_steps_levels_off(monkeypatch):
-    monkeypatch.setattr(plane, "_ALWAYS_KEPT_BYTES", 0)
-    monkeypatch.setattr(plane, "_STEPS_REMEMBERED", 50)
-    plane.forget_beyond(0)
+    monkeypatch.setattr(engine, "_ALWAYS_KEPT_BYTES", 0)
+    monkeypatch.setattr(engine, "_STEPS_REMEMBERED", 50)
+    engine.forget_beyond(0)
     pattern, sizes = pattern_of(soup(0, 200, 200)), []
     for _ in range(600):
         pattern = pattern.advance(1)
-        sizes.append(plane._idle.store.nbytes)
+        sizes.append(engine._idle.store.nbytes)
     assert max(sizes[300:]) <= 1.5 * max(sizes[:100])
     assert set(pattern.cells()) == oracle.run_array(soup(0, 200, 200), 600)

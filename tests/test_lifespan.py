@@ -1,8 +1,7 @@
 """Lifespans and censuses, against published figures and the definition itself."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import oracle

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import hashlife as hl
-from hashlife.engine.collector import Pin, collect
-from hashlife.engine.store import Store
-from hashlife.memory import safe_cap
-from hashlife.quantities import parse_count, parse_size
-from hashlife.system import available_cores, available_memory
+from hashlife.engine.store.collector import Pin, collect
+from hashlife.engine.store.store import Store
+from hashlife.runtime.limits import safe_cap
+from hashlife.runtime.quantities import parse_count, parse_size
+from hashlife.runtime.system import available_cores, available_memory
 
 GIGABYTE = 1 << 30
 
@@ -100,7 +100,7 @@ def test_output_past_the_limit_is_refused_before_it_is_written(tmp_path, name):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a table must be moved to shrink")
 def test_collection_gives_back_a_table_too_large_to_move():
     store = Store()
-    store.budget = 40 << 20
+    store.cap = 40 << 20
     store.extend_to(1)
     leaves = store.tables[0][0]
     assert store.make_room(leaves, 250_000)

@@ -6,15 +6,19 @@ import time
 import pytest
 
 import hashlife as hl
-from hashlife import resuming
-from hashlife.engine import plane, progress, step
+from hashlife.engine import engine
+from hashlife.engine.recursion import run
+from hashlife.io import checkpoint
+from hashlife.runtime import budget
 from strategies import soup
 
 HASTY = """
-from hashlife import cli, resuming
-from hashlife.engine import progress, step
-resuming.SECONDS_PER_STEP = resuming.SECONDS_PER_SAVE = progress.SECONDS_PER_REPORT = 0.01
-resuming._MOST_SAVING_SHARE, step.WORK_PER_SLICE = 1, 1000
+from hashlife import cli
+from hashlife.io import checkpoint
+from hashlife.runtime import budget
+from hashlife.engine.recursion import run
+checkpoint.SECONDS_PER_STEP = checkpoint.SECONDS_PER_SAVE = budget.SECONDS_PER_REPORT = 0.01
+checkpoint._MOST_SAVING_SHARE, run.WORK_PER_SLICE = 1, 1000
 cli.main()
 """
 
@@ -37,14 +41,14 @@ def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
 
 
 def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr(resuming, "SECONDS_PER_STEP", 1e-9)
-    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
-    monkeypatch.setattr(step, "WORK_PER_SLICE", 50)
-    plane.forget_beyond(0)
+    monkeypatch.setattr(checkpoint, "SECONDS_PER_STEP", 1e-9)
+    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
+    monkeypatch.setattr(run, "WORK_PER_SLICE", 50)
+    engine.forget_beyond(0)
     acorn, said = hl.load("acorn"), []
 
-    def run(generations, watch=None):
-        job = resuming.ResumableRun(acorn, generations, tmp_path / "out.rle", said.append)
+    def resume(generations, watch=None):
+        job = checkpoint.ResumableRun(acorn, generations, tmp_path / "out.rle", said.append)
         result = job.run(watch)
         job.finish()
         return result
@@ -54,9 +58,9 @@ def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, m
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run(1000, interrupt)
+        resume(1000, interrupt)
     (kept,) = tmp_path.iterdir()
     assert hl.load(kept) == acorn.advance(hl.load(kept).generation)
     assert hl.load(kept).generation > 200
-    assert (run(10), kept.exists()) == (acorn.advance(10), True)
-    assert (run(1000), kept.exists()) == (acorn.advance(1000), False)
+    assert (resume(10), kept.exists()) == (acorn.advance(10), True)
+    assert (resume(1000), kept.exists()) == (acorn.advance(1000), False)

@@ -5,12 +5,11 @@ import random
 import subprocess
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import hashlife as hl
 import oracle
-from hashlife.rule.names import RULE_NAMES
+from hashlife.rules.names import RULE_NAMES
 from strategies import soup
 
 LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]

@@ -13,10 +13,10 @@ import psutil
 import pytest
 
 import hashlife as hl
-from hashlife.engine import progress
+from hashlife.runtime import budget
 from hashlife.soups import search
-from hashlife.soups.cluster import Cluster
-from hashlife.soups.workers import LocalPool
+from hashlife.soups.workers.cluster import Cluster
+from hashlife.soups.workers.pool import LocalPool
 
 SOUPS = 12_000
 SETTINGS = {"seed": "shared", "longest": 2}
@@ -37,7 +37,7 @@ def expected():
 @pytest.fixture
 def killing(monkeypatch):
     """Make a progress callback that kills a process as soon as some soups are done."""
-    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
+    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
     monkeypatch.setattr(search, "_SECONDS_PER_BATCH", 0.02)
 
     def make(find_victim):

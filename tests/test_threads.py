@@ -8,24 +8,27 @@ import pytest
 
 import hashlife as hl
 import oracle
-from hashlife.engine import crew, plane, progress, step, store
+from hashlife.engine import engine
+from hashlife.engine.recursion import pool, run
+from hashlife.engine.store import store
+from hashlife.runtime import budget
 from strategies import soup
 
 
 @pytest.fixture
 def rounds(monkeypatch):
-    """Hire crews at once, and record the work that their other threads do."""
-    monkeypatch.setattr(step, "WORK_ALONE", 0)
-    monkeypatch.setattr(step, "WORK_PER_SLICE", 200)
-    monkeypatch.setattr(step, "_SHARE_OF_HANDS", 1)
+    """Start pools at once, and record the work that their other threads do."""
+    monkeypatch.setattr(run, "WORK_ALONE", 0)
+    monkeypatch.setattr(run, "WORK_PER_SLICE", 200)
+    monkeypatch.setattr(run, "_SHARE_OF_WORKERS", 1)
     monkeypatch.setattr(store, "_LEAST_SHARED_ROWS", 100)
-    work, dismiss = [], crew.Crew.dismiss
+    work, close = [], pool.Pool.close
 
     def counting(self):
-        dismiss(self)
-        work.append(sum(hand.solved for hand in self.hands[1:]))
+        close(self)
+        work.append(sum(worker.solved for worker in self.workers[1:]))
 
-    monkeypatch.setattr(crew.Crew, "dismiss", counting)
+    monkeypatch.setattr(pool.Pool, "close", counting)
     return work
 
 
@@ -45,14 +48,14 @@ def test_results_do_not_depend_on_the_threads(rounds, threads):
     for seed in range(100):
         start, generations, expected = job(seed % 25)
         if seed % 3:
-            plane.forget_beyond(0)
-        tree = plane.advance(start._tree, start.rule, generations, cap=[250_000, 400_000, 1 << 20, 1 << 26][seed % 4])
+            engine.forget_beyond(0)
+        tree = engine.advance(start._tree, start.rule, generations, cap=[250_000, 400_000, 1 << 20, 1 << 26][seed % 4])
         assert set(hl.Pattern(tree).cells()) == expected
     assert (sum(rounds) > 1000) == (threads > 1)
 
 
-def test_an_interrupted_crew_goes_home(rounds, monkeypatch):
-    monkeypatch.setattr(progress, "SECONDS_PER_REPORT", 0)
+def test_an_interrupted_pool_goes_home(rounds, monkeypatch):
+    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
     hl.set_thread_limit(4)
     start, generations, expected = job(0)
 
@@ -60,7 +63,7 @@ def test_an_interrupted_crew_goes_home(rounds, monkeypatch):
         if done > total // 2:
             raise KeyboardInterrupt
 
-    plane.forget_beyond(0)
+    engine.forget_beyond(0)
     with pytest.raises(KeyboardInterrupt):
         start.advance(generations, progress=interrupt)
     assert rounds
@@ -71,11 +74,11 @@ def test_an_interrupted_crew_goes_home(rounds, monkeypatch):
 def test_threads_waste_no_memory_in_a_loop_of_steps(rounds):
     def rows_after_a_loop(threads):
         hl.set_thread_limit(threads)
-        plane.forget_beyond(0)
+        engine.forget_beyond(0)
         pattern = hl.Pattern.from_cells(soup(1, 400, 400))
         for _ in range(150):
             pattern = pattern.advance(1)
-        return sum(table.count for table in plane._idle.store.all_tables())
+        return sum(table.count for table in engine._idle.store.all_tables())
 
     assert rows_after_a_loop(2) < 2 * rows_after_a_loop(1)
     assert rounds

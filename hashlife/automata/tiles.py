@@ -9,12 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.pages import allocate
-from hashlife.engine.primitives import Array, Record, bytes_at
 from hashlife.errors import LimitError, MemoryCapError
 from hashlife.jit import helper, kernel
-from hashlife.memory import memory_cap
-from hashlife.quantities import format_size
+from hashlife.jit.intrinsics import Array, Struct, bytes_at
+from hashlife.runtime.limits import memory_cap
+from hashlife.runtime.pages import allocate
+from hashlife.runtime.quantities import format_size
 from hashlife_rle.tree.measure import Bounds
 from hashlife_rle.tree.quadtree import Integers, magnitude
 
@@ -113,7 +113,7 @@ def slot_of(slots: Array, column: int, row: int) -> int:
 
 
 @helper
-def made_slot(pool: Record, slots: Array, column: int, row: int) -> int:
+def made_slot(pool: Struct, slots: Array, column: int, row: int) -> int:
     """The tile's slot, after making the tile if need be. -1 if the spare chunk has run out."""
     slot = slot_of(slots, column, row)
     if not slots[slot, 2]:
@@ -134,7 +134,7 @@ def _rehash(old: Array, slots: Array) -> None:
 
 
 @kernel
-def _write(pool: Record, slots: Array, cells: Array, start: int) -> int:
+def _write(pool: Struct, slots: Array, cells: Array, start: int) -> int:
     level, mask = pool.level, (1 << pool.level) - 1
     for k in range(start, len(cells)):
         x, y = cells[k, 0], cells[k, 1]

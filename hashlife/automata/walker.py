@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife.automata.tiles import Bytes, TileGrid, made_slot
-from hashlife.engine.primitives import Array, Record, bytes_at
 from hashlife.jit import kernel, view_as
+from hashlife.jit.intrinsics import Array, Struct, bytes_at
 
 MOVE = np.dtype([("offset", "i2"), ("dx", "i1"), ("dy", "i1"), ("written", "u1"), ("note", "u1"), ("state", "u2")])
 """An offset of 0 is no move: the walker stops there. The note is what a log records of the step."""
@@ -70,7 +70,7 @@ class Walker:
 
 
 @kernel
-def _walk(place: Record, pool: Record, slots: Array, moves: int, steps: int, log: Array) -> int:
+def _walk(place: Struct, pool: Struct, slots: Array, moves: int, steps: int, log: Array) -> int:
     row, done = moves + place.state * _ROW_BYTES, 0
     place.is_stopped = 0
     while done < steps and not place.is_stopped:

@@ -41,7 +41,7 @@ class _Verbs(click.Group):
         return VERBS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"hashlife.cli.{cmd_name}"), cmd_name) if cmd_name in VERBS else None
+        return getattr(import_module(f"hashlife.cli.commands.{cmd_name}"), cmd_name) if cmd_name in VERBS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

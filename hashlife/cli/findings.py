@@ -2,7 +2,7 @@
 
 import click
 
-from hashlife.analysis.naming import common_name
+from hashlife.analysis.report.naming import common_name
 
 
 def show_census(census: dict[str, int], remarks: dict[str, str] | None = None) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hashlife.errors import ArgumentError
-from hashlife.quantities import parse_count
+from hashlife.runtime.quantities import parse_count
 
 FORMAT_NAMES = ["rle", "mc", "cells", "life105", "life106", "apgcode"]
 
@@ -26,13 +26,13 @@ class _Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
 
 def _set_cap(size: str) -> None:
-    from hashlife.memory import set_memory_cap
+    from hashlife.runtime.limits import set_memory_cap
 
     set_memory_cap(size)
 
 
 def _set_threads(ctx: click.Context, param: click.Parameter, count: int | None) -> None:
-    from hashlife.cores import set_thread_limit
+    from hashlife.runtime.limits import set_thread_limit
 
     set_thread_limit(count)
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from hashlife import atomic, files, sources
 from hashlife.cli.messages import note, printable
 from hashlife.errors import translated
+from hashlife.io import load, save
 from hashlife.pattern import Pattern
+from hashlife.runtime import atomic
 from hashlife_rle.states import unmarked
 from hashlife_rle.writing import Format
 
@@ -19,9 +20,9 @@ STANDARD_STREAM = "-"
 
 def read(source: str, rule: str | None = None, will_save: bool = False) -> Pattern:
     opened = sys.stdin.buffer if source == STANDARD_STREAM else source
-    record, name = sources.find(opened), sources.describe(opened)
+    record, name = load.find(opened), load.describe(opened)
     marked_rule = record.rule if record.rule and unmarked(record.rule) != record.rule else None
-    pattern = sources.to_pattern(record, rule, name)
+    pattern = load.to_pattern(record, rule, name)
     if marked_rule and will_save:
         note(f"{name}: the marks of {marked_rule} are not kept; the cells are saved under {pattern.rule}")
     return pattern
@@ -29,17 +30,17 @@ def read(source: str, rule: str | None = None, will_save: bool = False) -> Patte
 
 def output_format(path: Path | None, name: str | None) -> Format:
     if name == "apgcode" or (name is None and path and path.suffix.lower() == ".apg"):
-        from hashlife.analysis.apgcodes import APGCODE
+        from hashlife.analysis.report.apgcodes import APGCODE
 
         return APGCODE
-    return files.choose_format(path, name) if path else files.format_named(name or "rle")
+    return save.choose_format(path, name) if path else save.format_named(name or "rle")
 
 
 class Destination:
     """A file or standard output. It is checked when it is made, before any long work."""
 
     def __init__(self, name: str, format_name: str | None) -> None:
-        self.path = None if name == STANDARD_STREAM else files.as_path(name)
+        self.path = None if name == STANDARD_STREAM else save.as_path(name)
         self.format = output_format(self.path, format_name)
         self.name = str(self.path or "standard output")
         if self.path:
@@ -48,7 +49,7 @@ class Destination:
 
     def check_rule(self, pattern: Pattern) -> None:
         with translated(self.name):
-            files.check_rule(str(pattern.rule), self.format)
+            save.check_rule(str(pattern.rule), self.format)
 
     def write(self, pattern: Pattern) -> None:
         if self.path.is_char_device() if self.path else sys.stdout.isatty():  # A terminal would obey escape codes.
@@ -56,11 +57,11 @@ class Destination:
             pattern = pattern.with_notes(name=name, author=author, comments=map(printable, pattern.comments))
         record = pattern._to_record()
         if self.path:
-            files.save(record, self.path, self.format)
+            save.save(record, self.path, self.format)
         else:
-            sys.stdout.buffer.writelines(files.chunks(record, self.format))
+            sys.stdout.buffer.writelines(save.chunks(record, self.format))
             sys.stdout.buffer.flush()
-        if lost := files.losses(record, self.format):
+        if lost := save.losses(record, self.format):
             note(f"{self.name}: {self.format.title} cannot hold the {', '.join(lost)}")
 
 

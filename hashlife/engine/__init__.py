@@ -1,7 +1,7 @@
 """Stepping and geometry on quadtrees."""
 
-from hashlife.engine.progress import Progress
-from hashlife.rule import Rule
+from hashlife.rules.rule import Rule
+from hashlife.runtime.budget import Progress
 from hashlife_rle.tree.quadtree import Quadtree
 
 
@@ -11,6 +11,6 @@ def advance(tree: Quadtree, rule: Rule, generations: int, cap: int, progress: Pr
         from hashlife.engine import bounded
 
         return bounded.advance(tree, rule, rule.grid, generations, cap, progress)
-    from hashlife.engine import plane
+    from hashlife.engine import engine
 
-    return plane.advance(tree, rule, generations, cap, progress)
+    return engine.advance(tree, rule, generations, cap, progress)

@@ -10,11 +10,12 @@ from itertools import product
 
 import numpy as np
 
-from hashlife.engine import geometry, plane
-from hashlife.engine.board import Board, board_bytes
-from hashlife.engine.progress import Progress, Reporter
-from hashlife.rule import Rule
-from hashlife.rule.grid import Grid
+from hashlife.engine import engine
+from hashlife.engine.direct.board import Board, board_bytes
+from hashlife.geometry import boolean, compare
+from hashlife.rules.grid import Grid
+from hashlife.rules.rule import Rule
+from hashlife.runtime.budget import Progress, Reporter
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.measure import Bounds
@@ -37,9 +38,9 @@ def advance(tree: Quadtree, rule: Rule, grid: Grid, generations: int, cap: int, 
         is_small = grid.width and grid.height and board_bytes(window) <= SMALL_BOARD_BYTES
         if grid.clearance(box) >= min(left, ROUND // 4) and not is_small:
             steps = min(left, grid.clearance(box))
-            tree = plane.advance(tree, rule, steps, cap, report.from_generation(done))
+            tree = engine.advance(tree, rule, steps, cap, report.from_generation(done))
         elif board_bytes(window) <= min(cap, LARGEST_BOARD_BYTES):
-            plane.forget_beyond(cap - board_bytes(window))
+            engine.forget_beyond(cap - board_bytes(window))
             board, steps, wanted = Board(tree, rule, grid, window, cap), 0, left if is_small else min(left, ROUND)
             while steps < wanted:
                 steps += board.advance(wanted - steps)
@@ -50,7 +51,7 @@ def advance(tree: Quadtree, rule: Rule, grid: Grid, generations: int, cap: int, 
             tree, steps = _step_across_edges(tree, rule, grid, box, cap), 1
         done += steps
         report(done)
-        if done < generations and (shift := geometry.shift_between(remembered, tree, grid, cap)):
+        if done < generations and (shift := compare.shift_between(remembered, tree, grid, cap)):
             periods = (generations - done) // (done - remembered_at)
             done += periods * (done - remembered_at)
             tree = tree.shift(periods * shift[0], periods * shift[1])
@@ -76,8 +77,8 @@ def _step_across_edges(tree: Quadtree, rule: Rule, grid: Grid, box: Bounds, memo
         copies = [place for place, cell in zip(rim, _inside(grid, rim), strict=True) if cell in at_edges]
         builder = TreeBuilder(memory)
         builder.add_cells(*np.array(copies, object).reshape(-1, 2).T)
-        tree = geometry.combine(tree, builder.finish().shift(grid.left, grid.top), np.bitwise_or, memory)
-    return crop(plane.advance(tree, rule, 1, memory), window, memory)
+        tree = boolean.combine(tree, builder.finish().shift(grid.left, grid.top), np.bitwise_or, memory)
+    return crop(engine.advance(tree, rule, 1, memory), window, memory)
 
 
 def _cells_at_edges(tree: Quadtree, grid: Grid, window: Bounds, memory: int) -> Iterator[Cell]:

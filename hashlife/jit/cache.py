@@ -13,7 +13,7 @@ from pathlib import Path
 import llvmlite
 import platformdirs
 
-from hashlife.atomic import replacing
+from hashlife.runtime.atomic import replacing
 
 _CHECK_BYTES = 32
 _DAY = 24 * 3600

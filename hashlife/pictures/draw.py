@@ -1,19 +1,19 @@
 """One function that draws anything."""
 
-from hashlife.automata.ant import AntRun
-from hashlife.automata.polygon import PolygonRun
-from hashlife.automata.worm import WormRun
-from hashlife.engine.progress import Progress
+from hashlife.automata.ant.picture import AntDrawing
+from hashlife.automata.ant.run import AntRun
+from hashlife.automata.polygon.picture import PolygonDrawing
+from hashlife.automata.polygon.run import PolygonRun
+from hashlife.automata.worm.picture import WormDrawing
+from hashlife.automata.worm.run import WormRun
 from hashlife.errors import ArgumentError, LimitError, translated
-from hashlife.files import PathLike
-from hashlife.memory import memory_cap
+from hashlife.io.save import PathLike
 from hashlife.pattern import Pattern, checked_box
-from hashlife.pictures.ant import AntDrawing
 from hashlife.pictures.drawing import Drawing, checked_path
 from hashlife.pictures.life import LifeDrawing
-from hashlife.pictures.polygon import PolygonDrawing
-from hashlife.pictures.worm import WormDrawing
-from hashlife.quantities import count_of
+from hashlife.runtime.budget import Progress
+from hashlife.runtime.limits import memory_cap
+from hashlife.runtime.quantities import count_of
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree.measure import Bounds
 

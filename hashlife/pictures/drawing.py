@@ -8,11 +8,11 @@ from xml.sax.saxutils import escape
 import numpy as np
 from PIL import Image
 
-from hashlife.atomic import check_writable, replacing
 from hashlife.errors import ArgumentError, translated
-from hashlife.files import PathLike, as_path
+from hashlife.io.save import PathLike, as_path
 from hashlife.render.density import Pixels
 from hashlife.render.images import BACKGROUND, Colour, Palette
+from hashlife.runtime.atomic import check_writable, replacing
 
 SUFFIXES = (".png", ".gif", ".svg")
 _NOT_IN_XML = re.compile("[^\t\n -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from hashlife.engine.progress import Progress, Reporter
-from hashlife.lazy import lazy
 from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import Drawing, frame_times, svg_document, svg_runs
 from hashlife.render.density import shades
 from hashlife.render.framing import View, hull, interesting_box, padded
 from hashlife.render.images import LIFE_PALETTE, enlarged, image_of, life_image
+from hashlife.runtime.budget import Progress, Reporter
+from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree.measure import Bounds
 
 _LONGEST_LOOP = 1000

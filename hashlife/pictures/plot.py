@@ -4,14 +4,14 @@ import warnings
 from collections.abc import Iterator
 from typing import IO
 
-from hashlife.analysis.questions import lifespan
-from hashlife.atomic import replacing
-from hashlife.engine.progress import Progress, Reporter
+from hashlife.analysis.api import lifespan
 from hashlife.errors import LimitError, translated
-from hashlife.files import PathLike
+from hashlife.io.save import PathLike
 from hashlife.pattern import Pattern, require_pattern
 from hashlife.pictures.drawing import checked_path, plain_text
-from hashlife.quantities import count_of, within_limit
+from hashlife.runtime.atomic import replacing
+from hashlife.runtime.budget import Progress, Reporter
+from hashlife.runtime.quantities import count_of, within_limit
 from hashlife_rle.digits import to_text
 
 SUFFIXES = (".png", ".svg", ".pdf", ".csv")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hashlife import engine
-from hashlife.engine import geometry
-from hashlife.memory import memory_cap
-from hashlife.rule import Rule
+from hashlife.geometry import boolean
+from hashlife.rules.rule import Rule
+from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.measure import Bounds
 from hashlife_rle.tree.quadtree import Quadtree
@@ -26,7 +26,7 @@ def interesting_box(tree: Quadtree, rule: Rule) -> Bounds:
         return grid.left, grid.top, grid.width, grid.height
     if grid or max(box[2:]) <= _ALWAYS_SHOWN_SIDE or tree.nbytes > _LARGEST_STEPPED_TREE:
         return box
-    staying = geometry.combine(tree, engine.advance(tree, rule, _COMMON_PERIOD, cap), np.bitwise_and, cap)
+    staying = boolean.combine(tree, engine.advance(tree, rule, _COMMON_PERIOD, cap), np.bitwise_and, cap)
     if core := measure.bounds(staying):
         body = crop(tree, padded(core, max(core[2:]) // 8 + 30), cap)
         if 3 * measure.population(body) >= measure.population(tree):

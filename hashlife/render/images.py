@@ -8,7 +8,7 @@ from PIL import Image
 
 from hashlife.render.density import Pixels, shades
 from hashlife.render.framing import View, interesting_box, padded
-from hashlife.rule import Rule
+from hashlife.rules.rule import Rule
 from hashlife_rle.tree.quadtree import Quadtree
 
 Colour = tuple[int, int, int]

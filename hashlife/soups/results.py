@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from hashlife.analysis.naming import common_name
-from hashlife.analysis.tally import most_common_first
+from hashlife.analysis.report.census import most_common_first
+from hashlife.analysis.report.naming import common_name
+from hashlife.io.load import soup
 from hashlife.pattern import Pattern
-from hashlife.soups.ledger import Ledger
-from hashlife.soups.recipe import Recipe
-from hashlife.sources import soup
+from hashlife.soups.config import Config
+from hashlife.soups.totals import Totals
 
 SOUPS_PER_RARITY = 10_000
 
@@ -49,17 +49,17 @@ class SoupSearch:
     undecided: tuple[Unsettled, ...]
 
     @staticmethod
-    def of(recipe: Recipe, ledger: Ledger) -> "SoupSearch":
-        census, rarest = most_common_first(ledger.census), max(ledger.soups // SOUPS_PER_RARITY, 1)
+    def of(config: Config, totals: Totals) -> "SoupSearch":
+        census, rarest = most_common_first(totals.census), max(totals.soups // SOUPS_PER_RARITY, 1)
         return SoupSearch(
-            ledger.soups,
-            recipe.seed,
-            recipe.rule,
-            recipe.symmetry,
+            totals.soups,
+            config.seed,
+            config.rule,
+            config.symmetry,
             census,
             {code: name for code in census if (name := common_name(code))},
-            {code: tuple(map(recipe.id_of, ledger.samples[code])) for code in census if census[code] <= rarest},
-            tuple(LongLived(recipe.id_of(number), lifespan) for number, lifespan in ledger.longest),
-            tuple(Unsettled(recipe.id_of(number), proved, why) for number, proved, why in sorted(ledger.growing)),
-            tuple(Unsettled(recipe.id_of(number), False, reason) for number, reason in sorted(ledger.undecided)),
+            {code: tuple(map(config.id_of, totals.samples[code])) for code in census if census[code] <= rarest},
+            tuple(LongLived(config.id_of(number), lifespan) for number, lifespan in totals.longest),
+            tuple(Unsettled(config.id_of(number), proved, why) for number, proved, why in sorted(totals.growing)),
+            tuple(Unsettled(config.id_of(number), False, reason) for number, reason in sorted(totals.undecided)),
         )

@@ -1,6 +1,6 @@
 """Share out the soups, add up what comes back, and prove which lived longest.
 
-Batches are added strictly in order, so the ledger always covers the soups from 0 up to some number, each once.
+Batches are added strictly in order, so the totals always covers the soups from 0 up to some number, each once.
 """
 
 import time
@@ -11,18 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from hashlife.cores import MOST_THREADS, available_cores
-from hashlife.engine.progress import Progress, Reporter
 from hashlife.errors import ArgumentError, HashlifeError, LimitError, translated
-from hashlife.files import PathLike, as_path
-from hashlife.memory import processes_with_room
-from hashlife.quantities import count_of
-from hashlife.rule import LIFE, Rule
+from hashlife.io.save import PathLike, as_path
+from hashlife.rules.rule import LIFE, Rule
+from hashlife.runtime.budget import Progress, Reporter
+from hashlife.runtime.limits import MOST_THREADS, available_cores, processes_with_room
+from hashlife.runtime.quantities import count_of
 from hashlife.soups import jobs, storage
-from hashlife.soups.ledger import OLDEST, Ledger
-from hashlife.soups.recipe import Recipe
+from hashlife.soups.config import Config
 from hashlife.soups.results import SoupSearch
-from hashlife.soups.workers import LocalPool, Task, Workers
+from hashlife.soups.totals import OLDEST, Totals
+from hashlife.soups.workers.pool import LocalPool, Task, Workers
 
 MOST_SOUPS = 10**18
 SECONDS_PER_SAVE = 5.0
@@ -51,7 +50,7 @@ def search_soups(
     They run on local processes, or on the Dask cluster at the address `scheduler`. The search is kept in the file
     at `path`, and goes on from what it finds there. `limit` is that of `lifespan`, for soups that need it.
     """
-    recipe, soups = Recipe.checked(seed, rule, symmetry, longest, limit), count_of(soups, "a number of soups")
+    config, soups = Config.checked(seed, rule, symmetry, longest, limit), count_of(soups, "a number of soups")
     if soups > MOST_SOUPS:
         raise LimitError("a search has at most 10^18 soups")
     if workers is not None and not 0 < count_of(workers, "a number of workers") <= MOST_THREADS:
@@ -59,17 +58,17 @@ def search_soups(
     if workers is not None and scheduler is not None:
         raise ArgumentError("a cluster has workers of its own; give a scheduler or a number of workers, not both")
     path = None if path is None else as_path(path)
-    search = _Search(recipe, storage.resume(path, recipe, soups) if path else Ledger(), soups, path, progress)
+    search = _Search(config, storage.resume(path, config, soups) if path else Totals(), soups, path, progress)
     with translated():
-        jobs.require_settling(recipe)
-        with closing(_hire(workers, scheduler, soups - search.ledger.soups)) as crew:
-            search.run(crew)
-    return SoupSearch.of(recipe, search.ledger)
+        jobs.require_settling(config)
+        with closing(_start_workers(workers, scheduler, soups - search.totals.soups)) as pool:
+            search.run(pool)
+    return SoupSearch.of(config, search.totals)
 
 
-def _hire(workers: int | None, scheduler: str | None, soups: int) -> Workers:
+def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Workers:
     if scheduler is not None:
-        from hashlife.soups.cluster import Cluster
+        from hashlife.soups.workers.cluster import Cluster
 
         return Cluster(scheduler)
     count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, processes_with_room())
@@ -77,22 +76,22 @@ def _hire(workers: int | None, scheduler: str | None, soups: int) -> Workers:
 
 
 class _Search:
-    """`ledger` is replaced and never changed, so that it is whole wherever Ctrl-C strikes."""
+    """`totals` is replaced and never changed, so that it is whole wherever Ctrl-C strikes."""
 
     def __init__(
-        self, recipe: Recipe, ledger: Ledger, soups: int, path: Path | None, progress: Progress | None
+        self, config: Config, totals: Totals, soups: int, path: Path | None, progress: Progress | None
     ) -> None:
-        self.ledger, self._recipe, self._soups, self._path = ledger, recipe, soups, path
+        self.totals, self._config, self._soups, self._path = totals, config, soups, path
         self._report, self._progress = Reporter(progress, soups), progress
         self._batch, self._save_at = _FIRST_BATCH, time.monotonic() + SECONDS_PER_SAVE
 
     def run(self, workers: Workers) -> None:
         try:
             for batch, seconds in workers.results(jobs.run_soups, self._batches(workers)):
-                self.ledger += batch
+                self.totals += batch
                 fitting = int(batch.soups * _SECONDS_PER_BATCH / seconds)
                 self._batch = min(max(fitting, self._batch // 2, 10), 4 * self._batch)
-                if len(self.ledger.contenders) > _MOST_CONTENDERS:
+                if len(self.totals.contenders) > _MOST_CONTENDERS:
                     self._rank(workers)
                 self._note_progress()
             self._rank(workers)
@@ -105,16 +104,16 @@ class _Search:
             self._progress(self._soups, self._soups)
 
     def _batches(self, workers: Workers) -> Iterator[Task]:
-        start = self.ledger.soups
+        start = self.totals.soups
         while start < self._soups:
             share = max((self._soups - start) // (2 * workers.count), _FIRST_BATCH)  # So that all end together.
             stop = min(start + min(self._batch, share), self._soups)
-            yield self._recipe, range(start, stop), self._least_age()
+            yield self._config, range(start, stop), self._least_age()
             start = stop
 
     def _least_age(self) -> int:
         """What a soup must reach to be among the longest."""
-        longest, wanted = self.ledger.longest, self._recipe.longest
+        longest, wanted = self.totals.longest, self._config.longest
         if len(longest) < wanted:
             return 0
         return min(longest[-1][1], OLDEST) if wanted else OLDEST + 1
@@ -122,14 +121,14 @@ class _Search:
     def _rank(self, workers: Workers) -> None:
         """Prove lifespans, from the highest bound down, until no contender is left that could make the list."""
         while True:
-            ledger, wanted, least = self.ledger, self._recipe.longest, self._least_age()
-            numbers, ages = ledger.contenders.T
-            last = ledger.longest[-1][0] if 0 < len(ledger.longest) == wanted and least < OLDEST else MOST_SOUPS
-            contenders = ledger.contenders[ages >= least + (numbers > last)]  # Of two that tie, the earlier is listed.
+            totals, wanted, least = self.totals, self._config.longest, self._least_age()
+            numbers, ages = totals.contenders.T
+            last = totals.longest[-1][0] if 0 < len(totals.longest) == wanted and least < OLDEST else MOST_SOUPS
+            contenders = totals.contenders[ages >= least + (numbers > last)]  # Of two that tie, the earlier is listed.
             contenders = contenders[np.lexsort((contenders[:, 0], -contenders[:, 1]))]
-            size = min(max(wanted - len(ledger.longest), workers.count), 8 * workers.count)
-            chosen, longest, undecided = contenders[:size].tolist(), [*ledger.longest], [*ledger.undecided]
-            proofs = workers.results(jobs.prove, ((self._recipe, *contender) for contender in chosen))
+            size = min(max(wanted - len(totals.longest), workers.count), 8 * workers.count)
+            chosen, longest, undecided = contenders[:size].tolist(), [*totals.longest], [*totals.undecided]
+            proofs = workers.results(jobs.prove, ((self._config, *contender) for contender in chosen))
             for (number, age), lifespan in zip(chosen, proofs, strict=True):
                 if lifespan is None:
                     undecided.append(
@@ -138,17 +137,17 @@ class _Search:
                 else:
                     longest.append((number, lifespan))
             longest = sorted(longest, key=lambda entry: (-entry[1], entry[0]))[:wanted]
-            self.ledger = replace(ledger, longest=longest, undecided=undecided, contenders=contenders[size:])
+            self.totals = replace(totals, longest=longest, undecided=undecided, contenders=contenders[size:])
             if not chosen:
                 return
             self._note_progress()
 
     def _note_progress(self) -> None:
-        self._report(min(self.ledger.soups, self._soups - 1))
+        self._report(min(self.totals.soups, self._soups - 1))
         if time.monotonic() >= self._save_at:
             self._save(is_finished=False)
             self._save_at = time.monotonic() + SECONDS_PER_SAVE
 
     def _save(self, is_finished: bool) -> None:
-        if self._path and (is_finished or self.ledger.soups):
-            storage.save(self._path, self._recipe, self.ledger, is_finished)
+        if self._path and (is_finished or self.totals.soups):
+            storage.save(self._path, self._config, self.totals, is_finished)

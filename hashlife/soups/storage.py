@@ -8,62 +8,62 @@ from typing import Any
 
 import numpy as np
 
-from hashlife.analysis.questions import census
-from hashlife.analysis.tally import most_common_first
-from hashlife.atomic import check_writable, replacing
+from hashlife.analysis.api import census
+from hashlife.analysis.report.census import most_common_first
 from hashlife.errors import FileError, FormatError, translated
-from hashlife.rule import Rule
-from hashlife.rule.symmetry import OFFSETS, symmetries
-from hashlife.soups.ledger import Ledger
-from hashlife.soups.recipe import Recipe
-from hashlife.sources import parse
+from hashlife.io.load import parse
+from hashlife.rules.rule import Rule
+from hashlife.rules.symmetry import OFFSETS, symmetries
+from hashlife.runtime.atomic import check_writable, replacing
+from hashlife.soups.config import Config
+from hashlife.soups.totals import Totals
 
 FORMAT, VERSION = "hashlife soup search", 1
 _MOST_BYTES = 1 << 30
 
 
-def save(path: Path, recipe: Recipe, ledger: Ledger, is_finished: bool) -> None:
-    facts = {"format": FORMAT, "version": VERSION, "finished": is_finished, **asdict(recipe), "soups": ledger.soups}
+def save(path: Path, config: Config, totals: Totals, is_finished: bool) -> None:
+    facts = {"format": FORMAT, "version": VERSION, "finished": is_finished, **asdict(config), "soups": totals.soups}
     facts |= {
-        "census": most_common_first(ledger.census),
-        "samples": dict(sorted(ledger.samples.items())),
-        "growing": ledger.growing,
-        "undecided": ledger.undecided,
-        "lifespans": ledger.longest,
-        "contenders": ledger.contenders.tolist(),
+        "census": most_common_first(totals.census),
+        "samples": dict(sorted(totals.samples.items())),
+        "growing": totals.growing,
+        "undecided": totals.undecided,
+        "lifespans": totals.longest,
+        "contenders": totals.contenders.tolist(),
     }
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
     with translated(str(path)), replacing(path) as file:
         file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
-def resume(path: Path, recipe: Recipe, soups: int) -> Ledger:
+def resume(path: Path, config: Config, soups: int) -> Totals:
     """What the file holds of this search. Anything else in it is refused, so that it is not overwritten."""
     with translated(str(path)):
         check_writable(path)
         if not path.is_file() or not path.stat().st_size:
-            return Ledger()
+            return Totals()
         facts = _read(path)
-        for key, wanted in asdict(recipe).items():
+        for key, wanted in asdict(config).items():
             if facts.get(key) != wanted:
                 raise FileError(f"this is a search with {key} {facts.get(key)!r}, not {wanted!r}; name another file")
         try:
-            ledger = _recounted(_ledger(facts), Rule.parse(recipe.rule))
+            totals = _recounted(_totals(facts), Rule.parse(config.rule))
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             raise FormatError("this search's findings are damaged") from None
-        if ledger.soups > soups:
-            raise FileError(f"this search already has {ledger.soups:,} soups; ask for at least as many")
-        return ledger
+        if totals.soups > soups:
+            raise FileError(f"this search already has {totals.soups:,} soups; ask for at least as many")
+        return totals
 
 
-def _recounted(ledger: Ledger, rule: Rule) -> Ledger:
+def _recounted(totals: Totals, rule: Rule) -> Totals:
     """In a hexagonal rule, a file may hold one object under several codes."""
     if symmetries(rule.table)[0] == OFFSETS:
-        return ledger
-    merged = replace(ledger, census=Counter(), samples={})
-    for code, times in ledger.census.items():
+        return totals
+    merged = replace(totals, census=Counter(), samples={})
+    for code, times in totals.census.items():
         codes = None if code.startswith("ov_") else census(parse(code, rule=rule)).census
-        merged.count(codes or {code: 1}, times, ledger.samples[code])
+        merged.count(codes or {code: 1}, times, totals.samples[code])
     return merged
 
 
@@ -79,13 +79,13 @@ def _read(path: Path) -> dict[str, Any]:
     return facts
 
 
-def _ledger(facts: dict[str, Any]) -> Ledger:
+def _totals(facts: dict[str, Any]) -> Totals:
     def count(value: object) -> int:
         if type(value) is not int or value < 0:
             raise ValueError
         return value
 
-    return Ledger(
+    return Totals(
         count(facts["soups"]),
         Counter({code: count(times) for code, times in facts["census"].items()}),
         {code: list(map(count, facts["samples"][code])) for code in facts["census"]},

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 import hashlife_catalog
-from hashlife.analysis.naming import common_name
-from hashlife.analysis.questions import examine
+from hashlife.analysis.api import lifespan_and_class
+from hashlife.analysis.report.naming import common_name
 from hashlife.errors import ArgumentError, HashlifeError, translated
-from hashlife.memory import memory_cap
+from hashlife.io.load import parse, to_pattern
 from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import plain_text
-from hashlife.quantities import parse_count, within_limit
-from hashlife.sources import parse, to_pattern
+from hashlife.runtime.limits import memory_cap
+from hashlife.runtime.quantities import parse_count, within_limit
 from hashlife.viewer.worlds import AntWorld, LifeWorld, PolygonWorld, World, WormWorld
 from hashlife_rle.digits import to_int, to_text
 
@@ -182,7 +182,7 @@ class Session:
 
     def _examine(self, _: Message) -> Message:
         start = self._life.start
-        fate, kind = examine(start, progress=self._check)
+        fate, kind = lifespan_and_class(start, progress=self._check)
         found = {
             "from": to_text(start.generation),
             "class": f"class V: {fate.reason}" if kind.class_ == "V" and kind.lifespan else kind.description,

@@ -5,20 +5,20 @@ A picture is made of blocks 2^level cells wide; a negative level cuts cells into
 
 import numpy as np
 
-from hashlife.automata.ant import HEADINGS, Ant
-from hashlife.automata.journey import STEPS_PER_SLICE
-from hashlife.automata.polygon import parse_grid, random_polygons
-from hashlife.automata.polygon_board import SHAPES, Board, Thresholds
-from hashlife.automata.worm import Worm
-from hashlife.engine.progress import Progress
+from hashlife.automata.ant.picture import ANT_PALETTE, ant_box, ant_pixels
+from hashlife.automata.ant.run import HEADINGS, Ant
+from hashlife.automata.polygon.game import SHAPES, Game, Thresholds
+from hashlife.automata.polygon.picture import POLYGON_PALETTE, polygon_pixels
+from hashlife.automata.polygon.run import parse_grid, random_polygons
+from hashlife.automata.repeats import STEPS_PER_SLICE
+from hashlife.automata.worm.picture import WORM_PALETTE, WormCanvas, points_of
+from hashlife.automata.worm.run import Worm
 from hashlife.errors import ArgumentError, LimitError
 from hashlife.pattern import Pattern
-from hashlife.pictures.ant import ANT_PALETTE, ant_box, ant_pixels
-from hashlife.pictures.polygon import POLYGON_PALETTE, polygon_pixels
-from hashlife.pictures.worm import WORM_PALETTE, WormCanvas, points_of
 from hashlife.render.density import Pixels, shades
 from hashlife.render.framing import interesting_box
 from hashlife.render.images import Palette
+from hashlife.runtime.budget import Progress
 from hashlife_rle.tree.measure import Bounds
 
 _MOST_WORM_STEPS = 2_000_000
@@ -142,23 +142,23 @@ class PolygonWorld(World):
 
     def __init__(self, seed: int | None) -> None:
         self._start = parse_grid("SS") if seed is None else random_polygons(96, 64, seed=seed, density=0.02)
-        self._board = Board(self._start, Thresholds(), None)
+        self._game = Game(self._start, Thresholds(), None)
 
     @property
     def time(self) -> int:
-        return self._board.generation
+        return self._game.generation
 
     def go_to(self, time: int, progress: Progress) -> None:
-        self._board = self._board if time >= self.time else Board(self._start, Thresholds(), None)
-        self._board.advance(time - self.time, progress)
+        self._game = self._game if time >= self.time else Game(self._start, Thresholds(), None)
+        self._game.advance(time - self.time, progress)
 
     def facts(self) -> dict[str, int | str]:
-        return {f"{shape.title()}s": count for shape, count in zip(SHAPES, self._board.grid.counts(4), strict=True)}
+        return {f"{shape.title()}s": count for shape, count in zip(SHAPES, self._game.grid.counts(4), strict=True)}
 
     def box(self) -> Bounds:
-        return self._board.grid.bounds() or (0, 0, 1, 1)
+        return self._game.grid.bounds() or (0, 0, 1, 1)
 
     def pixels(self, level: int, window: Bounds) -> Pixels:
         (x, y, width, height), zoom = window, 1 << max(-level, 0)
         cells = (x // zoom, y // zoom, width // zoom + 2, height // zoom + 2)
-        return polygon_pixels(self._board, max(level, 0), zoom, cells)[y % zoom :, x % zoom :][:height, :width]
+        return polygon_pixels(self._game, max(level, 0), zoom, cells)[y % zoom :, x % zoom :][:height, :width]

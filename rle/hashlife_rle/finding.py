@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hashlife_rle.errors import CodecError
 from hashlife_rle.formats import apgcode, life105, life106, macrocell, plaintext, rle
-from hashlife_rle.formats.pictures import LIVE_LETTERS
+from hashlife_rle.formats.text_rows import LIVE_LETTERS
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hashlife_rle.digits import to_int
 from hashlife_rle.errors import CodecError
-from hashlife_rle.formats.pictures import Canvas
+from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
 from hashlife_rle.tree import measure

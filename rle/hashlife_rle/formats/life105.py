@@ -7,7 +7,7 @@ import numpy as np
 
 from hashlife_rle.digits import to_int, to_text
 from hashlife_rle.errors import CodecError
-from hashlife_rle.formats.pictures import Canvas
+from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.limits import require_text_size
 from hashlife_rle.record import Note, Record
 from hashlife_rle.text import Text, encode, visible

@@ -1,7 +1,7 @@
 """Golly's macrocell format: a quadtree with one node on each line, children first and the root last.
 
 A node is its level and the numbers of its four quarters, counting nodes from 1, with 0 for empty.
-Two-state files begin at level 3, with 8x8 pictures; multi-state files at level 1, with cell states.
+Two-state files begin at level 3, with 8x8 squares; multi-state files at level 1, with cell states.
 The root's south-east quarter has its corner at (0, 1).
 """
 
@@ -21,10 +21,10 @@ from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Leaves, Quadtree, build, distinct_rows
 from hashlife_rle.tree.reframe import reframe
 
-Pictures = NDArray[np.uint64]
+Squares = NDArray[np.uint64]
 """8x8 cells each: a byte for each row, top first, with bit 0 the westmost."""
 
-_PICTURE_LEVEL = 3
+_SQUARE_LEVEL = 3
 _COMMENT = re.compile(r"^[^\S\n]*(#.*)", re.MULTILINE)
 _BYTES_PER_NODE = 110
 _BATCH = 1 << 14
@@ -39,17 +39,17 @@ def read(text: Text, memory: int) -> Record:
         parts.append(_parse(as_bytes(_take_comments(block, line, record)), line))
         count += len(parts[-1][0])
         require_memory(count * _BYTES_PER_NODE, memory)
-    table, pictures = map(np.concatenate, zip(*parts, strict=True))
+    table, squares = map(np.concatenate, zip(*parts, strict=True))
     del parts
     levels, children, lines = table[:, 0], table[:, 1:5], table[:, 5]
     _check_tree(levels, children, lines, record.rule)
     # A whole file ends in a node of four quarters or, if it has no cells, at a line end.
-    is_picture = levels[-1] == _PICTURE_LEVEL and not children[-1].any()
-    if is_picture or (count == 1 and not block.rstrip(" \t").endswith("\n")):
+    is_square = levels[-1] == _SQUARE_LEVEL and not children[-1].any()
+    if is_square or (count == 1 and not block.rstrip(" \t").endswith("\n")):
         raise CodecError("the file is cut short: it ends before its last node", text.line)
     if count > 1:
-        _draw_small_nodes(levels, children, pictures)
-        record.tree = _make_tree(levels, children, pictures, memory)
+        _draw_small_nodes(levels, children, squares)
+        record.tree = _make_tree(levels, children, squares, memory)
     return record
 
 
@@ -70,8 +70,8 @@ def _take_comments(block: str, first_line: int, record: Record) -> str:
     return _COMMENT.sub(take, block) if "#" in block else block
 
 
-def _parse(text: Bytes, first_line: int) -> tuple[Ids, Pictures]:
-    """Return level, quarters and line number for each node, and its picture if it is one."""
+def _parse(text: Bytes, first_line: int) -> tuple[Ids, Squares]:
+    """Return level, quarters and line number for each node, and its square if it is one."""
     line_ends = np.append(np.flatnonzero(text == ord("\n")), len(text))
 
     def per_line(places: Places) -> Places:
@@ -87,18 +87,18 @@ def _parse(text: Bytes, first_line: int) -> tuple[Ids, Pictures]:
     if bad.any():
         raise CodecError("a node must be five numbers, or a picture made of . * $", first_line + bad.argmax())
     used = np.flatnonzero(number_counts + mark_counts)
-    is_picture = mark_counts[used] != 0
+    is_square = mark_counts[used] != 0
     numbers = np.minimum(numbers, (1 << 31) - 1).reshape(-1, 5)
     if numbers[:, 0].max(initial=0) > MAX_LEVEL:
         raise TooLargeError(f"the tree is deeper than the limit of {MAX_LEVEL} levels")
-    table, pictures = np.zeros((len(used), 6), np.int32), np.zeros(len(used), np.uint64)
-    table[:, 0], table[:, 5] = _PICTURE_LEVEL, used + first_line
-    table[~is_picture, :5] = numbers
-    pictures[is_picture] = _parse_pictures(text[marks], mark_counts[used[is_picture]], table[is_picture, 5])
-    return table, pictures
+    table, squares = np.zeros((len(used), 6), np.int32), np.zeros(len(used), np.uint64)
+    table[:, 0], table[:, 5] = _SQUARE_LEVEL, used + first_line
+    table[~is_square, :5] = numbers
+    squares[is_square] = _parse_squares(text[marks], mark_counts[used[is_square]], table[is_square, 5])
+    return table, squares
 
 
-def _parse_pictures(marks: Bytes, lengths: Places, lines: Ids) -> Pictures:
+def _parse_squares(marks: Bytes, lengths: Places, lines: Ids) -> Squares:
     firsts, places = lengths.cumsum() - lengths, np.arange(len(marks))
     is_break = marks == ord("$")
     breaks_before = is_break.cumsum() - is_break
@@ -132,20 +132,20 @@ def _check_tree(levels: Ids, children: Ids, lines: Ids, rule: str | None) -> Non
     refuse(unused, "this node is not part of the last one, so the file is cut short")
 
 
-def _draw_small_nodes(levels: Ids, children: Ids, pictures: Pictures) -> None:
-    """Give pictures to the nodes of a multi-state file, up to level 3."""
-    for level in range(1, _PICTURE_LEVEL + 1):
+def _draw_small_nodes(levels: Ids, children: Ids, squares: Squares) -> None:
+    """Give squares to the nodes of a multi-state file, up to level 3."""
+    for level in range(1, _SQUARE_LEVEL + 1):
         nodes, half = np.flatnonzero(levels == level), 1 << level - 1
-        quarters = (children[nodes] & 1).astype(np.uint64) if level == 1 else pictures[children[nodes]]
+        quarters = (children[nodes] & 1).astype(np.uint64) if level == 1 else squares[children[nodes]]
         shifts = np.array([0, half, 8 * half, 9 * half], np.uint64)
-        pictures[nodes] |= np.bitwise_or.reduce(quarters << shifts, axis=1)
+        squares[nodes] |= np.bitwise_or.reduce(quarters << shifts, axis=1)
 
 
-def _make_tree(levels: Ids, children: Ids, pictures: Pictures, memory: int) -> Quadtree:
+def _make_tree(levels: Ids, children: Ids, squares: Squares, memory: int) -> Quadtree:
     half = 1 << int(levels[-1]) - 1
     while levels[-1] <= LEAF_LEVEL:  # A small root becomes the north-west quarter of larger ones.
         children = np.append(children, [[len(levels) - 1, 0, 0, 0]], axis=0)
-        levels = np.append(levels, max(levels[-1], _PICTURE_LEVEL) + 1)
+        levels = np.append(levels, max(levels[-1], _SQUARE_LEVEL) + 1)
     order = levels.argsort(stable=True)
     bounds = levels[order].searchsorted(np.arange(LEAF_LEVEL, levels[-1] + 2))
     groups = np.split(order, bounds)[1:-1]
@@ -153,19 +153,19 @@ def _make_tree(levels: Ids, children: Ids, pictures: Pictures, memory: int) -> Q
     ids = np.zeros(len(levels), np.int32)
     for group in groups[:-1]:
         ids[group] = np.arange(1, len(group) + 1)
-    leaves = np.concatenate([EMPTY.leaves, _join_pictures(pictures[children[children[groups[0]]]])])
+    leaves = np.concatenate([EMPTY.leaves, _join_squares(squares[children[children[groups[0]]]])])
     layers = [ids[children[np.append(0, group)]] for group in groups[1:-1]]
     return build(-half, 1 - half, leaves, [*layers, ids[children[groups[-1]]]])
 
 
-def _join_pictures(pictures: Pictures) -> Leaves:
-    """From the 4 x 4 pictures of each leaf, in quadtree order."""
-    pieces = pictures.astype("<u8", copy=False).view(np.uint8).reshape(-1, 2, 2, 2, 2, 8)
+def _join_squares(squares: Squares) -> Leaves:
+    """From the 4 x 4 squares of each leaf, in quadtree order."""
+    pieces = squares.astype("<u8", copy=False).view(np.uint8).reshape(-1, 2, 2, 2, 2, 8)
     rows = np.stack([pieces[:, :, column >> 1, :, column & 1] for column in range(4)], axis=-1)
     return rows.reshape(-1, 4 * LEAF_SIDE).view("<u4").astype(np.uint32, copy=False)
 
 
-def _split_leaves(leaves: Leaves) -> Pictures:
+def _split_leaves(leaves: Leaves) -> Squares:
     rows = leaves.astype("<u4", copy=False).view(np.uint8).reshape(-1, 2, 2, 8, 2, 2).transpose(0, 1, 4, 2, 5, 3)
     return np.ascontiguousarray(rows).reshape(-1, 8).view("<u8")
 
@@ -175,12 +175,12 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
     require_memory(tree.nbytes + 8 * tree.leaves.nbytes, memory)
     generation = f"#G {to_text(record.generation)}\n" if record.generation else ""
     yield encode(f"[M2] (hashlife)\n#R {record.rule or 'B3/S23'}\n{generation}{record.tagged_lines()}")
-    pictures, ids = distinct_rows(_split_leaves(tree.leaves))
-    for start in range(1, len(pictures), _BATCH):
-        yield _spell_pictures(pictures[start : start + _BATCH])
+    squares, ids = distinct_rows(_split_leaves(tree.leaves))
+    for start in range(1, len(squares), _BATCH):
+        yield _spell_squares(squares[start : start + _BATCH])
     halves, ids = distinct_rows(ids.reshape(-1, 4))
-    written, below = len(pictures) - 1, 0
-    for level, layer in enumerate([halves, ids.reshape(-1, 4), *tree.layers()], _PICTURE_LEVEL + 1):
+    written, below = len(squares) - 1, 0
+    for level, layer in enumerate([halves, ids.reshape(-1, 4), *tree.layers()], _SQUARE_LEVEL + 1):
         for start in range(1, len(layer), _BATCH):
             quarters = layer[start : start + _BATCH].astype(np.int64)
             numbers = np.insert(np.where(quarters, quarters + below, 0), 0, level, axis=1).reshape(-1)
@@ -196,13 +196,13 @@ def _centred(tree: Quadtree, memory: int) -> Quadtree:
     return reframe(tree, -half, 1 - half, level - LEAF_LEVEL, memory)
 
 
-def _spell_pictures(pictures: Pictures) -> bytes:
-    rows = pictures.view(np.uint8)
+def _spell_squares(squares: Squares) -> bytes:
+    rows = squares.view(np.uint8)
     letters = np.full((len(rows), 8, 10), ord("$"), np.uint8)
     letters[:, :, :8] = np.where(np.unpackbits(rows[:, :, None], axis=2, bitorder="little"), ord("*"), ord("."))
     letters[:, :, 9] = ord("\n")
     needed = np.zeros(letters.shape, bool)
     needed[:, :, :8] = rows[:, :, None] >> np.arange(8, dtype=np.uint8) != 0
-    needed[:, :, 8] = pictures >> np.arange(0, 64, 8, dtype=np.uint64) != 0
+    needed[:, :, 8] = squares >> np.arange(0, 64, 8, dtype=np.uint64) != 0
     needed[:, 7, 9] = True
     return letters[needed].tobytes()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife_rle.errors import CodecError, TooLargeError
-from hashlife_rle.formats.pictures import LIVE_LETTERS, Canvas
+from hashlife_rle.formats.text_rows import LIVE_LETTERS, Canvas
 from hashlife_rle.limits import MAX_LINE_BYTES, require_text_size
 from hashlife_rle.record import Note, Record
 from hashlife_rle.text import BLOCK, Text, encode, visible

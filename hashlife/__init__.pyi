@@ -1,0 +1,33 @@
+from .analysis.api import census as census, classify as classify, lifespan as lifespan
+from .analysis.report.results import Census as Census, Classification as Classification, Lifespan as Lifespan
+from .automata.ant.run import AntRun as AntRun, ant as ant
+from .automata.polygon.game import Thresholds as Thresholds
+from .automata.polygon.run import PolygonRun as PolygonRun, polygon as polygon, random_polygons as random_polygons
+from .automata.worm.run import WormRun as WormRun, worm as worm, worms as worms
+from .errors import (
+    ArgumentError as ArgumentError,
+    FileError as FileError,
+    FormatError as FormatError,
+    HashlifeError as HashlifeError,
+    LimitError as LimitError,
+    MemoryCapError as MemoryCapError,
+    RuleError as RuleError,
+    WorkerError as WorkerError,
+)
+from .io.load import load as load, parse as parse, soup as soup
+from .metapixel.building import metafy as metafy
+from .metapixel.reading import demetafy as demetafy
+from .pattern import Pattern as Pattern
+from .pictures.draw import draw as draw
+from .pictures.plot import plot as plot, populations as populations
+from .predecessors.parents import Predecessor as Predecessor, predecessor as predecessor
+from .predecessors.twins import Twins as Twins, twins as twins
+from .rules.rule import Rule as Rule
+from .runtime.limits import (
+    memory_cap as memory_cap,
+    set_memory_cap as set_memory_cap,
+    set_thread_limit as set_thread_limit,
+    thread_limit as thread_limit,
+)
+from .soups.results import SoupSearch as SoupSearch
+from .soups.search import search_soups as search_soups

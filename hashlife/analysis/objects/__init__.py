@@ -1,0 +1,1 @@
+"""Cut a pattern into still lifes, oscillators and spaceships."""

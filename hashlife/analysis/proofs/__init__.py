@@ -1,0 +1,1 @@
+"""What is proved, or else observed, about a pattern's future."""

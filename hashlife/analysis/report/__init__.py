@@ -1,0 +1,1 @@
+"""Findings as codes, counts, words and results."""

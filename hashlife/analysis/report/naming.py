@@ -1,0 +1,58 @@
+"""Apgcodes and common names of periodic patterns."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from hashlife.analysis.objects.cells import Cells
+from hashlife.rules.rule import Rule
+from hashlife.rules.symmetry import symmetries
+from hashlife_rle.digits import to_text
+from hashlife_rle.formats import apgcode
+
+LONGEST_PERIOD = 10_000
+LARGEST_VOLUME = 100_000_000
+"""The most cells, dead or alive, in the bounding boxes of all phases together."""
+
+
+def code_of(cells_at: Callable[[int], Cells], period: int, moves: bool, population: int, rule: Rule) -> str | None:
+    """None if the pattern is too large for a code."""
+    if period > LONGEST_PERIOD or period * population > LARGEST_VOLUME // 10:
+        return None
+    bodies = []
+    for generation in range(period):
+        cells = cells_at(generation)
+        left, top, right, bottom = cells.box() if population else (0, 0, 0, 0)
+        if (right - left + 1) * (bottom - top + 1) * period > LARGEST_VOLUME:
+            return None
+        bodies.append(min((apgcode.encode(*image) for image in images(cells.shift(-left, -top), rule)), key=_rank))
+    return f"x{_prefix(period, moves, population)}_{min(bodies, key=_rank)}"
+
+
+def oversize_code(period: int, moves: bool, population: int) -> str:
+    """What Catagolue calls an object that is too large for a code."""
+    return f"ov_{_prefix(period, moves, population)}"
+
+
+def common_name(code: str | None) -> str | None:
+    return _names().get(code)
+
+
+def _prefix(period: int, moves: bool, population: int) -> str:
+    return ("q" if moves else "p") + to_text(period) if moves or period > 1 else "s" + to_text(population)
+
+
+def _rank(body: str) -> tuple[int, str]:
+    return len(body), body
+
+
+def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
+    """The cells turned and reflected as the rule allows, so that a code reads back as what behaves the same."""
+    for a, b, c, d in symmetries(rule.table)[1]:
+        yield Cells(a * cells.xs + b * cells.ys, c * cells.xs + d * cells.ys)
+
+
+@cache
+def _names() -> dict[str | None, str]:
+    import hashlife_catalog
+
+    return {entry.claims["apgcode"]: entry.title for entry in hashlife_catalog.entries() if "apgcode" in entry.claims}

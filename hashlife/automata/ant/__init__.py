@@ -1,0 +1,1 @@
+"""Langton's ant."""

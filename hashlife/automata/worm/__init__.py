@@ -1,0 +1,1 @@
+"""Paterson's worms."""

@@ -1,0 +1,27 @@
+import click
+
+from hashlife.cli import options
+
+
+@click.command()
+@options.pattern
+@options.output
+@options.to
+@options.rule
+@click.option(
+    "--margin", type=options.COUNT, default=4, show_default=True, help="Off tiles on each side, to grow into."
+)
+@click.option(
+    "--depth", type=click.IntRange(min=1), default=1, help="Metafy this many times: 2 is Life in Life in Life."
+)
+@options.memory
+@options.as_json
+def metafy(
+    source: str, output: str | None, to: str | None, rule: str | None, margin: int, depth: int, as_json: bool
+) -> None:
+    """Build a grid of OTCA metapixels that plays a pattern. Save it as .mc."""
+    from hashlife.cli import patterns
+    from hashlife.metapixel import building
+
+    result = patterns.Result(output, to, as_json)
+    result.deliver(building.metafy(patterns.read(source, rule), margin=margin, depth=depth))

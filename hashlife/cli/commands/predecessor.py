@@ -1,0 +1,61 @@
+import sys
+
+import click
+
+from hashlife.cli import options
+from hashlife.cli.messages import UNDECIDED, long_work, note
+
+
+@click.command()
+@options.pattern
+@options.output
+@options.to
+@options.rule
+@click.option("-g", "--generations", type=click.IntRange(min=1), default=1, help="Go back this many.")
+@click.option("--orphan", is_flag=True, help="Ask only whether the bounding box can appear, in any surroundings.")
+@click.option("--box", type=options.BOX, help="Ask the same of this box.")
+@click.option(
+    "--margin", type=click.IntRange(min=0), default=12, show_default=True, help="How far out a parent may reach."
+)
+@click.option("--fewest", is_flag=True, help="Look for a parent with few cells.")
+@options.seconds
+@options.memory
+@options.as_json
+def predecessor(
+    source: str,
+    output: str | None,
+    to: str | None,
+    rule: str | None,
+    generations: int,
+    orphan: bool,
+    box: tuple[int, int, int, int] | None,
+    margin: int,
+    fewest: bool,
+    seconds: float,
+    as_json: bool,
+) -> None:
+    """Find a pattern that turns into this one, or prove it a Garden of Eden."""
+    from hashlife.cli import patterns
+    from hashlife.predecessors import parents
+
+    result = patterns.Result(output, to, as_json)
+    pattern = patterns.read(source, rule)
+    result.check_rule(pattern)
+    box = box or (pattern.bounds if orphan else None)
+    with long_work("searching") as progress:
+        found = parents.predecessor(
+            pattern, generations=generations, box=box, margin=margin, fewest=fewest, seconds=seconds, progress=progress
+        )
+    if found.parent is not None:
+        result.save(found.parent)
+    text = None if found.parent is None else found.parent.to_text()
+    words = f"{found.verdict.replace('garden-of-eden', 'Garden of Eden').replace('-', ' ')}: {found.reason}"
+    if as_json:
+        facts = {"verdict": found.verdict, "reason": found.reason, "parent": text, "is_fewest": found.is_fewest}
+        patterns.show(facts, as_json)
+    elif output == patterns.STANDARD_STREAM:
+        note(words)
+    else:
+        click.echo(words + (f"\n\n{text.rstrip()}" if text and not output else ""))
+    if found.verdict == "undecided":
+        sys.exit(UNDECIDED)

@@ -1,0 +1,49 @@
+import click
+
+from hashlife.cli import options
+from hashlife.cli.messages import long_work, note
+from hashlife.errors import HashlifeError
+
+
+@click.command()
+@options.pattern
+@click.option("-g", "--generations", type=options.COUNT, required=True, help="How many: 5206, 1e9 or 2^100.")
+@options.output
+@options.to
+@options.rule
+@options.memory
+@options.threads
+@options.as_json
+def run(
+    source: str,
+    generations: int,
+    output: str | None,
+    to: str | None,
+    rule: str | None,
+    as_json: bool,
+) -> None:
+    """Advance a pattern by any number of generations.
+
+    With -o FILE, a long run keeps its progress beside that file, and the same command goes on from there.
+    """
+    from hashlife.cli import patterns
+    from hashlife.io.checkpoint import ResumableRun
+
+    result = patterns.Result(output, to, as_json)
+    pattern = patterns.read(source, rule, will_save=output is not None)
+    result.check_rule(pattern)
+    path = result.destination.path if result.destination else None
+    if path is None or (path.exists() and not path.is_file()):
+        with long_work("stepping") as progress:
+            pattern = pattern.advance(generations, progress=progress)
+        result.deliver(pattern)
+        return
+    resumable = ResumableRun(pattern, generations, path, note)
+    with long_work("stepping") as progress:
+        pattern = resumable.run(progress)
+    try:
+        result.deliver(pattern)
+    except (KeyboardInterrupt, HashlifeError):
+        resumable.keep()
+        raise
+    resumable.finish()

@@ -1,0 +1,35 @@
+import sys
+from dataclasses import asdict
+
+import click
+
+from hashlife.cli import options
+from hashlife.cli.messages import UNDECIDED, long_work
+
+
+@click.command()
+@click.option("--rule", metavar="RULE", default="B3/S23", show_default=True)
+@click.option("--size", type=int, default=9, show_default=True, help="The side of the largest square to search.")
+@options.seconds
+@options.as_json
+def twins(rule: str, size: int, seconds: float, as_json: bool) -> None:
+    """Find two patterns with the same successor in any surroundings."""
+    from hashlife.cli import patterns
+    from hashlife.io import load
+    from hashlife.predecessors import twins as search
+
+    with long_work("searching") as progress:
+        found = search.twins(rule, size=size, seconds=seconds, progress=progress)
+    if as_json:
+        patterns.show(asdict(found), as_json)
+    elif found.twins:
+        click.echo(f"twins: {found.reason}\n")
+        for rows in zip(
+            *(load.parse(body).to_array((0, 0, found.size, found.size)) for body in found.twins), strict=True
+        ):
+            click.echo("   ".join("".join(".O"[int(cell)] for cell in row) for row in rows))
+        click.echo("\n" + "\n".join(found.twins))
+    else:
+        click.echo(f"no twins found: {found.reason}")
+    if not found.twins:
+        sys.exit(UNDECIDED)

@@ -1,0 +1,1 @@
+"""Stepping without memos."""

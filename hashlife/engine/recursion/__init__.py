@@ -1,0 +1,1 @@
+"""The Hashlife recursion, on one thread or several."""

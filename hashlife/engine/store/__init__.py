@@ -1,0 +1,1 @@
+"""The hash tables that hold leaves, nodes and results, and their memory."""

@@ -1,0 +1,265 @@
+"""Hash tables that give each distinct leaf or node of one height a single id.
+
+A table is an array of rows in order of creation, and an index over it. The index is made of buckets
+of one cache line, searched by one vector comparison; a slot holds an id in its low bits and a tag
+from the hash in the rest, and 0 when free. A full bucket spills into the next.
+
+Lookups wait on memory, so they come in batches, and each has three stages: aim at a bucket and prefetch it,
+pick the likeliest row there and prefetch that, and check the row. Each stage runs some keys ahead of the next.
+Only a key that fails the check is searched for in full.
+
+Callers make sure that `table.limit` leaves room for the whole batch.
+"""
+
+import numpy as np
+
+from hashlife.engine.store.layout import (
+    BUCKET_BYTES,
+    LEAF_BYTES,
+    LEAF_WORDS,
+    NODE_BYTES,
+    least_slot,
+    matching_slots,
+    node_at,
+)
+from hashlife.jit import helper, kernel, subroutine
+from hashlife.jit.intrinsics import Array, Struct, fill_slot, lowest_bit, prefetch, slots_at, words_at
+
+_TABLE_FIELDS = ("rows", "count", "limit", "index", "buckets", "id_bits", "is_shared", "next_count", "next_limit")
+TABLE = np.dtype([(name, "i8") for name in _TABLE_FIELDS])
+"""A thread that shares a table fills the rows from `count` to `limit`, and then the next range."""
+KEY = np.dtype(
+    {
+        # `unsolved` overlays a field that is no longer needed when it is written.
+        "names": ["north", "south", "bucket", "tag", "unsolved"],
+        "formats": ["i8", "i8", "u4", "i4", "i4"],
+        "offsets": [0, 8, 16, 20, 20],
+    }
+)
+
+UNSOLVED = -1
+
+_LEAD = 40
+"""How many keys a stage runs ahead."""
+_RING = (1 << _LEAD.bit_length()) - 1
+"""A mask for places in a ring of keys that is longer than the lead."""
+_LOW = 0xFFFFFFFF
+_ODD_A, _ODD_B = 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9
+_LEAF_SALTS = np.array([pow(_ODD_A, k + 2, (1 << 63) - 25) for k in range(LEAF_WORDS)], np.int64)
+
+
+@helper
+def node(rows: int, node_id: int) -> Struct:
+    return node_at(rows + node_id * NODE_BYTES)
+
+
+@helper
+def prefetch_node(rows: int, node_id: int) -> None:
+    prefetch(rows + node_id * NODE_BYTES)
+    prefetch(rows + node_id * NODE_BYTES + NODE_BYTES - 1)
+
+
+@helper
+def prefetch_leaf(rows: int, leaf_id: int) -> None:
+    prefetch(rows + leaf_id * LEAF_BYTES)
+    prefetch(rows + leaf_id * LEAF_BYTES + LEAF_BYTES // 2)
+
+
+@helper
+def set_key(key: Struct, nw: int, ne: int, sw: int, se: int) -> None:
+    key.north = (nw & _LOW) | ne << 32
+    key.south = (sw & _LOW) | se << 32
+
+
+@helper
+def quarters_of(key: Struct) -> tuple[int, int, int, int]:
+    return key.north & _LOW, key.north >> 32, key.south & _LOW, key.south >> 32
+
+
+@helper
+def _hash_node(north: int, south: int) -> int:
+    mixed = north * _ODD_A + south * _ODD_B
+    return ((mixed ^ mixed >> 32) * _ODD_A >> 32) & _LOW
+
+
+@helper
+def hash_leaf(address: int) -> int:
+    words, total = words_at(address), 0
+    for k in range(LEAF_WORDS):
+        salted = words[k] ^ _LEAF_SALTS[k]
+        total += (salted & _LOW) * ((salted >> 32) & _LOW)
+    return _hash_node(total, 0)
+
+
+@helper
+def _aim(key: Struct, hashed: int, index: int, buckets: int, id_bits: int) -> None:
+    key.bucket, key.tag = hashed * buckets >> 32, hashed << id_bits
+    prefetch(_home(index, key))
+
+
+@helper
+def _home(index: int, key: Struct) -> int:
+    return index + np.int64(key.bucket) * BUCKET_BYTES  # type: ignore[return-value]
+
+
+@helper
+def _next_bucket(table: Struct, bucket: int) -> int:
+    bucket += BUCKET_BYTES
+    return bucket if bucket < table.index + table.buckets * BUCKET_BYTES else table.index
+
+
+@helper
+def _candidate(key: Struct, index: int, id_bits: int) -> int:
+    """An id in the key's bucket whose tag matches, or else 0."""
+    untagged = least_slot(_home(index, key), key.tag)
+    return untagged & untagged - (1 << id_bits) >> 63
+
+
+@helper
+def _place(table: Struct, bucket: int, entry: int) -> None:
+    while True:
+        free = matching_slots(bucket, 0, 0)
+        if not free:
+            bucket = _next_bucket(table, bucket)
+        elif _is_filled(table, bucket, lowest_bit(free), entry):
+            return
+
+
+@helper
+def _same_leaf(first: int, second: int) -> bool:
+    difference = 0
+    for k in range(LEAF_WORDS):
+        difference |= words_at(first)[k] ^ words_at(second)[k]
+    return difference == 0
+
+
+@helper
+def copy_leaf(source: int, target: int) -> None:
+    for k in range(LEAF_WORDS):
+        words_at(target)[k] = words_at(source)[k]
+
+
+@helper
+def _find_or_add(table: Struct, key: Struct, leaf: int) -> int:
+    """Look up the leaf at that address or, if it is 0, the node in `key`."""
+    rows, id_mask = table.rows, (1 << table.id_bits) - 1
+    bucket, tag = _home(table.index, key), int(key.tag)
+    while True:
+        # Slots fill in order. If the first free one is still free when it is taken, nothing was missed before it.
+        free = matching_slots(bucket, 0, 0)
+        matches = matching_slots(bucket, tag, id_mask) & (free & -free) - 1
+        while matches:
+            found: int = slots_at(bucket)[lowest_bit(matches)] & id_mask
+            if leaf:
+                if _same_leaf(leaf, rows + found * LEAF_BYTES):
+                    return found
+            elif node(rows, found).north == key.north and node(rows, found).south == key.south:
+                return found
+            matches &= matches - 1
+        if not free:
+            bucket = _next_bucket(table, bucket)
+            continue
+        if table.count == table.limit:
+            table.count, table.limit, table.next_count, table.next_limit = table.next_count, table.next_limit, 0, 0
+        added: int = table.count
+        _write_row(rows, added, key.north, key.south, leaf, leaf)
+        if _is_filled(table, bucket, lowest_bit(free), tag | added):
+            table.count = added + 1
+            return added
+        # Another thread took the slot, perhaps for the same key. The row must not be mistaken for one in use.
+        _write_row(rows, added, 0, 0, leaf, rows)
+
+
+@helper
+def _write_row(rows: int, row_id: int, north: int, south: int, is_leaf: int, leaf: int) -> None:
+    if is_leaf:
+        copy_leaf(leaf, rows + row_id * LEAF_BYTES)
+    else:
+        row = node(rows, row_id)
+        row.north, row.south, row.result = north, south, UNSOLVED
+
+
+@helper
+def _is_filled(table: Struct, bucket: int, slot: int, entry: int) -> bool:
+    if table.is_shared:
+        return fill_slot(bucket + 4 * slot, entry) != 0
+    slots_at(bucket)[slot] = entry
+    return True
+
+
+@subroutine
+def intern_nodes(table: Struct, keys: Array, ids: Array) -> int:
+    """Fill `ids` with the ids of as many keys. Return how many have no result yet; `keys.unsolved` lists those."""
+    rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
+    count, listed = len(ids), 0
+    for j in range(min(count, _LEAD)):
+        _aim_at_node(keys[j], index, buckets, id_bits)
+    for j in range(min(count - _LEAD, _LEAD)):
+        _aim_at_node(keys[j + _LEAD], index, buckets, id_bits)
+        ids[j] = _pick_node(keys[j], rows, index, id_bits)
+    for j in range(count - 2 * _LEAD):
+        _aim_at_node(keys[j + 2 * _LEAD], index, buckets, id_bits)
+        ids[j + _LEAD] = _pick_node(keys[j + _LEAD], rows, index, id_bits)
+        listed = _check_node(table, rows, keys, ids, j, listed)
+    for j in range(max(count - _LEAD, 0), count):
+        ids[j] = _pick_node(keys[j], rows, index, id_bits)
+    for j in range(max(count - 2 * _LEAD, 0), count):
+        listed = _check_node(table, rows, keys, ids, j, listed)
+    return listed
+
+
+@helper
+def _aim_at_node(key: Struct, index: int, buckets: int, id_bits: int) -> None:
+    _aim(key, _hash_node(key.north, key.south), index, buckets, id_bits)
+
+
+@helper
+def _pick_node(key: Struct, rows: int, index: int, id_bits: int) -> int:
+    candidate = _candidate(key, index, id_bits)
+    prefetch_node(rows, candidate)
+    return candidate
+
+
+@helper
+def _check_node(table: Struct, rows: int, keys: Array, ids: Array, j: int, listed: int) -> int:
+    key, found = keys[j], ids[j]
+    if (node(rows, found).north ^ key.north) | (node(rows, found).south ^ key.south):
+        found = ids[j] = _find_or_add(table, key, 0) if key.north | key.south else 0  # The index has no empty row.
+    keys[np.uint32(listed)].unsolved = found
+    return listed + int(node(rows, found).result == UNSOLVED)
+
+
+@subroutine
+def intern_leaves(table: Struct, leaves: int, keys: Array, ids: Array) -> None:
+    """Fill `ids` with the ids of as many leaves, which lie at the address `leaves`."""
+    rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
+    for j in range(len(ids)):
+        _aim(keys[j], hash_leaf(leaves + j * LEAF_BYTES), index, buckets, id_bits)
+    for j in range(len(ids)):
+        prefetch_leaf(rows, _candidate(keys[j], index, id_bits))
+    for j in range(len(ids)):
+        leaf = leaves + j * LEAF_BYTES
+        ids[j] = 0 if _same_leaf(leaf, rows) else _find_or_add(table, keys[j], leaf)
+
+
+@kernel
+def index_rows(table: Struct, holds_leaves: bool, start: int, stop: int, keys: Array) -> None:
+    """Enter rows into an index that does not have them yet, except for empty ones."""
+    rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
+    for ahead in range(start, stop + _LEAD):
+        if ahead < stop:
+            if holds_leaves:
+                _aim(keys[ahead & _RING], hash_leaf(rows + ahead * LEAF_BYTES), index, buckets, id_bits)
+            else:
+                row = node(rows, ahead)
+                _aim(keys[ahead & _RING], _hash_node(row.north, row.south), index, buckets, id_bits)
+        row_id = ahead - _LEAD
+        if row_id >= start and not _is_empty(rows, row_id, holds_leaves):
+            _place(table, _home(index, keys[row_id & _RING]), keys[row_id & _RING].tag | row_id)
+
+
+@helper
+def _is_empty(rows: int, row_id: int, is_leaf: bool) -> bool:
+    if is_leaf:
+        return _same_leaf(rows + row_id * LEAF_BYTES, rows)
+    return bool(node(rows, row_id).north | node(rows, row_id).south == 0)

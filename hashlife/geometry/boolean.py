@@ -1,0 +1,37 @@
+"""Set operations on trees."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hashlife_rle.limits import require_memory
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.quadtree import Leaves, Quadtree, build, distinct_rows
+from hashlife_rle.tree.reframe import WORK_PER_LEAF, WORK_PER_NODE, height_for, reframe
+
+Operation = Callable[[Leaves, Leaves], Leaves]
+"""Works bit by bit, and gives 0 for two zeros."""
+
+
+def combine(first: Quadtree, second: Quadtree, operation: Operation, memory: int) -> Quadtree:
+    x, y, height = _common_square(first, second)
+    first, second = (reframe(tree, x, y, height, memory) for tree in (first, second))
+    memory -= first.nbytes + second.nbytes
+    pairs, layers = np.array([[first.root, second.root]], np.int32), []
+    for current in range(height, 0, -1):
+        require_memory(len(pairs) * WORK_PER_NODE, memory)
+        children = np.stack([first.layer(current)[pairs[:, 0]], second.layer(current)[pairs[:, 1]]], axis=2)
+        pairs, ids = distinct_rows(children.reshape(-1, 2))
+        layers.append(ids.reshape(-1, 4))
+    require_memory(len(pairs) * WORK_PER_LEAF, memory)
+    return build(x, y, operation(first.leaves[pairs[:, 0]], second.leaves[pairs[:, 1]]), reversed(layers))
+
+
+def _common_square(first: Quadtree, second: Quadtree) -> tuple[int, int, int]:
+    """A square that holds both, in step with the larger tree so that its nodes stay as they are."""
+    larger = max(first, second, key=lambda tree: tree.nbytes)
+    boxes = [box for box in map(measure.bounds, (first, second)) if box] or [(larger.x, larger.y, 0, 0)]
+    x = larger.x + (min(box[0] for box in boxes) - larger.x) // larger.side * larger.side
+    y = larger.y + (min(box[1] for box in boxes) - larger.y) // larger.side * larger.side
+    side = max(max(left + width - x, top + height - y) for left, top, width, height in boxes)
+    return x, y, max(height_for(side), larger.height)

@@ -1,0 +1,1 @@
+"""Patterns from and to files, and runs that survive."""

@@ -1,0 +1,77 @@
+"""Records to files and text: choosing the format, and saying what it cannot hold."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hashlife.errors import ArgumentError, FormatError, translated
+from hashlife.rules.rule import LIFE
+from hashlife.runtime.atomic import replacing
+from hashlife.runtime.limits import memory_cap
+from hashlife_rle.record import Record
+from hashlife_rle.tree import measure
+from hashlife_rle.writing import FORMATS, Format
+
+PathLike = str | os.PathLike[str]
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise ArgumentError(f"{path!r:.60} is not a path")
+    return Path(os.path.expanduser(path))
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise ArgumentError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    return FORMATS[name]
+
+
+def format_of(path: Path) -> Format | None:
+    suffix = Path(path.stem if is_packed(path) else path).suffix.lower()
+    return next((known for known in FORMATS.values() if suffix in known.suffixes), None)
+
+
+def choose_format(path: Path, name: str | None) -> Format:
+    chosen = format_of(path) if name is None else format_named(name)
+    if not chosen:
+        raise ArgumentError(f"{path}: the suffix names no format; use .rle, .mc, .cells or .lif, or name a format")
+    return chosen
+
+
+def check_rule(rule: str | None, target: Format) -> None:
+    """A file without a rule is Life to every reader, so another rule cannot simply be left out."""
+    if "rule" in target.lacks and rule != str(LIFE):
+        raise FormatError(f"{target.title} holds no rule, so {rule} would turn into Life; use RLE or macrocell")
+
+
+def losses(record: Record, target: Format) -> tuple[str, ...]:
+    """The parts of the record that the format leaves out."""
+    has = {
+        "name": record.name,
+        "author": record.author,
+        "comments": record.comments,
+        "generation": record.generation,
+        "position": "position" in target.lacks and any((measure.bounds(record.tree) or ())[:2]),
+    }
+    return tuple(part for part in target.lacks if has.get(part))
+
+
+def chunks(record: Record, target: Format) -> Iterator[bytes]:
+    check_rule(record.rule, target)
+    with translated():
+        yield from target.write(record, memory_cap())
+
+
+def save(record: Record, path: Path, target: Format) -> None:
+    with translated(str(path)), replacing(path) as file:
+        if is_packed(path):
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                packed.writelines(chunks(record, target))
+        else:
+            file.writelines(chunks(record, target))

@@ -1,0 +1,1 @@
+"""Rules: their families, spellings and grids."""

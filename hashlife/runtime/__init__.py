@@ -1,0 +1,1 @@
+"""What every layer stands on: limits, budgets, memory and safe writing."""

@@ -1,0 +1,1 @@
+"""The fast path: compiled code that runs a small pattern to ash."""

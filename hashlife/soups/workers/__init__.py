@@ -1,0 +1,1 @@
+"""Who does a search's jobs: this process, local ones or a cluster."""
