@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hashlife import engine
-from hashlife.errors import ArgumentError, RuleError, translated
+from hashlife.errors import ArgumentError, RuleError
 from hashlife.geometry import boolean, compare, transform
 from hashlife.io import save
 from hashlife.rules.rule import LIFE, Rule
@@ -58,12 +58,11 @@ class Pattern:
     @classmethod
     def from_cells(cls, cells: Iterable[tuple[int, int]], rule: Rule | str = LIFE) -> "Pattern":
         builder = TreeBuilder(memory_cap())
-        with translated():
-            pairs = (_cell(cell) for cell in _iterator(cells))
-            while batch := list(islice(pairs, 1 << 14)):
-                numbers = np.array(batch, object)
-                builder.add_cells(*widened(numbers, np.abs(numbers).max()).T)
-            return cls(builder.finish(), Rule.parse(rule))
+        pairs = (_cell(cell) for cell in _iterator(cells))
+        while batch := list(islice(pairs, 1 << 14)):
+            numbers = np.array(batch, object)
+            builder.add_cells(*widened(numbers, np.abs(numbers).max()).T)
+        return cls(builder.finish(), Rule.parse(rule))
 
     @classmethod
     def from_array(cls, array: ArrayLike, x: int = 0, y: int = 0, rule: Rule | str = LIFE) -> "Pattern":
@@ -76,8 +75,7 @@ class Pattern:
             raise ArgumentError("the array must have two dimensions, and hold numbers or booleans")
         packed = np.packbits(cells.astype(bool, copy=False), axis=1, bitorder="little")
         bitmap = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 4)))).view("<u4")
-        with translated():
-            return cls(raster.from_bitmap(bitmap, *_cell((x, y)), memory_cap()), Rule.parse(rule))
+        return cls(raster.from_bitmap(bitmap, *_cell((x, y)), memory_cap()), Rule.parse(rule))
 
     @classmethod
     def _from_record(cls, record: Record) -> "Pattern":
@@ -100,17 +98,15 @@ class Pattern:
 
     def cells(self) -> Iterator[tuple[int, int]]:
         """The (x, y) of each live cell, row by row. They are found as they are asked for."""
-        with translated():
-            yield from scan.cell_pairs(self._tree, memory_cap())
+        yield from scan.cell_pairs(self._tree, memory_cap())
 
     def to_array(self, box: Bounds | None = None) -> NDArray[np.bool_]:
         """The cells of `box`, by default the bounds, as booleans indexed by [row, column]."""
         box = (self.bounds or (0, 0, 0, 0)) if box is None else checked_box(box)
-        with translated():
-            what = f"an array of {box[2]:,} x {box[3]:,} cells" if max(box[2:]) < 10**30 else "so large an array"
-            require_memory((box[2] + 1) * (box[3] + 1) * 5 // 4, memory_cap(), what)
-            bitmap = raster.to_bitmap(self._tree, box, memory_cap()).astype("<u4", copy=False)
-            return np.unpackbits(bitmap.view(np.uint8), axis=1, count=box[2], bitorder="little").view(bool)
+        what = f"an array of {box[2]:,} x {box[3]:,} cells" if max(box[2:]) < 10**30 else "so large an array"
+        require_memory((box[2] + 1) * (box[3] + 1) * 5 // 4, memory_cap(), what)
+        bitmap = raster.to_bitmap(self._tree, box, memory_cap()).astype("<u4", copy=False)
+        return np.unpackbits(bitmap.view(np.uint8), axis=1, count=box[2], bitorder="little").view(bool)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.to_array(), dtype)
@@ -120,8 +116,7 @@ class Pattern:
         generations = count_of(generations, "generations")
         generation, tree = within_limit(self.generation + generations, "generations"), self._tree
         if generations and tree.root:
-            with translated():
-                tree = engine.advance(tree, self.rule, generations, memory_cap(), progress)
+            tree = engine.advance(tree, self.rule, generations, memory_cap(), progress)
         if progress:
             progress(generations, generations)
         return replace(self, _tree=tree, generation=generation)
@@ -152,8 +147,7 @@ class Pattern:
 
     def crop(self, x: int, y: int, width: int, height: int) -> "Pattern":
         """Keep the cells in that box, where they are. The name, author and comments are the whole's, and go."""
-        with translated():
-            tree = reframe.crop(self._tree, checked_box((x, y, width, height)), memory_cap())
+        tree = reframe.crop(self._tree, checked_box((x, y, width, height)), memory_cap())
         return Pattern(tree, self.rule, self.generation)
 
     def with_rule(self, rule: Rule | str) -> "Pattern":
@@ -192,8 +186,7 @@ class Pattern:
             return NotImplemented
         if other.rule != self.rule:
             raise RuleError(f"patterns in rules {self.rule} and {other.rule} cannot be combined")
-        with translated():
-            tree = boolean.combine(self._tree, other._tree, operation, memory_cap())
+        tree = boolean.combine(self._tree, other._tree, operation, memory_cap())
         return Pattern(tree, self.rule, self.generation)
 
     def __or__(self, other: "Pattern") -> "Pattern":
@@ -219,8 +212,7 @@ class Pattern:
             return NotImplemented
         if (self.rule, self.bounds, self.population) != (other.rule, other.bounds, other.population):
             return False
-        with translated():
-            return hash(self) == hash(other) and compare.same_cells(self._tree, other._tree, memory_cap())
+        return hash(self) == hash(other) and compare.same_cells(self._tree, other._tree, memory_cap())
 
     @lazy
     def _hash(self) -> int:
@@ -237,8 +229,7 @@ class Pattern:
         """Jupyter shows this."""
         from hashlife.render.images import preview
 
-        with translated():
-            return preview(self._tree, self.rule, 480)
+        return preview(self._tree, self.rule, 480)
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
@@ -252,8 +243,7 @@ def require_pattern(value: object) -> Pattern:
 
 
 def _unpickle(macrocell: bytes) -> Pattern:
-    with translated():
-        return Pattern._from_record(reading.read(io.BytesIO(macrocell), memory_cap()))
+    return Pattern._from_record(reading.read(io.BytesIO(macrocell), memory_cap()))
 
 
 def _iterator(values: Any) -> Iterator[Any]:

@@ -16,7 +16,7 @@ from hashlife.analysis.report.census import count_objects
 from hashlife.analysis.report.results import Census, Classification, Lifespan
 from hashlife.analysis.search import Fate, ash_at, follow
 from hashlife.engine import engine
-from hashlife.errors import LimitError, translated
+from hashlife.errors import LimitError
 from hashlife.pattern import Pattern, require_pattern
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.lazy import lazy
@@ -30,8 +30,7 @@ def lifespan(pattern: Pattern, *, limit: int | None = None, progress: Progress |
     At most `limit` unsettled generations are examined. By default that is ten million, or fewer if
     they take more than about half a minute's work.
     """
-    with translated():
-        return _Findings.of(pattern, limit, progress).lifespan()
+    return _Findings.of(pattern, limit, progress).lifespan()
 
 
 def census(pattern: Pattern, *, limit: int | None = None, progress: Progress | None = None) -> Census:
@@ -45,26 +44,24 @@ def census(pattern: Pattern, *, limit: int | None = None, progress: Progress | N
 
 def classify(pattern: Pattern, *, limit: int | None = None, progress: Progress | None = None) -> Classification:
     """Tell a still life, oscillator, spaceship or gun, or else what the pattern's fate is."""
-    with translated():
-        return _Findings.of(pattern, limit, progress).classification()
+    return _Findings.of(pattern, limit, progress).classification()
 
 
 def lifespan_and_class(pattern: Pattern, *, progress: Progress | None = None) -> tuple[Lifespan, Classification]:
     """Both answers, for the work of one."""
-    with translated():
-        found = _Findings.of(pattern, None, progress)
-        return found.lifespan(), found.classification()
+    found = _Findings.of(pattern, None, progress)
+    return found.lifespan(), found.classification()
 
 
 def lifespan_within(pattern: Pattern, limit: int | None, work: int) -> Lifespan:
     """Without a `limit`, only that much work is done. It is counted the same whatever was stepped before."""
-    with translated(), engine.afresh():
+    with engine.afresh():
         return _Findings.of(pattern, limit, None, work).lifespan()
 
 
 def lifespan_given_bound(pattern: Pattern, bound: int) -> int | None:
     """Quicker if the pattern has settled by generation `bound`, and just as sure if it has not."""
-    with translated(), engine.afresh():
+    with engine.afresh():
         context = Context(pattern._tree, pattern.rule, DEFAULT_LIMIT, None)
         if ash := ash_at(Segmenter(context), bound):
             return find_lifespan(context, ash)
@@ -87,10 +84,9 @@ class _Findings:
         context = Context(pattern._tree, pattern.rule, limit, progress, work)
         found = _Findings(pattern, Segmenter(context))
         try:
-            with translated():
-                fate = follow(found.segmenter)
-                found.settled_at = find_lifespan(context, fate) if isinstance(fate, Objects) else 0
-                found.fate = fate
+            fate = follow(found.segmenter)
+            found.settled_at = find_lifespan(context, fate) if isinstance(fate, Objects) else 0
+            found.fate = fate
         except OutOfWorkError:
             pass
         except LimitError as error:

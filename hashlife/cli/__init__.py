@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from hashlife.cli.messages import INTERRUPTED, fail, note
-from hashlife.errors import FileError, HashlifeError
+from hashlife.errors import SYSTEM_RAN_OUT, FileError, HashlifeError, MemoryCapError
 
 VERBS = [
     "run",
@@ -48,6 +48,8 @@ class _Verbs(click.Group):
             return super().invoke(ctx)
         except HashlifeError as error:
             fail(error)
+        except MemoryError:
+            fail(MemoryCapError(SYSTEM_RAN_OUT))
         except KeyboardInterrupt:
             note("interrupted")
             ctx.exit(INTERRUPTED)

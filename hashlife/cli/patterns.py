@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hashlife.cli.messages import note, printable
-from hashlife.errors import translated
+from hashlife.errors import about_file
 from hashlife.io import load, save
 from hashlife.pattern import Pattern
 from hashlife.runtime import atomic
@@ -44,11 +44,11 @@ class Destination:
         self.format = output_format(self.path, format_name)
         self.name = str(self.path or "standard output")
         if self.path:
-            with translated(self.name):
+            with about_file(self.name):
                 atomic.check_writable(self.path)
 
     def check_rule(self, pattern: Pattern) -> None:
-        with translated(self.name):
+        with about_file(self.name):
             save.check_rule(str(pattern.rule), self.format)
 
     def write(self, pattern: Pattern) -> None:

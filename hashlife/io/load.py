@@ -3,9 +3,10 @@
 import io
 import os
 import re
+from contextlib import nullcontext
 from typing import IO
 
-from hashlife.errors import ArgumentError, FileError, FormatError, translated
+from hashlife.errors import ArgumentError, FileError, FormatError, about_file
 from hashlife.io.save import PathLike, as_path
 from hashlife.io.soup_ids import encoded, read_id, soup_cells
 from hashlife.pattern import Pattern
@@ -29,8 +30,7 @@ def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
     """Read text in any format. `rule` replaces the pattern's own."""
     if not isinstance(text, str | bytes):
         raise ArgumentError(f"a pattern's text must be str or bytes, not {type(text).__name__}")
-    with translated():
-        return to_pattern(_read_text(text), rule, None)
+    return to_pattern(_read_text(text), rule, None)
 
 
 def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None = None) -> Pattern:
@@ -43,12 +43,12 @@ def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None =
 def to_pattern(record: Record, rule: Rule | str | None, source: str | None) -> Pattern:
     if rule is not None:
         record.rule = str(Rule.parse(rule))
-    with translated(source):
+    with nullcontext() if source is None else about_file(source):
         return Pattern._from_record(record)
 
 
 def find(source: PathLike | IO[bytes]) -> Record:
-    with translated(describe(source)):
+    with about_file(describe(source)):
         if isinstance(source, io.TextIOBase):
             return _read_text(source.read())
         if hasattr(source, "read"):

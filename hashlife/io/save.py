@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hashlife.errors import ArgumentError, FormatError, translated
+from hashlife.errors import ArgumentError, FormatError, about_file
 from hashlife.rules.rule import LIFE
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.limits import memory_cap
@@ -64,12 +64,11 @@ def losses(record: Record, target: Format) -> tuple[str, ...]:
 
 def chunks(record: Record, target: Format) -> Iterator[bytes]:
     check_rule(record.rule, target)
-    with translated():
-        yield from target.write(record, memory_cap())
+    yield from target.write(record, memory_cap())
 
 
 def save(record: Record, path: Path, target: Format) -> None:
-    with translated(str(path)), replacing(path) as file:
+    with about_file(path), replacing(path) as file:
         if is_packed(path):
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
                 packed.writelines(chunks(record, target))

@@ -1,6 +1,6 @@
 """Turn a pattern into a grid of metapixels."""
 
-from hashlife.errors import ArgumentError, LimitError, RuleError, translated
+from hashlife.errors import ArgumentError, LimitError, RuleError
 from hashlife.geometry import substitute
 from hashlife.metapixel import tile
 from hashlife.metapixel.origin import origin_comments
@@ -29,12 +29,11 @@ def metafy(
         raise ArgumentError("a depth must be at least 1")
     if depth > DEEPEST:
         raise LimitError(f"a depth must be at most {DEEPEST}")
-    with translated():
-        result = _metafy_once(pattern, margin)
-        for _ in range(depth - 1):
-            result = _metafy_once(result, 1)  # A grid of tiles never leaves its bounding box.
-        name = pattern.name and f"{pattern.name}, metafied"
-        return result.with_notes(name=name, comments=[_CREDIT, *origin_comments(pattern, depth)])
+    result = _metafy_once(pattern, margin)
+    for _ in range(depth - 1):
+        result = _metafy_once(result, 1)  # A grid of tiles never leaves its bounding box.
+    name = pattern.name and f"{pattern.name}, metafied"
+    return result.with_notes(name=name, comments=[_CREDIT, *origin_comments(pattern, depth)])
 
 
 def _metafy_once(pattern: Pattern, margin: int) -> Pattern:

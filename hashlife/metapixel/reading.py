@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hashlife.errors import ArgumentError, FormatError, RuleError, translated
+from hashlife.errors import ArgumentError, FormatError, RuleError
 from hashlife.geometry import compare, substitute
 from hashlife.metapixel import tile
 from hashlife.metapixel.origin import origin_comments, read_origin
@@ -25,9 +25,8 @@ def demetafy(pattern: Pattern, *, depth: int = 1, as_is: bool = False) -> Patter
     if not count_of(depth, "a depth"):
         raise ArgumentError("a depth must be at least 1")
     result = require_pattern(pattern)
-    with translated():
-        for _ in range(depth):
-            result = _demetafy_once(result, as_is)
+    for _ in range(depth):
+        result = _demetafy_once(result, as_is)
     return result
 
 

@@ -6,7 +6,7 @@ from hashlife.automata.polygon.picture import PolygonDrawing
 from hashlife.automata.polygon.run import PolygonRun
 from hashlife.automata.worm.picture import WormDrawing
 from hashlife.automata.worm.run import WormRun
-from hashlife.errors import ArgumentError, LimitError, translated
+from hashlife.errors import ArgumentError, LimitError
 from hashlife.io.save import PathLike
 from hashlife.pattern import Pattern, checked_box
 from hashlife.pictures.drawing import Drawing, checked_path
@@ -45,22 +45,21 @@ def draw(
         )
     if not isinstance(subject, Pattern) and (generations is not None or box is not None):
         raise ArgumentError("generations and box are for patterns only")
-    with translated():
-        what = f"a GIF of {frames:,} frames," if is_gif else "a picture"
-        needed = size * size * (2 * frames if is_gif else 6)
-        require_memory(needed, max(memory_cap(), 128 << 20), f"{what} {size:,} pixels a side{',' * is_gif}")
-        drawing: Drawing
-        match subject:
-            case Pattern():
-                drawing = life_drawing(subject, generations, box, size, progress)
-            case AntRun():
-                drawing = AntDrawing(subject, size, progress)
-            case WormRun():
-                drawing = WormDrawing(subject, size, progress)
-            case PolygonRun():
-                drawing = PolygonDrawing(subject, size)
-            case _:
-                raise ArgumentError(f"a {type(subject).__name__} cannot be drawn")
+    what = f"a GIF of {frames:,} frames," if is_gif else "a picture"
+    needed = size * size * (2 * frames if is_gif else 6)
+    require_memory(needed, max(memory_cap(), 128 << 20), f"{what} {size:,} pixels a side{',' * is_gif}")
+    drawing: Drawing
+    match subject:
+        case Pattern():
+            drawing = life_drawing(subject, generations, box, size, progress)
+        case AntRun():
+            drawing = AntDrawing(subject, size, progress)
+        case WormRun():
+            drawing = WormDrawing(subject, size, progress)
+        case PolygonRun():
+            drawing = PolygonDrawing(subject, size)
+        case _:
+            raise ArgumentError(f"a {type(subject).__name__} cannot be drawn")
     drawing.save(path, frames)
     return drawing.cells_left_out or None
 

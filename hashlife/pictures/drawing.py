@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from PIL import Image
 
-from hashlife.errors import ArgumentError, translated
+from hashlife.errors import ArgumentError, about_file
 from hashlife.io.save import PathLike, as_path
 from hashlife.render.density import Pixels
 from hashlife.render.images import BACKGROUND, Colour, Palette
@@ -37,7 +37,7 @@ class Drawing:
         raise NotImplementedError
 
     def save(self, path: Path, frames: int) -> None:
-        with translated(str(path)), replacing(path) as file:
+        with about_file(path), replacing(path) as file:
             if path.suffix.lower() == ".png":
                 self.still().save(file, "PNG")
             elif path.suffix.lower() == ".svg":
@@ -53,7 +53,7 @@ def checked_path(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> Path:
     path = as_path(path)
     if path.suffix.lower() not in suffixes:
         raise ArgumentError(f"{path}: the name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
-    with translated(str(path)):
+    with about_file(path):
         check_writable(path)
     return path
 

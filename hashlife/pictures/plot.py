@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from hashlife.analysis.api import lifespan
-from hashlife.errors import LimitError, translated
+from hashlife.errors import LimitError, about_file
 from hashlife.io.save import PathLike
 from hashlife.pattern import Pattern, require_pattern
 from hashlife.pictures.drawing import checked_path, plain_text
@@ -79,7 +79,7 @@ def plot(
     if kind != "csv" and (require_pattern(pattern).generation + count_of(generations, "generations")) >> _CHART_BITS:
         raise LimitError(f"a chart must end before generation 2^{_CHART_BITS}; CSV has no such limit")
     series = populations(pattern, generations, log=log, points=points, progress=progress)
-    with translated(str(path)), replacing(path) as file:
+    with about_file(path), replacing(path) as file:
         if kind == "csv":
             file.write(csv_text(series).encode())
         else:

@@ -8,6 +8,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from hashlife.errors import SYSTEM_RAN_OUT, MemoryCapError
+
 _MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
@@ -24,7 +26,7 @@ def allocate(size: int) -> NDArray[np.uint8]:
     try:
         pages = _map(size)
     except OSError as error:
-        raise MemoryError from error
+        raise MemoryCapError(SYSTEM_RAN_OUT) from error
     with suppress(AttributeError, OSError):  # Large pages are a speed-up that not every system offers.
         pages.madvise(mmap.MADV_HUGEPAGE)
     return np.frombuffer(pages, np.uint8)

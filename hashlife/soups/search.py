@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hashlife.errors import ArgumentError, HashlifeError, LimitError, translated
+from hashlife.errors import ArgumentError, HashlifeError, LimitError
 from hashlife.io.save import PathLike, as_path
 from hashlife.rules.rule import LIFE, Rule
 from hashlife.runtime.budget import Progress, Reporter
@@ -59,10 +59,9 @@ def search_soups(
         raise ArgumentError("a cluster has workers of its own; give a scheduler or a number of workers, not both")
     path = None if path is None else as_path(path)
     search = _Search(config, storage.resume(path, config, soups) if path else Totals(), soups, path, progress)
-    with translated():
-        jobs.require_settling(config)
-        with closing(_start_workers(workers, scheduler, soups - search.totals.soups)) as pool:
-            search.run(pool)
+    jobs.require_settling(config)
+    with closing(_start_workers(workers, scheduler, soups - search.totals.soups)) as pool:
+        search.run(pool)
     return SoupSearch.of(config, search.totals)
 
 

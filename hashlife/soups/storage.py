@@ -10,7 +10,7 @@ import numpy as np
 
 from hashlife.analysis.api import census
 from hashlife.analysis.report.census import most_common_first
-from hashlife.errors import FileError, FormatError, translated
+from hashlife.errors import FileError, FormatError, about_file
 from hashlife.io.load import parse
 from hashlife.rules.rule import Rule
 from hashlife.rules.symmetry import OFFSETS, symmetries
@@ -33,13 +33,13 @@ def save(path: Path, config: Config, totals: Totals, is_finished: bool) -> None:
         "contenders": totals.contenders.tolist(),
     }
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
-    with translated(str(path)), replacing(path) as file:
+    with about_file(path), replacing(path) as file:
         file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
 def resume(path: Path, config: Config, soups: int) -> Totals:
     """What the file holds of this search. Anything else in it is refused, so that it is not overwritten."""
-    with translated(str(path)):
+    with about_file(path):
         check_writable(path)
         if not path.is_file() or not path.stat().st_size:
             return Totals()

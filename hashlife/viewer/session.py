@@ -12,7 +12,7 @@ import numpy as np
 import hashlife_catalog
 from hashlife.analysis.api import lifespan_and_class
 from hashlife.analysis.report.naming import common_name
-from hashlife.errors import ArgumentError, HashlifeError, translated
+from hashlife.errors import ArgumentError, HashlifeError
 from hashlife.io.load import parse, to_pattern
 from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import plain_text
@@ -82,20 +82,19 @@ class Session:
         return self._pattern.to_text(format_name).encode("utf-8", "surrogateescape")
 
     def frame(self, message: Message) -> bytes:
-        with translated():
-            world, level = self.world, _integer(message["level"])
-            x, y, width, height = map(_integer, message["window"])
-            if not (0 < width <= LARGEST_FRAME and 0 < height <= LARGEST_FRAME):
-                raise ArgumentError(f"a frame has from 1 to {LARGEST_FRAME} pixels a side")
-            is_far = world.kind != "life" and max(abs(x), abs(y)) > _FARTHEST_TOY_BLOCK
-            if is_far or not world.levels[0] <= level <= world.levels[1]:
-                return bytes(width * height)
-            return world.pixels(level, (x, y, width, height)).tobytes()
+        world, level = self.world, _integer(message["level"])
+        x, y, width, height = map(_integer, message["window"])
+        if not (0 < width <= LARGEST_FRAME and 0 < height <= LARGEST_FRAME):
+            raise ArgumentError(f"a frame has from 1 to {LARGEST_FRAME} pixels a side")
+        is_far = world.kind != "life" and max(abs(x), abs(y)) > _FARTHEST_TOY_BLOCK
+        if is_far or not world.levels[0] <= level <= world.levels[1]:
+            return bytes(width * height)
+        return world.pixels(level, (x, y, width, height)).tobytes()
 
     @contextmanager
     def _working(self) -> Iterator[None]:
         cancels = self._cancels
-        with self._turn, translated():
+        with self._turn:
             self._cancels_seen = cancels
             yield
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife_rle.errors import TooLargeError
+from hashlife_rle.errors import LimitError
 from hashlife_rle.limits import NUMBER_BITS
 from hashlife_rle.tree.quadtree import Integers
 
@@ -19,7 +19,7 @@ _MAX_DIGITS = NUMBER_BITS // 3
 def to_int(text: str) -> int:
     """Like `int` on checked digits, without Python's refusal of more than 4,300."""
     if len(text) > _MAX_DIGITS or (number := int(Decimal(text))).bit_length() > NUMBER_BITS:
-        raise TooLargeError(f"numbers must stay below 2^{NUMBER_BITS}")
+        raise LimitError(f"numbers must stay below 2^{NUMBER_BITS}")
     return number
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from hashlife_rle.errors import CodecError
+from hashlife_rle.errors import FormatError
 from hashlife_rle.formats import apgcode, life105, life106, macrocell, plaintext, rle
 from hashlife_rle.formats.text_rows import LIVE_LETTERS
 from hashlife_rle.record import Record
@@ -54,7 +54,7 @@ def find_start(head: str) -> Start:
     """A heading names the format, and words may come before it. Without one, the first cells decide."""
     comments: list[_Line] = []
     guess: tuple[_Line, Reader] | None = None
-    doubt: CodecError | None = None
+    doubt: FormatError | None = None
     others = 0
     for line in _lines(head):
         if line.opens_box:  # What came before was talk.
@@ -71,12 +71,12 @@ def find_start(head: str) -> Start:
         elif (others := others + 1) > _PROSE_LINES + len(comments):
             break
         elif not (line.content.endswith(":") or (comments and is_words(line.content))):  # Surely no damaged cells.
-            doubt = doubt or CodecError(f"{line.content[:30]!a} is in no known pattern format", line.number)
+            doubt = doubt or FormatError(f"{line.content[:30]!a} is in no known pattern format", line.number)
     if guess:
         return _start(head, *guess)
     if head.strip() == "!":  # The RLE body of no cells.
         return Start(0, rle.read, False, False)
-    raise doubt or CodecError("there is no pattern here in any known format")
+    raise doubt or FormatError("there is no pattern here in any known format")
 
 
 def is_words(content: str) -> bool:
@@ -97,8 +97,8 @@ def up_to_closing(blocks: Iterator[str], line: int) -> Iterator[str]:
         yield block
 
 
-def second_pattern(line: int) -> CodecError:
-    return CodecError("a second pattern begins here; give one at a time", line)
+def second_pattern(line: int) -> FormatError:
+    return FormatError("a second pattern begins here; give one at a time", line)
 
 
 def _start(head: str, first: _Line, reader: Reader) -> Start:

@@ -1,6 +1,6 @@
 """The fixed limits, and the check against the caller's memory cap."""
 
-from hashlife_rle.errors import OverCapError, TooLargeError
+from hashlife_rle.errors import LimitError, MemoryCapError
 
 NUMBER_BITS = 20_000
 """Generations and coordinates stay below 2 to this power."""
@@ -26,19 +26,19 @@ MAX_SOLID_CELLS = 1 << 28
 
 def require_memory(needed: int, cap: int, what: str = "the pattern") -> None:
     if needed > cap:
-        raise OverCapError(f"{what} does not fit under the memory cap")
+        raise MemoryCapError(f"{what} does not fit under the memory cap")
 
 
 def require_comment_size(size: int, lines: int = 0) -> None:
     if size > MAX_COMMENT_BYTES:
-        raise TooLargeError(f"the comments pass the limit of {MAX_COMMENT_BYTES >> 20}M")
+        raise LimitError(f"the comments pass the limit of {MAX_COMMENT_BYTES >> 20}M")
     if lines > MAX_COMMENT_LINES:
-        raise TooLargeError(f"the comments pass the limit of {MAX_COMMENT_LINES:,} lines")
+        raise LimitError(f"the comments pass the limit of {MAX_COMMENT_LINES:,} lines")
 
 
 def require_text_size(size: int, format_name: str) -> None:
     """Refuse to write what could not be read back."""
     if size > MAX_TEXT_BYTES:
-        raise TooLargeError(
+        raise LimitError(
             f"as {format_name} this would pass the limit of {MAX_TEXT_BYTES >> 30}G; save it as macrocell (.mc)"
         )

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import IO
 
 from hashlife_rle import finding
-from hashlife_rle.errors import CodecError
+from hashlife_rle.errors import FormatError
 from hashlife_rle.formats import rle
 from hashlife_rle.limits import require_comment_size
 from hashlife_rle.record import Record
@@ -55,13 +55,13 @@ def _read_head(blocks: Iterator[str]) -> str:
 
 def _refuse_other_files(head: str) -> None:
     if not visible(head).strip():
-        raise CodecError("the file is empty")
+        raise FormatError("the file is empty")
     for sign, cause in _NOT_PATTERNS:
         if re.match(sign, head[:4096]):
-            raise CodecError(cause)
+            raise FormatError(cause)
     if head.startswith("#MCell"):
         game = " ".join(re.findall(r"^#(?:GAME|RULE) (.{0,40})", head, re.MULTILINE)[:2])
-        raise CodecError(f"MCell files are not supported; this one has the rule {game!a}")
+        raise FormatError(f"MCell files are not supported; this one has the rule {game!a}")
 
 
 def _with_comments_unwrapped(text: str, first_line: int, is_rle: bool) -> str:
@@ -80,6 +80,6 @@ def _with_comments_unwrapped(text: str, first_line: int, is_rle: bool) -> str:
             above = visible(lines[comment]).strip()
             if (_SETTING.match(above) or _SETTING.match(above + plain)) and not rle.EXTENSIONS.fullmatch(plain):
                 cause = f"{plain[:20]!a} may be the rest of {above[:30]!a}; join the lines, or make it a comment"
-                raise CodecError(cause, first_line + index)
+                raise FormatError(cause, first_line + index)
             lines[comment], lines[index] = f"{lines[comment].rstrip()} {line.strip()}", ""
     return "\n".join(lines)

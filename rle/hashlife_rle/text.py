@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 
 from hashlife_rle.digits import Bytes
-from hashlife_rle.errors import CodecError, TooLargeError
+from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.limits import MAX_LINE_BYTES, MAX_TEXT_BYTES
 
 BLOCK = 1 << 18
@@ -55,7 +55,7 @@ class Text:
 
 def _whole(text: str, line: int) -> str:
     if len(text) >= MAX_LINE_BYTES and max(map(len, text.split("\n"))) >= MAX_LINE_BYTES:
-        raise TooLargeError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20}M")
+        raise LimitError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20}M")
     return text
 
 
@@ -91,7 +91,7 @@ def text_blocks(stream: IO[bytes]) -> Iterator[Iterator[str]]:
             for _ in _limited_chunks(stream):
                 pass
         except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise CodecError("the gzip data is damaged or cut short") from None
+            raise FormatError("the gzip data is damaged or cut short") from None
         stream.seek(0)
         decoded = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
         stack.callback(decoded.detach)
@@ -103,7 +103,7 @@ def _limited_chunks(stream: IO[bytes]) -> Iterator[bytes]:
     while chunk := stream.read(1 << 20):
         size += len(chunk)
         if size > MAX_TEXT_BYTES:
-            raise TooLargeError(f"the unpacked text passes the limit of {MAX_TEXT_BYTES >> 30}G")
+            raise LimitError(f"the unpacked text passes the limit of {MAX_TEXT_BYTES >> 30}G")
         yield chunk
 
 

@@ -12,7 +12,7 @@ from hashlife.automata.ant.symmetry import LAST_CHECKED_STEP, end_of_symmetry
 from hashlife.automata.repeats import STEPS_PER_SLICE, Cell, Repeat, RepeatFinder
 from hashlife.automata.tiles import Bytes
 from hashlife.automata.walker import Walker
-from hashlife.errors import RuleError, translated
+from hashlife.errors import RuleError
 from hashlife.pattern import Pattern, require_pattern
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.limits import memory_cap
@@ -82,15 +82,12 @@ class Ant(Walker):
 def ant(rule: str = "RL", *, steps: int, start: Pattern | None = None, progress: Progress | None = None) -> AntRun:
     """The ant starts at (0, 0), facing north. The live cells of `start` begin with the second colour."""
     steps = within_limit(count_of(steps, "steps"), "steps")
-    with translated():
-        finder = RepeatFinder(walker := Ant(rule, start), steps, progress)
-        end, rule, repeat = finder.run(looks_beyond=True), walker.rule, finder.repeat
-        del finder, walker
-        highway = _highway(Ant(rule, start), repeat) if repeat and any(repeat.displacement) else None
-        highway = highway if highway and highway.start <= steps else None
-        stages = tuple(
-            _stages(Ant(rule, start), steps, highway, is_cycle=bool(repeat and not any(repeat.displacement)))
-        )
+    finder = RepeatFinder(walker := Ant(rule, start), steps, progress)
+    end, rule, repeat = finder.run(looks_beyond=True), walker.rule, finder.repeat
+    del finder, walker
+    highway = _highway(Ant(rule, start), repeat) if repeat and any(repeat.displacement) else None
+    highway = highway if highway and highway.start <= steps else None
+    stages = tuple(_stages(Ant(rule, start), steps, highway, is_cycle=bool(repeat and not any(repeat.displacement))))
     return AntRun(rule, steps, end.position, HEADINGS[end.state], end.cells, highway, stages, start)
 
 

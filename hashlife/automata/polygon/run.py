@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from hashlife.automata.polygon.game import SHAPES, Game, Thresholds
 from hashlife.automata.tiles import Bytes
-from hashlife.errors import ArgumentError, FormatError, translated
+from hashlife.errors import ArgumentError, FormatError, about_file
 from hashlife.io.save import PathLike, as_path
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.budget import Progress
@@ -41,8 +41,7 @@ class PolygonRun:
     def to_array(self) -> Bytes:
         """Within the bounds: 0 for empty, and 1 to 4 for Square, Triangle, Hexagon and Octagon."""
         box = self.bounds or (0, 0, 1, 1)
-        with translated():
-            require_memory(4 * box[2] * box[3], memory_cap(), f"an array of {box[2]:,} x {box[3]:,} cells")
+        require_memory(4 * box[2] * box[3], memory_cap(), f"an array of {box[2]:,} x {box[3]:,} cells")
         return self._game.grid.window(box)
 
     def to_text(self) -> str:
@@ -50,7 +49,7 @@ class PolygonRun:
         return np.pad(rows, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes().decode()
 
     def save(self, path: PathLike) -> None:
-        with translated(str(path)), replacing(as_path(path)) as file:
+        with about_file(path), replacing(as_path(path)) as file:
             file.write(self.to_text().encode())
 
 
@@ -67,19 +66,16 @@ def polygon(
         within_limit(count_of(generations, "generations"), "generations"),
         thresholds or Thresholds(),
     )
-    with translated():
-        cells = parse_grid(start) if isinstance(start, str) else _checked(start)
-        if size is not None:
-            size = (count_of(size[0], "a width"), count_of(size[1], "a height"))
-            spare = (size[1] - cells.shape[0], size[0] - cells.shape[1])
-            if min(spare) < 0:
-                raise ArgumentError(
-                    f"a start of {cells.shape[1]}x{len(cells)} does not fit a grid of {size[0]}x{size[1]}"
-                )
-            require_memory(size[0] * size[1], memory_cap(), "the grid")
-            cells = np.pad(cells, [(extra // 2, 0) for extra in spare])
-        game = Game(cells, thresholds, size)
-        game.advance(generations, progress)
+    cells = parse_grid(start) if isinstance(start, str) else _checked(start)
+    if size is not None:
+        size = (count_of(size[0], "a width"), count_of(size[1], "a height"))
+        spare = (size[1] - cells.shape[0], size[0] - cells.shape[1])
+        if min(spare) < 0:
+            raise ArgumentError(f"a start of {cells.shape[1]}x{len(cells)} does not fit a grid of {size[0]}x{size[1]}")
+        require_memory(size[0] * size[1], memory_cap(), "the grid")
+        cells = np.pad(cells, [(extra // 2, 0) for extra in spare])
+    game = Game(cells, thresholds, size)
+    game.advance(generations, progress)
     return PolygonRun(generations, dict(zip(SHAPES, game.grid.counts(4), strict=True)), thresholds, size, cells, game)
 
 
@@ -87,10 +83,9 @@ def random_polygons(width: int, height: int, *, seed: int = 0, density: float = 
     """A start for the polygon game, in which each cell is a Square by that chance. A seed always gives the same."""
     if not 0 <= density <= 1:
         raise ArgumentError("a density must be from 0 to 1")
-    with translated():
-        require_memory(
-            12 * (count_of(width, "a width") + 1) * (count_of(height, "a height") + 1), memory_cap(), "the random fill"
-        )
+    require_memory(
+        12 * (count_of(width, "a width") + 1) * (count_of(height, "a height") + 1), memory_cap(), "the random fill"
+    )
     draws = np.random.PCG64(count_of(seed, "a seed")).random_raw((height, width))
     return (draws >> 32 < int(density * 2**32)).astype(np.uint8)
 

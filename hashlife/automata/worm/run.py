@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from hashlife.automata.repeats import Cell, RepeatFinder
 from hashlife.automata.tiles import Bytes
 from hashlife.automata.walker import Walker
-from hashlife.errors import RuleError, translated
+from hashlife.errors import RuleError
 from hashlife.runtime.budget import Progress, Reporter
 from hashlife.runtime.quantities import count_of, within_limit
 
@@ -109,13 +109,12 @@ def worm(
     rule: str | Sequence[int], *, steps: int = DEFAULT_STEPS, cycle: bool = False, progress: Progress | None = None
 ) -> WormRun:
     """Each digit is the turn for the next new situation. With `cycle`, the turns are simply taken in rotation."""
-    with translated():
-        walker = Worm(rule, cycle)
-        finder = RepeatFinder(walker, within_limit(count_of(steps, "steps"), "steps"), progress)
-        end = finder.run(looks_beyond=False)
-        unused = "" if cycle else "".join(map(str, walker.digits[walker.used :]))
-        if end.steps == steps and steps and not finder.repeat:
-            walker.choose()  # Its last step may have been its end.
+    walker = Worm(rule, cycle)
+    finder = RepeatFinder(walker, within_limit(count_of(steps, "steps"), "steps"), progress)
+    end = finder.run(looks_beyond=False)
+    unused = "" if cycle else "".join(map(str, walker.digits[walker.used :]))
+    if end.steps == steps and steps and not finder.repeat:
+        walker.choose()  # Its last step may have been its end.
     free, digits = free_turns(end.state, end.cell), "".join(map(str, walker.digits))
     vertices = end.cells + (not end.cell)
     return WormRun(digits, cycle, end.steps, walker.outcome, vertices, end.position, free, unused, bool(finder.repeat))

@@ -8,7 +8,7 @@ import click
 
 from hashlife.cli import options
 from hashlife.cli.messages import BAD_INPUT, note, report
-from hashlife.errors import FileError, HashlifeError, translated
+from hashlife.errors import FileError, HashlifeError, about_file
 
 
 @click.command()
@@ -63,7 +63,7 @@ def _listed(sources: list[str], output: Path) -> dict[str, Path]:
 
 def _files_under(folder: Path, seen: set[tuple[int, int]]) -> Iterator[Path]:
     """Hidden names are passed over, and so are folders already `seen`, to which a link may lead back."""
-    with translated(str(folder)):
+    with about_file(folder):
         seen.add(_identity(folder))
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     yield from (path for path in inside if path.is_file())
@@ -85,7 +85,7 @@ def _convert_many(places: dict[str, Path], folder: Path, suffix: str, to: str, f
                 raise FileError(f"{name}: {target} is taken by {owner}")
             if os.path.lexists(target) and not force:
                 raise FileError(f"{name}: {target} is there already; --force replaces it")
-            with translated(str(target.parent)):
+            with about_file(target.parent):
                 target.parent.mkdir(parents=True, exist_ok=True)
             patterns.Destination(str(target.absolute() if str(target).startswith("~") else target), to).write(pattern)
             owners[_identity(target)] = name

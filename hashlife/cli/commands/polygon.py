@@ -7,7 +7,7 @@ import click
 
 from hashlife.cli import options
 from hashlife.cli.messages import long_work
-from hashlife.errors import translated
+from hashlife.errors import about_file
 
 
 def _threshold(name: str, default: int, text: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -62,11 +62,11 @@ def polygon(
             "give a FILE or --random, not both" if area else "--json and -o - both want standard output"
         )
     if output is not None and output != patterns.STANDARD_STREAM:
-        with translated(output):
+        with about_file(output):
             atomic.check_writable(save.as_path(output))
     start = game.random_polygons(*area, seed=seed, density=density) if area else game.parse_grid("SS")
     if source is not None:
-        with translated("standard input" if source == patterns.STANDARD_STREAM else source):
+        with about_file("standard input" if source == patterns.STANDARD_STREAM else source):
             if source == patterns.STANDARD_STREAM:
                 start = game.read_grid(sys.stdin.buffer)
             else:

@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from hashlife_rle.digits import to_int
-from hashlife_rle.errors import CodecError
+from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
@@ -28,13 +28,13 @@ def read(text: Text, memory: int) -> Record:
         if plain.startswith("#"):
             record.add_tagged_line(line.strip())
         elif plain and code:
-            raise CodecError("an apgcode must stand alone, on one line", number)
+            raise FormatError("an apgcode must stand alone, on one line", number)
         elif plain:
             code, code_line = plain, number
     parts = _CODE.fullmatch(code)
     if not parts:
         cause = "is damaged" if code.startswith("x") else "names a class of patterns and holds no cells"
-        raise CodecError(f"the apgcode {code[:40]!a} {cause}", code_line)
+        raise FormatError(f"the apgcode {code[:40]!a} {cause}", code_line)
     kind, number_text, body, record.rule = parts.groups()
     canvas = Canvas(memory)
     strips = re.sub("y.|w|x", _empty_columns, body).split("z")
@@ -44,7 +44,7 @@ def read(text: Text, memory: int) -> Record:
     record.tree = canvas.finish()
     record.unplaced_size = (measure.bounds(record.tree) or (0, 0, 0, 0))[2:]
     if kind == "s" and measure.population(record.tree) != to_int(number_text):
-        raise CodecError(f"the apgcode does not hold the {number_text} cells that it declares", code_line)
+        raise FormatError(f"the apgcode does not hold the {number_text} cells that it declares", code_line)
     return record
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife_rle.digits import to_int, to_text
-from hashlife_rle.errors import CodecError
+from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.limits import require_text_size
 from hashlife_rle.record import Note, Record
@@ -27,7 +27,7 @@ def read(text: Text, memory: int) -> Record:
         if block := _BLOCK_START.fullmatch(plain):
             x, y = to_int(block[1] or "0"), to_int(block[2] or "0")
         elif plain.startswith("#P"):
-            raise CodecError("#P must give two numbers", number)
+            raise FormatError("#P must give two numbers", number)
         elif plain.startswith("#"):
             take_comment(line.strip(), record)
         elif plain:

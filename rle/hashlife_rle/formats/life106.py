@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife_rle.digits import numbers_in, spell
-from hashlife_rle.errors import CodecError
+from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.life105 import take_comment
 from hashlife_rle.limits import require_text_size
 from hashlife_rle.record import Record
@@ -29,7 +29,7 @@ def read(text: Text, memory: int) -> Record:
             block = _COMMENT.sub("", block)
         good = _GOOD_LINES.match(visible(block)).end()  # type: ignore[union-attr]
         if good < len(block):
-            raise CodecError("a cell must be two whole numbers, x and y", line + block.count("\n", 0, good))
+            raise FormatError("a cell must be two whole numbers, x and y", line + block.count("\n", 0, good))
         letters = as_bytes(" " + block)
         numbers, starts = numbers_in(letters)
         numbers[letters[starts - 1] == ord("-")] *= -1

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hashlife_rle import states
 from hashlife_rle.digits import Bytes, Places, is_digit, numbers_in, spell, to_int, to_text
-from hashlife_rle.errors import CodecError, TooLargeError
+from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.limits import MAX_LEVEL, require_memory
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, as_bytes, encode, visible
@@ -46,7 +46,7 @@ def read(text: Text, memory: int) -> Record:
     # A whole file ends in a node of four quarters or, if it has no cells, at a line end.
     is_square = levels[-1] == _SQUARE_LEVEL and not children[-1].any()
     if is_square or (count == 1 and not block.rstrip(" \t").endswith("\n")):
-        raise CodecError("the file is cut short: it ends before its last node", text.line)
+        raise FormatError("the file is cut short: it ends before its last node", text.line)
     if count > 1:
         _draw_small_nodes(levels, children, squares)
         record.tree = _make_tree(levels, children, squares, memory)
@@ -58,7 +58,7 @@ def _take_comments(block: str, first_line: int, record: Record) -> str:
         tag, value = match[1][:2], visible(match[1][2:]).strip()
         if match[1].startswith("#FRAME") or (tag == "#G" and not re.fullmatch("[0-9][0-9,]*", value)):
             cause = "#G must give a generation" if tag == "#G" else "a timeline holds many patterns, not one"
-            raise CodecError(cause, first_line + block.count("\n", 0, match.start()))
+            raise FormatError(cause, first_line + block.count("\n", 0, match.start()))
         if tag == "#R":
             record.rule = value or None
         elif tag == "#G":
@@ -85,12 +85,12 @@ def _parse(text: Bytes, first_line: int) -> tuple[Ids, Squares]:
     bad = (number_counts != 0) & ((number_counts != 5) | (mark_counts != 0))
     bad |= per_line(np.flatnonzero(~(drawn | spaces | is_digit(text)))) != 0
     if bad.any():
-        raise CodecError("a node must be five numbers, or a picture made of . * $", first_line + bad.argmax())
+        raise FormatError("a node must be five numbers, or a picture made of . * $", first_line + bad.argmax())
     used = np.flatnonzero(number_counts + mark_counts)
     is_square = mark_counts[used] != 0
     numbers = np.minimum(numbers, (1 << 31) - 1).reshape(-1, 5)
     if numbers[:, 0].max(initial=0) > MAX_LEVEL:
-        raise TooLargeError(f"the tree is deeper than the limit of {MAX_LEVEL} levels")
+        raise LimitError(f"the tree is deeper than the limit of {MAX_LEVEL} levels")
     table, squares = np.zeros((len(used), 6), np.int32), np.zeros(len(used), np.uint64)
     table[:, 0], table[:, 5] = _SQUARE_LEVEL, used + first_line
     table[~is_square, :5] = numbers
@@ -108,7 +108,7 @@ def _parse_squares(marks: Bytes, lengths: Places, lines: Ids) -> Squares:
     columns = places - np.maximum.accumulate(places * begins_row)
     outside = ~is_break & ((rows | columns) > 7)
     if outside.any():
-        raise CodecError("a leaf node is larger than 8 by 8", lines.repeat(lengths)[outside.argmax()])
+        raise FormatError("a leaf node is larger than 8 by 8", lines.repeat(lengths)[outside.argmax()])
     bits = (marks == ord("*")).astype(np.uint64) << (8 * rows + columns & 63).astype(np.uint64)
     return np.bitwise_or.reduceat(bits, firsts)
 
@@ -116,7 +116,7 @@ def _parse_squares(marks: Bytes, lengths: Places, lines: Ids) -> Squares:
 def _check_tree(levels: Ids, children: Ids, lines: Ids, rule: str | None) -> None:
     def refuse(bad: NDArray[np.bool_], cause: str) -> None:
         if bad.any():
-            raise CodecError(cause, lines[np.argwhere(bad)[0, 0]])
+            raise FormatError(cause, lines[np.argwhere(bad)[0, 0]])
 
     refuse((levels == 0) & (lines > 0), "a node has level 0")
     holds_states = (levels == 1)[:, None]

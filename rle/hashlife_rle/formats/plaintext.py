@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hashlife_rle.errors import CodecError, TooLargeError
+from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.formats.text_rows import LIVE_LETTERS, Canvas
 from hashlife_rle.limits import MAX_LINE_BYTES, require_text_size
 from hashlife_rle.record import Note, Record
@@ -39,7 +39,7 @@ def read(text: Text, memory: int) -> Record:
             if row and len(indents) < 2:
                 indents[visible(line).index(row)] = number
     if len(indents) > 1 and not has_dots:
-        raise CodecError("spaces here may be dead cells or indentation; write dead cells as .", max(indents.values()))
+        raise FormatError("spaces here may be dead cells or indentation; write dead cells as .", max(indents.values()))
     record.tree, record.unplaced_size = canvas.finish(), (width, y)
     return record
 
@@ -61,7 +61,7 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
     left, top, width, height = measure.bounds(record.tree) or (0, 0, 1, 1)
     require_text_size((width + 1) * height, "plaintext")
     if width >= MAX_LINE_BYTES:
-        raise TooLargeError(f"as plaintext, rows would pass the limit of {MAX_LINE_BYTES >> 20}M; save it as RLE")
+        raise LimitError(f"as plaintext, rows would pass the limit of {MAX_LINE_BYTES >> 20}M; save it as RLE")
     yield encode("".join(_note_line(*note) + "\n" for note in record.notes()))
     written, stride = 0, width + 1
     for xs, ys in scan.cells(record.tree, memory):

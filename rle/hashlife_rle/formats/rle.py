@@ -8,7 +8,7 @@ import numpy as np
 
 from hashlife_rle import states
 from hashlife_rle.digits import Bytes, Places, is_digit, numbers_ending_at, spell, to_int, to_text
-from hashlife_rle.errors import CodecError, TooLargeError
+from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.limits import MAX_SOLID_CELLS, require_memory, require_text_size
 from hashlife_rle.record import Record
 from hashlife_rle.text import BLOCK, Text, as_bytes, encode, visible
@@ -50,7 +50,7 @@ def read(text: Text, memory: int) -> Record:
             line += block.count("\n", start, start + PIECE)
         is_line_open = bool(visible(block[block.rfind("\n") + 1 :]).strip())
     if not body.is_closed and not body.is_whole(header, is_line_open):
-        raise CodecError("the pattern is cut short: it ends early, without its closing !", text.line)
+        raise FormatError("the pattern is cut short: it ends early, without its closing !", text.line)
     record.tree = body.builder.finish().shift(*corner or (0, 0))
     record.unplaced_size = None if corner else header or (0, 0)
     return record
@@ -69,7 +69,7 @@ def _read_comments(text: Text, record: Record) -> tuple[int, int] | None:
                 else:
                     corner = to_int(x), to_int(y)
             if re.search("Pos|Gen", _EXTENSION.sub("", plain), re.IGNORECASE):
-                raise CodecError("#CXRLE must be like Pos=-3,5 Gen=100", number)
+                raise FormatError("#CXRLE must be like Pos=-3,5 Gen=100", number)
         elif position := _CORNER.fullmatch(plain):
             corner = to_int(position[1]), to_int(position[2])
         elif rule := _RULE_LINE.fullmatch(plain):
@@ -93,13 +93,13 @@ def _read_header(text: Text, record: Record) -> tuple[int, int] | None:
     while not cells and _is_wrapped(line, visible(text.peek())):  # Mail programs wrap them.
         line += visible(next(text.lines())[1]) + "\n"
     if not cells and not line.rstrip().endswith(",") and (doubtful := _END_OF_HEADER.match(visible(text.peek()))):
-        raise CodecError(f"{doubtful[1][:20]!a} may end the header or begin the cells; join it to its line", text.line)
+        raise FormatError(f"{doubtful[1][:20]!a} may end the header or begin the cells; join it to its line", text.line)
     rest = " ".join(line[header.end() :].split())[:1024]
     for key, value in _SETTING.findall(rest):
         if key.lower() == "rule":
             record.rule = value or record.rule
     if _SETTING.sub("", rest).strip(", "):
-        raise CodecError("the header must be like x = 3, y = 3, rule = B3/S23", number)
+        raise FormatError("the header must be like x = 3, y = 3, rule = B3/S23", number)
     return max(to_int(header[1]), 0), max(to_int(header[2]), 0)
 
 
@@ -136,7 +136,7 @@ def _read_afterword(blocks: Iterator[tuple[int, str]], record: Record) -> None:
             line = words[0]
             if (HEADER.match(line) and not is_introduced) or line.startswith("#CXRLE"):
                 number = first_line + block.count("\n", 0, words.start())
-                raise CodecError("a second pattern begins here; give one at a time", number)
+                raise FormatError("a second pattern begins here; give one at a time", number)
             if line.startswith("#"):
                 record.add_tagged_line(line)
             elif visible(line).strip():
@@ -160,9 +160,9 @@ class _Body:
         inked = (raw > ord(" ")) | ((raw < ord("\t")) | (raw > ord("\r")) & (raw != ord(" ")))
         text, carried = np.concatenate([self._unfinished, raw[inked]]), len(self._unfinished)
 
-        def error(cause: str, place: int) -> CodecError:
+        def error(cause: str, place: int) -> FormatError:
             place = int(np.flatnonzero(inked)[max(place - carried, 0)])
-            return CodecError(cause.replace("{}", ascii(piece[place])), line + piece.count("\n", 0, place))
+            return FormatError(cause.replace("{}", ascii(piece[place])), line + piece.count("\n", 0, place))
 
         tags = np.flatnonzero(~is_digit(text))
         if piece.endswith("!"):
@@ -171,7 +171,7 @@ class _Body:
             tags = tags[:-1]
         self._unfinished = text[tags[-1] + 1 :] if len(tags) else text
         if len(self._unfinished) > BLOCK:
-            raise TooLargeError(f"line {line}: a count has too many digits")
+            raise LimitError(f"line {line}: a count has too many digits")
         if not len(tags):
             return
         digits = np.diff(tags, prepend=-1) - 1
@@ -259,4 +259,4 @@ def _check_size(tree: Quadtree) -> None:
     side = np.array([tree.side], object)
     require_text_size(run_count * (5 if tree.side < 1 << 62 else number_bytes(side)), "RLE")
     if measure.total(tree, (leaves == 0xFFFFFFFF).sum(axis=1)) * LEAF_SIDE > MAX_SOLID_CELLS:
-        raise TooLargeError(f"unbroken runs pass RLE's limit of {MAX_SOLID_CELLS:,} cells; save as macrocell (.mc)")
+        raise LimitError(f"unbroken runs pass RLE's limit of {MAX_SOLID_CELLS:,} cells; save as macrocell (.mc)")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from hashlife_rle.digits import is_digit, numbers_ending_at
-from hashlife_rle.errors import CodecError
+from hashlife_rle.errors import FormatError
 from hashlife_rle.text import BLOCK, as_bytes, visible
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import Quadtree, magnitude, widened
@@ -27,7 +27,7 @@ class Canvas:
         # Word processors turn three dots into one character.
         row = visible(row).strip().replace("\u2026", "...")
         if bad := _NOT_A_CELL.search(row):
-            raise CodecError(f"unexpected {bad[0]!a} in a row of cells", line)
+            raise FormatError(f"unexpected {bad[0]!a} in a row of cells", line)
         for start in range(0, len(row), BLOCK):
             self._rows.append(row[start : start + BLOCK])
             self._starts.append((x + start, y))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife_rle.digits import Places
-from hashlife_rle.errors import TooLargeError
+from hashlife_rle.errors import LimitError
 from hashlife_rle.limits import MAX_SOLID_CELLS, NUMBER_BITS, require_memory
 from hashlife_rle.tree.quadtree import (
     EMPTY,
@@ -47,9 +47,9 @@ class TreeBuilder:
         if longest >= 2 * LEAF_SIDE:
             self._solid_cells += sum((lengths[lengths >= 2 * LEAF_SIDE] - 2 * LEAF_SIDE).tolist())
             if self._solid_cells > MAX_SOLID_CELLS:
-                raise TooLargeError(f"unbroken runs of live cells pass the limit of {MAX_SOLID_CELLS:,} cells")
+                raise LimitError(f"unbroken runs of live cells pass the limit of {MAX_SOLID_CELLS:,} cells")
         if max(magnitude(xs) + longest, magnitude(ys)).bit_length() > NUMBER_BITS:
-            raise TooLargeError(f"coordinates must stay below 2^{NUMBER_BITS}")
+            raise LimitError(f"coordinates must stay below 2^{NUMBER_BITS}")
         starts = (xs & (LEAF_SIDE - 1)).astype(np.int64, copy=False)
         columns, ends = xs >> LEAF_LEVEL, starts + lengths.astype(np.int64, copy=False)
         self._add_words(columns, ys, _FULL << starts & ~(-1 << np.minimum(ends, LEAF_SIDE)))
