@@ -14,15 +14,15 @@ from .errors import (
     RuleError as RuleError,
     WorkerError as WorkerError,
 )
-from .io.load import load as load, parse as parse, soup as soup
+from .io.load import catalog as catalog, load as load, parse as parse, soup as soup
 from .metapixel.building import metafy as metafy
 from .metapixel.reading import demetafy as demetafy
-from .pattern import Pattern as Pattern
+from .pattern import Box as Box, Pattern as Pattern
 from .pictures.draw import draw as draw
 from .pictures.plot import plot as plot, populations as populations
 from .predecessors.parents import Predecessor as Predecessor, predecessor as predecessor
 from .predecessors.twins import Twins as Twins, twins as twins
-from .rules.rule import Rule as Rule
+from .rule import Rule as Rule
 from .runtime.limits import (
     memory_cap as memory_cap,
     set_memory_cap as set_memory_cap,

@@ -15,8 +15,9 @@ from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.segment import BYTES_PER_CELL, Segmentation, Segmenter
 from hashlife.analysis.proofs.emitters import Emitter, EmitterSearch
 from hashlife.analysis.proofs.trend import Trend, find_trend
-from hashlife.runtime.limits import memory_cap
+from hashlife.engine.stride import Stride
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Quadtree
 
 Fate = Objects | Emitter | Trend | None
@@ -28,6 +29,8 @@ _LEAST_WORK = 4_000
 _FIRST_WORK = 30_000
 _FINAL_WORK = 2_000_000
 _MOST_LISTED_CELLS = 4_000_000
+_CELLS_PER_WORK = 4
+_NEARLY_DOUBLE = 1.7
 _SLOWEST_SIGNAL = 16
 """Growth counts as observed only once something this many times slower than light has crossed the pattern."""
 
@@ -38,14 +41,18 @@ def follow(segmenter: Segmenter) -> Fate:
     while True:
         population, is_last, is_thorough = measure.population(tree), schedule.is_over, schedule.is_thorough
         work = schedule.take_work(population)
-        most_listed = min(4 * work, _MOST_LISTED_CELLS, memory_cap() // BYTES_PER_CELL)
+        most_listed = min(_CELLS_PER_WORK * work, _MOST_LISTED_CELLS, context.memory // BYTES_PER_CELL)
         is_listed = not context.rule.grid and population <= most_listed
         # What keeps doubling is unlikely to have settled, and likely to be a gun or puffer.
-        is_doubling = schedule.has_grown_by(1.7)
+        is_doubling = schedule.has_grown_by(_NEARLY_DOUBLE)
         found = _examine(segmenter, tree, now, work // 16 if is_doubling else 2 * work if is_last else work, is_listed)
         if found and found.next_collision is None:
             return found.objects
-        if found and found.next_collision and found.next_collision - now > max(context.examined, schedule.stride):
+        if (
+            found
+            and found.next_collision
+            and found.next_collision - now > max(context.examined, schedule.stride.generations)
+        ):
             tree, now = found.objects.tree_at(found.next_collision), found.next_collision
             context.remember(now, tree)
             schedule.restart()
@@ -54,13 +61,9 @@ def follow(segmenter: Segmenter) -> Fate:
             if emitter:
                 return emitter
         if is_last:
-            side = max((measure.bounds(context.start) or (0, 0, 0, 0))[2:])
+            side = (measure.bounds(context.start) or NO_BOX).longer_side
             return find_trend(context, tree, now, work) if now >= _SLOWEST_SIGNAL * side else None
-        stride, before = min(schedule.stride, context.limit - context.examined), context.spent
-        tree, now = context.advance(tree, stride), now + stride
-        context.remember(now, tree)
-        context.examined += stride
-        schedule.note_step(context.spent - before)
+        tree, now = schedule.step(tree, now)
 
 
 def ash_at(segmenter: Segmenter, generation: int) -> Objects | None:
@@ -73,20 +76,20 @@ def ash_at(segmenter: Segmenter, generation: int) -> Objects | None:
 
 
 class _Schedule:
-    """When to look next, and how hard. Strides are powers of two, which suit Hashlife."""
+    """When to look next, and how hard."""
 
     def __init__(self, context: Context) -> None:
-        self._context, self._budget = context, context.budget or math.inf
+        self._context, self._work = context, context.work
         self._thorough_at, self._earned = 0, _FIRST_WORK + 2 * context.start.nbytes
         self._populations: list[int] = []
         self.restart()
 
     def restart(self) -> None:
-        self.stride, self._age = _FIRST_STRIDE, 0
+        self.stride = Stride(_FIRST_STRIDE, cheap=self._work / 16, dear=self._work / 6)
 
     @property
     def is_over(self) -> bool:
-        return self._context.examined >= self._context.limit or self._context.spent > 0.8 * self._budget
+        return self._context.examined >= self._context.limit or self._context.budget.spent > 0.8 * self._work
 
     @property
     def is_thorough(self) -> bool:
@@ -99,38 +102,46 @@ class _Schedule:
         examined = self._context.examined
         by_age = min(2 * examined, 3000 * math.isqrt(examined))
         if self.is_over:
-            left = max(self._budget - self._context.spent, self._budget / 5) / 2
-            work = left if self._context.budget else max(by_age + self._earned, _FINAL_WORK)
+            left = max(self._work - self._context.budget.spent, self._work / 5) / 2
+            work = left if self._work < math.inf else max(by_age + self._earned, _FINAL_WORK)
         else:
-            work = _LEAST_WORK + self._earned + min(by_age, self._budget / 24)
+            work = _LEAST_WORK + self._earned + min(by_age, self._work / 24)
             self._populations.append(population)
         self._thorough_at, self._earned = 2 * examined, 0
         return int(work)
 
     def more_of(self, work: int) -> int:
-        return max(work, int(min(30 * work, _FINAL_WORK + work, self._budget / 10)))
+        return max(work, int(min(30 * work, _FINAL_WORK + work, self._work / 10)))
 
     def has_grown_by(self, factor: float) -> bool:
         """In each of the last three doublings of its age."""
         recent = self._populations[-4:]
         return len(recent) == 4 and all(10 * later > int(10 * factor) * before for before, later in pairwise(recent))
 
-    def note_step(self, work: int) -> None:
-        self._age += self.stride
-        self._earned += work // 2
-        if work > self._budget / 6:
-            self.stride = max(self.stride // 2, 1)
-        elif work < self._budget / 16 and self._age % (2 * self.stride) == 0:
-            self.stride *= 2
+    def step(self, tree: Quadtree, now: int) -> tuple[Quadtree, int]:
+        context = self._context
+        generations, before = min(self.stride.generations, context.limit - context.examined), context.budget.spent
+        tree, now = context.advance(tree, generations), now + generations
+        context.remember(now, tree)
+        context.examined += generations
+        self.stride.note(context.budget.spent - before)
+        self._earned += (context.budget.spent - before) // 2
+        return tree, now
 
 
 def _examine(segmenter: Segmenter, tree: Quadtree, now: int, work: int, is_listed: bool) -> Segmentation | None:
     """A complete segmentation, if one can be had."""
     horizon = max(now, _LEAST_HORIZON)
-    found = segmenter.segment(Cells.of(tree), now, horizon, work) if is_listed or not tree.root else None
+    found = (
+        segmenter.segment(Cells.of(tree, segmenter.context.budget), now, horizon, work)
+        if is_listed or not tree.root
+        else None
+    )
     if found and found.is_complete and found.next_collision is None:
         return found
     if whole := segmenter.recogniser.recognise_tree(tree, now, horizon, 0 if is_listed else work):
         origin = Cells(np.zeros(1, np.int64), np.zeros(1, np.int64))
-        return Segmentation(Objects.of([whole], origin, now), origin.pick(np.zeros(0, np.intp)), True)
+        return Segmentation(
+            Objects.of([whole], origin, now, segmenter.context.budget), origin.pick(np.zeros(0, np.intp)), True
+        )
     return found if found and found.is_complete else None

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from hashlife.automata.tiles import Bytes, TileGrid
 from hashlife.automata.walker import Walker
-from hashlife.runtime.budget import Progress, Reporter
+from hashlife.runtime.budget import Budget, Progress
 
 STEPS_PER_SLICE = 1 << 22
 _FIRST_LOG, _LONGEST_LOG = 1 << 14, 1 << 22
@@ -48,7 +48,7 @@ class RepeatFinder:
 
     def __init__(self, walker: Walker, goal: int, progress: Progress | None) -> None:
         self._walker, self._goal = walker, goal
-        self._report = Reporter(progress, goal)
+        self._budget = Budget(goal, progress)
         self._end: Snapshot | None = None
         self.repeat: Repeat | None = None
 
@@ -84,7 +84,7 @@ class RepeatFinder:
             wanted = min(steps - done, STEPS_PER_SLICE, self._goal - walker.steps if not self._end else steps)
             taken = walker.walk(wanted) if log is None else walker.walk(wanted, log[done:])
             done += taken
-            self._report(min(walker.steps, self._goal))
+            self._budget.report(min(walker.steps, self._goal))
             if taken < wanted:
                 return False
         return True

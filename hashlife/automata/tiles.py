@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 
 from hashlife.errors import LimitError, MemoryCapError
 from hashlife.jit import helper, kernel
-from hashlife.jit.intrinsics import Array, Struct, bytes_at
+from hashlife.jit.intrinsics import Array, Struct, bytes_at, struct_type
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.pages import allocate
 from hashlife.runtime.quantities import format_size
-from hashlife_rle.tree.measure import Bounds
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Integers, magnitude
 
 Bytes = NDArray[np.uint8]
 
-_POOL = np.dtype([(name, "i8") for name in ("level", "next", "end", "count")])
+_POOL = struct_type("level", "next", "end", "count")
 _LARGEST_CHUNK = 32 << 20
 _FARTHEST = 1 << 40
 _TILES_PER_SLICE = 1 << 14
@@ -28,7 +28,7 @@ _TILES_PER_SLICE = 1 << 14
 
 class TileGrid:
     def __init__(self, level: int) -> None:
-        self.level, self.side, self.tile_bytes = level, 1 << level, 1 << 2 * level
+        self.level, self.side, self.tile_bytes = level, 1 << level, 1 << (2 * level)
         self.pool = np.zeros(1, _POOL)[0]
         self.pool["level"] = level
         self.slots = np.zeros((16, 3), np.int64)
@@ -78,7 +78,7 @@ class TileGrid:
         for chunk in self._chunks:
             yield from (chunk[start : start + (1 << 20)] for start in range(0, len(chunk), 1 << 20))
 
-    def bounds(self) -> Bounds | None:
+    def bounds(self) -> Box | None:
         """Of the cells that are not 0."""
         tiles, sides = self.tiles(), []
         for axis, sign in ((0, 1), (1, 1), (0, -1), (1, -1)):
@@ -91,9 +91,9 @@ class TileGrid:
                     sides.append(int(inwards[start, axis]) * self.side + int(used[0 if sign > 0 else -1]))
                     break
                 start = stop
-        return (sides[0], sides[1], sides[2] - sides[0] + 1, sides[3] - sides[1] + 1) if sides else None
+        return Box.spanning(*sides) if sides else None
 
-    def window(self, box: Bounds, shrink: int = 1) -> Bytes:
+    def window(self, box: Box, shrink: int = 1) -> Bytes:
         """The cells of a box. Shrunk, an element stands for a square of cells, and is one of them that is not 0."""
         x, y, width, height = box
         window, tiles = np.zeros((-(-height // shrink), -(-width // shrink)), np.uint8), self.tiles()
@@ -106,9 +106,9 @@ class TileGrid:
 def slot_of(slots: Array, column: int, row: int) -> int:
     """Where the tile is, or else would go."""
     mixed = (column * 0x1E3779B97F4A7C15 + row) * 0x42B2AE3D27D4EB4D
-    slot = (mixed >> 32) & len(slots) - 1
+    slot = (mixed >> 32) & (len(slots) - 1)
     while slots[slot, 2] and (slots[slot, 0] != column or slots[slot, 1] != row):
-        slot = slot + 1 & len(slots) - 1
+        slot = (slot + 1) & (len(slots) - 1)
     return slot
 
 
@@ -120,7 +120,7 @@ def made_slot(pool: Struct, slots: Array, column: int, row: int) -> int:
         if pool.next == pool.end:
             return -1
         slots[slot, 0], slots[slot, 1], slots[slot, 2] = column, row, pool.next
-        pool.next += 1 << 2 * pool.level
+        pool.next += 1 << (2 * pool.level)
         pool.count += 1
     return slot
 
@@ -141,7 +141,7 @@ def _write(pool: Struct, slots: Array, cells: Array, start: int) -> int:
         slot = made_slot(pool, slots, x >> level, y >> level)
         if slot < 0:
             return k
-        bytes_at(slots[slot, 2])[(y & mask) << level | x & mask] = cells[k, 2]
+        bytes_at(slots[slot, 2])[((y & mask) << level) | (x & mask)] = cells[k, 2]
     return len(cells)
 
 
@@ -161,5 +161,5 @@ def _paint(tiles: Array, level: int, left: int, top: int, shrink: int, window: A
         for down in range(max(-y, 0), min(window.shape[0] * shrink - y, 1 << level), stride | 1):
             row = window[(y + down) // shrink]
             for across in range(max(-x, 0), min(window.shape[1] * shrink - x, 1 << level)):
-                if cells[down << level | across]:
-                    row[(x + across) // shrink] = cells[down << level | across]
+                if cells[(down << level) | across]:
+                    row[(x + across) // shrink] = cells[(down << level) | across]

@@ -3,13 +3,15 @@
 For each state and each value of the cell below, a move says what to write, where to go and the next state.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
 
 from hashlife.automata.tiles import Bytes, TileGrid, made_slot
 from hashlife.jit import kernel, view_as
-from hashlife.jit.intrinsics import Array, Struct, bytes_at
+from hashlife.jit.intrinsics import Array, Struct, bytes_at, struct_type
+from hashlife_rle.tree.box import Box
 
 MOVE = np.dtype([("offset", "i2"), ("dx", "i1"), ("dy", "i1"), ("written", "u1"), ("note", "u1"), ("state", "u2")])
 """An offset of 0 is no move: the walker stops there. The note is what a log records of the step."""
@@ -17,13 +19,13 @@ MOVE = np.dtype([("offset", "i2"), ("dx", "i1"), ("dy", "i1"), ("written", "u1")
 _LEVEL = 6
 _SIDE = 1 << _LEVEL
 _ROW_BYTES = 256 * MOVE.itemsize
-_PLACE = np.dtype([(name, "i8") for name in ("x", "y", "state", "is_stopped")])
+_PLACE = struct_type("x", "y", "state", "is_stopped")
 _NO_LOG = np.zeros(0, np.uint8)
 
 _move_at = view_as(MOVE)
 
 
-class Walker:
+class Walker(ABC):
     def __init__(self, states: int) -> None:
         self.grid = TileGrid(_LEVEL)
         self.moves = np.zeros((states, 256), MOVE)
@@ -41,14 +43,14 @@ class Walker:
     @property
     def cell(self) -> int:
         x, y = self.position
-        return int(self.grid.window((x, y, 1, 1))[0, 0])
+        return int(self.grid.window(Box(x, y, 1, 1))[0, 0])
 
     def set_move(self, state: int, cell: int, step: tuple[int, int], written: int, note: int, next_state: int) -> None:
         self.moves[state, cell] = (step[1] * _SIDE + step[0], *step, written, note, next_state)
 
+    @abstractmethod
     def steps_of(self, state: int, notes: Bytes) -> Iterator[tuple[int, int]]:
         """The moves that a log stands for, given the state in which it began."""
-        raise NotImplementedError
 
     def choose(self) -> bool:
         """Called where the table has no move. Return whether one has been added."""
@@ -77,7 +79,7 @@ def _walk(place: Struct, pool: Struct, slots: Array, moves: int, steps: int, log
         slot = made_slot(pool, slots, place.x >> _LEVEL, place.y >> _LEVEL)
         if slot < 0:
             break
-        x, y = place.x & _SIDE - 1, place.y & _SIDE - 1
+        x, y = place.x & (_SIDE - 1), place.y & (_SIDE - 1)
         left, top, address = place.x - x, place.y - y, slots[slot, 2] + y * _SIDE + x
         # Two loads and an addition lead from one step to the next. All else runs beside them.
         while done < steps and not (x | y) & -_SIDE:

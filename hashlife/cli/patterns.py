@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,7 +12,6 @@ from hashlife.io import load, save
 from hashlife.pattern import Pattern
 from hashlife.runtime import atomic
 from hashlife_rle.states import unmarked
-from hashlife_rle.writing import Format
 
 STANDARD_STREAM = "-"
 
@@ -28,20 +26,14 @@ def read(source: str, rule: str | None = None, will_save: bool = False) -> Patte
     return pattern
 
 
-def output_format(path: Path | None, name: str | None) -> Format:
-    if name == "apgcode" or (name is None and path and path.suffix.lower() == ".apg"):
-        from hashlife.analysis.report.apgcodes import APGCODE
-
-        return APGCODE
-    return save.choose_format(path, name) if path else save.format_named(name or "rle")
-
-
 class Destination:
     """A file or standard output. It is checked when it is made, before any long work."""
 
     def __init__(self, name: str, format_name: str | None) -> None:
         self.path = None if name == STANDARD_STREAM else save.as_path(name)
-        self.format = output_format(self.path, format_name)
+        self.format = (
+            save.choose_format(self.path, format_name) if self.path else save.format_named(format_name or "rle")
+        )
         self.name = str(self.path or "standard output")
         if self.path:
             with about_file(self.name):
@@ -55,7 +47,7 @@ class Destination:
         if self.path.is_char_device() if self.path else sys.stdout.isatty():  # A terminal would obey escape codes.
             name, author = (printable(text or "") for text in (pattern.name, pattern.author))
             pattern = pattern.with_notes(name=name, author=author, comments=map(printable, pattern.comments))
-        record = pattern._to_record()
+        record = pattern.to_record()
         if self.path:
             save.save(record, self.path, self.format)
         else:
@@ -113,7 +105,7 @@ def show(facts: dict[str, Any], as_json: bool) -> None:
 
 def _spell(key: str, value: Any) -> list[str]:
     if key == "bounds":
-        return [f"{value[2]:,} x {value[3]:,} at ({value[0]}, {value[1]})"]
+        return [f"{value.width:,} x {value.height:,} at ({value.x}, {value.y})"]
     if isinstance(value, int) and not isinstance(value, bool) and key != "year":
         return [f"{value:,}"]
     if key == "population_at":

@@ -5,87 +5,90 @@ far from every edge, the direct stepper while its board fits, and otherwise sing
 tree. Once a pattern repeats, whole periods are skipped.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
 
-from hashlife.engine import engine
 from hashlife.engine.direct.board import Board, board_bytes
-from hashlife.geometry import boolean, compare
+from hashlife.engine.tuning import Tuning
+from hashlife.geometry.boolean import combine
+from hashlife.geometry.compare import CycleFinder
+from hashlife.rule import Rule
 from hashlife.rules.grid import Grid
-from hashlife.rules.rule import Rule
-from hashlife.runtime.budget import Progress, Reporter
+from hashlife.runtime.budget import Budget
 from hashlife_rle.tree import measure, scan
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.builder import TreeBuilder
-from hashlife_rle.tree.measure import Bounds
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.reframe import crop
 
-SMALL_BOARD_BYTES = 8 << 20
-LARGEST_BOARD_BYTES = 400 << 20
-"""Beyond this, a generation of the tree is quicker than one of the board."""
-ROUND = 256
+_SMALL_BOARD_BYTES = 8 << 20
+_ROUND = 256
 
 Cell = tuple[int, int]
 
 
-def advance(tree: Quadtree, rule: Rule, grid: Grid, generations: int, cap: int, progress: Progress | None) -> Quadtree:
-    report = Reporter(progress, generations)
-    done, remembered, remembered_at = 0, tree, 0
-    while done < generations and (box := measure.bounds(tree)):
-        left, window = generations - done, _window(grid, box, min(generations - done, ROUND))
-        is_small = grid.width and grid.height and board_bytes(window) <= SMALL_BOARD_BYTES
-        if grid.clearance(box) >= min(left, ROUND // 4) and not is_small:
+class BoundedRun:
+    def __init__(
+        self,
+        rule: Rule,
+        cap: int,
+        tuning: Tuning,
+        on_plane: Callable[[Quadtree, int, Budget], Quadtree],
+        shrink_memos: Callable[[int], None],
+    ) -> None:
+        assert rule.grid
+        self._rule, self._grid, self._cap, self._tuning = rule, rule.grid, cap, tuning
+        self._on_plane, self._shrink_memos = on_plane, shrink_memos
+
+    def advance(self, tree: Quadtree, generations: int, budget: Budget) -> Quadtree:
+        done, cycles = 0, CycleFinder(tree, self._grid, self._cap)
+        while done < generations and (box := measure.bounds(tree)):
+            tree, steps = self._round(tree, box, generations - done, budget.part(start=done))
+            done += steps
+            budget.report(done)
+            if done < generations and (cycle := cycles.see(tree, done)):
+                period, (dx, dy) = cycle
+                laps = (generations - done) // period
+                tree, done = tree.shift(laps * dx, laps * dy), done + laps * period
+        return tree
+
+    def _round(self, tree: Quadtree, box: Box, left: int, budget: Budget) -> tuple[Quadtree, int]:
+        """Return a later state, and how much later it is."""
+        grid, window = self._grid, self._grid.around(box.pad(min(left, _ROUND)))
+        is_small = grid.width and grid.height and board_bytes(window) <= _SMALL_BOARD_BYTES
+        if grid.clearance(box) >= min(left, _ROUND // 4) and not is_small:
             steps = min(left, grid.clearance(box))
-            tree = engine.advance(tree, rule, steps, cap, report.from_generation(done))
-        elif board_bytes(window) <= min(cap, LARGEST_BOARD_BYTES):
-            engine.forget_beyond(cap - board_bytes(window))
-            board, steps, wanted = Board(tree, rule, grid, window, cap), 0, left if is_small else min(left, ROUND)
-            while steps < wanted:
-                steps += board.advance(wanted - steps)
-                report(done + steps)
-            tree = board.tree()
-            del board
-        else:
-            tree, steps = _step_across_edges(tree, rule, grid, box, cap), 1
-        done += steps
-        report(done)
-        if done < generations and (shift := compare.shift_between(remembered, tree, grid, cap)):
-            periods = (generations - done) // (done - remembered_at)
-            done += periods * (done - remembered_at)
-            tree = tree.shift(periods * shift[0], periods * shift[1])
-        if done > 2 * remembered_at:  # Brent's way of finding a cycle.
-            remembered, remembered_at = tree, done
-    return tree
+            return self._on_plane(tree, steps, budget), steps
+        if board_bytes(window) > min(self._cap, self._tuning.largest_board_bytes):
+            return self._step_across_edges(tree, grid.around(box.pad(1)), budget), 1
+        self._shrink_memos(self._cap - board_bytes(window))
+        board, steps = Board(tree, self._rule.life_like, grid, window, self._cap), 0
+        while steps < (wanted := left if is_small else min(left, _ROUND)):
+            steps += board.advance(wanted - steps, budget)
+            budget.report(steps)
+        return board.tree(), steps
+
+    def _step_across_edges(self, tree: Quadtree, window: Box, budget: Budget) -> Quadtree:
+        """Copy the cells at the edges to the rim outside, step on the plane, and cut the rim off."""
+        grid, memory = self._grid, self._cap
+        if grid.kind != "P":
+            at_edges = set(_cells_at_edges(tree, grid, window, memory))
+            # Being neighbours is mutual, so a cell's copies lie beside the cells that its own rim stands for.
+            rim = _rim_beside(grid, set(_inside(grid, _rim_beside(grid, at_edges))))
+            copies = [place for place, cell in zip(rim, _inside(grid, rim), strict=True) if cell in at_edges]
+            builder = TreeBuilder(memory)
+            builder.add_cells(*np.array(copies, object).reshape(-1, 2).T)
+            tree = combine(tree, builder.finish().shift(grid.left, grid.top), np.bitwise_or, memory)
+        return crop(self._on_plane(tree, 1, budget), window, memory)
 
 
-def _window(grid: Grid, box: Bounds, reach: int) -> Bounds:
-    """The grid, with an endless side cut down to within `reach` of the box."""
-    x, width = (grid.left, grid.width) if grid.width else (box[0] - reach, box[2] + 2 * reach)
-    y, height = (grid.top, grid.height) if grid.height else (box[1] - reach, box[3] + 2 * reach)
-    return x, y, width, height
-
-
-def _step_across_edges(tree: Quadtree, rule: Rule, grid: Grid, box: Bounds, memory: int) -> Quadtree:
-    """Copy the cells at the edges to the rim outside, step on the plane, and cut the rim off."""
-    window = _window(grid, box, 1)
-    if grid.kind != "P":
-        at_edges = set(_cells_at_edges(tree, grid, window, memory))
-        # Being neighbours is mutual, so a cell's copies lie beside the cells that its own rim stands for.
-        rim = _rim_beside(grid, set(_inside(grid, _rim_beside(grid, at_edges))))
-        copies = [place for place, cell in zip(rim, _inside(grid, rim), strict=True) if cell in at_edges]
-        builder = TreeBuilder(memory)
-        builder.add_cells(*np.array(copies, object).reshape(-1, 2).T)
-        tree = boolean.combine(tree, builder.finish().shift(grid.left, grid.top), np.bitwise_or, memory)
-    return crop(engine.advance(tree, rule, 1, memory), window, memory)
-
-
-def _cells_at_edges(tree: Quadtree, grid: Grid, window: Bounds, memory: int) -> Iterator[Cell]:
+def _cells_at_edges(tree: Quadtree, grid: Grid, window: Box, memory: int) -> Iterator[Cell]:
     """They count from the grid's corner."""
     x, y, width, height = window
-    columns = [(x, y, 1, height), (x + width - 1, y, 1, height)] if grid.width else []
-    rows = [(x, y, width, 1), (x, y + height - 1, width, 1)] if grid.height else []
+    columns = [Box(x, y, 1, height), Box(window.right, y, 1, height)] if grid.width else []
+    rows = [Box(x, y, width, 1), Box(x, window.bottom, width, 1)] if grid.height else []
     for edge in columns + rows:
         yield from scan.cell_pairs(crop(tree, edge, memory).shift(-grid.left, -grid.top), memory)
 

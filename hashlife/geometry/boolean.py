@@ -6,6 +6,7 @@ import numpy as np
 
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Leaves, Quadtree, build, distinct_rows
 from hashlife_rle.tree.reframe import WORK_PER_LEAF, WORK_PER_NODE, height_for, reframe
 
@@ -30,8 +31,13 @@ def combine(first: Quadtree, second: Quadtree, operation: Operation, memory: int
 def _common_square(first: Quadtree, second: Quadtree) -> tuple[int, int, int]:
     """A square that holds both, in step with the larger tree so that its nodes stay as they are."""
     larger = max(first, second, key=lambda tree: tree.nbytes)
-    boxes = [box for box in map(measure.bounds, (first, second)) if box] or [(larger.x, larger.y, 0, 0)]
-    x = larger.x + (min(box[0] for box in boxes) - larger.x) // larger.side * larger.side
-    y = larger.y + (min(box[1] for box in boxes) - larger.y) // larger.side * larger.side
-    side = max(max(left + width - x, top + height - y) for left, top, width, height in boxes)
+    boxes = [box for box in map(measure.bounds, (first, second)) if box] or [Box(larger.x, larger.y, 0, 0)]
+    both = Box.union(*boxes)
+    x = larger.x + (both.x - larger.x) // larger.side * larger.side
+    y = larger.y + (both.y - larger.y) // larger.side * larger.side
+    side = Box.spanning(x, y, both.right, both.bottom).longer_side
     return x, y, max(height_for(side), larger.height)
+
+
+def without(kept: Leaves, removed: Leaves) -> Leaves:
+    return kept & ~removed

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.measure import Bounds
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, build, distinct_rows, from_layers
 from hashlife_rle.tree.reframe import crop, height_for
 
@@ -11,10 +11,10 @@ _BYTES_PER_LEAF = 32 << 10
 """What it takes to spell out one leaf as nodes."""
 
 
-def solid(box: Bounds, memory: int) -> Quadtree:
-    leaves = np.array([[0] * LEAF_SIDE, [0xFFFFFFFF] * LEAF_SIDE], np.uint32)
-    layers = [np.array([[0] * 4, [1] * 4], np.int32)] * height_for(max(box[2:]))
-    return crop(from_layers(box[0], box[1], leaves, layers), box, memory)
+def solid(box: Box, memory: int) -> Quadtree:
+    leaves = np.array([[[0] * LEAF_SIDE], [[0xFFFFFFFF] * LEAF_SIDE]], np.uint32)
+    layers = [np.array([[0] * 4, [1] * 4], np.int32)] * height_for(box.longer_side)
+    return crop(from_layers(box.x, box.y, leaves, layers), box, memory)
 
 
 def substitute(cells: Quadtree, tile: Quadtree, memory: int) -> Quadtree:
@@ -38,15 +38,15 @@ def probe(tiles: Quadtree, height: int, x: int, y: int, memory: int) -> Quadtree
     ids: Ids = np.arange(len(tiles.layer(height)), dtype=np.int32)
     for below in reversed(range(height)):
         bit = LEAF_LEVEL + below
-        ids = tiles.layer(below + 1)[ids, (x >> bit & 1) + 2 * (y >> bit & 1)]
-    rows = (tiles.leaves[ids, y % LEAF_SIDE] >> x % LEAF_SIDE & 1)[:, None]
+        ids = tiles.layer(below + 1)[ids, ((x >> bit) & 1) + 2 * ((y >> bit) & 1)]
+    rows = (tiles.leaves[ids, :1, y % LEAF_SIDE] >> (x % LEAF_SIDE)) & 1
     for level in range(LEAF_LEVEL):
         layer = tiles.layer(height + level + 1) if height + level <= tiles.height else _LONE_CHILD
-        require_memory(len(layer) * 32 << level, memory)
-        rows = (rows[layer[:, ::2]] | rows[layer[:, 1::2]] << (1 << level)).reshape(len(layer), -1)
+        require_memory((len(layer) * 32) << level, memory)
+        rows = (rows[layer[:, ::2]] | (rows[layer[:, 1::2]] << (1 << level))).reshape(len(layer), -1)
     heights = range(height + LEAF_LEVEL + 1, tiles.height + 1)
     *layers, top = [tiles.layer(above) for above in heights] or [np.array([[len(rows) - 1, 0, 0, 0]])]
-    return build(0, 0, rows, [*layers, top[-1:]])
+    return build(0, 0, rows[:, None].astype(np.uint32), [*layers, top[-1:]])
 
 
 _LONE_CHILD = np.array([[0, 0, 0, 0], [1, 0, 0, 0]], np.int32)

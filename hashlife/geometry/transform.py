@@ -14,7 +14,7 @@ def flip_x(tree: Quadtree) -> Quadtree:
 
 def flip_y(tree: Quadtree) -> Quadtree:
     """(x, y) goes to (x, -y)."""
-    return _rearranged(tree, tree.x, 1 - tree.y - tree.side, tree.leaves[:, ::-1].copy(), [2, 3, 0, 1])
+    return _rearranged(tree, tree.x, 1 - tree.y - tree.side, tree.leaves[:, :, ::-1].copy(), [2, 3, 0, 1])
 
 
 def transpose(tree: Quadtree) -> Quadtree:
@@ -23,7 +23,7 @@ def transpose(tree: Quadtree) -> Quadtree:
     # Swap the ne and sw quarters of each leaf, then those of each quarter, and so on.
     for half, western in ((16, 0xFFFF), (8, 0x00FF00FF), (4, 0x0F0F0F0F), (2, 0x33333333), (1, 0x55555555)):
         north, south = leaves.reshape(-1, 2, half).transpose(1, 0, 2)
-        differing = (north >> half ^ south) & np.uint32(western)
+        differing = ((north >> half) ^ south) & np.uint32(western)
         south ^= differing
         north ^= differing << half
     return _rearranged(tree, tree.y, tree.x, leaves, [0, 2, 1, 3])

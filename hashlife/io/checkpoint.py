@@ -5,45 +5,60 @@ a few seconds. The latest is saved now and then beside the output, as a macrocel
 digest of the starting pattern. So no other run takes it up or overwrites it, and it never passes for the result.
 """
 
-import hashlib
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from hashlife.engine.engine import DEFAULT_ENGINE, Engine
+from hashlife.engine.stride import Stride
 from hashlife.errors import HashlifeError
 from hashlife.io.load import load
 from hashlife.pattern import Pattern
-from hashlife.runtime.budget import PostponedError, Progress, Reporter
+from hashlife.runtime.budget import Budget, CancelledError, Progress
+from hashlife.runtime.quantities import within_limit
 
-SECONDS_PER_STEP = 3.0
-SECONDS_PER_SAVE = 10.0
+_STEPS_PER_SAVE = 3
 _MOST_SAVING_SHARE = 0.05
 
 
 class ResumableRun:
-    def __init__(self, start: Pattern, generations: int, output: Path, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        start: Pattern,
+        generations: int,
+        output: Path,
+        say: Callable[[str], None],
+        engine: Engine = DEFAULT_ENGINE,
+        seconds_per_step: float = 3,
+    ) -> None:
         self._start = self._latest = self._saved = start
-        self._goal, self._say = start.generation + generations, say
-        self.path = output.with_name(f"{output.name[:50]}.{_digest(start)}.progress")
-        self._is_ours, self._quick_steps = True, 0
-        self._save_at = self._worth_keeping_at = time.monotonic() + SECONDS_PER_STEP
+        self._goal = within_limit(start.generation + generations, "generations")
+        self._say, self._engine, self._seconds_per_step = say, engine, seconds_per_step
+        digest = start.tree.digest(f"{start.rule} {start.generation:x}")[:16]
+        self.path = output.with_name(f"{output.name[:50]}.{digest}.progress")
+        self._is_ours = True
+        self._save_at = self._worth_keeping_at = time.monotonic() + seconds_per_step
 
     def run(self, progress: Progress | None) -> Pattern:
         if self.path.is_file():
             self._take_up(load(self.path))
-        report = Reporter(progress, self._goal - self._start.generation)
+        budget = Budget(self._goal - self._start.generation, progress, seconds_per_report=self._seconds_per_report)
         try:
-            stride = self._goal - self._latest.generation
+            stride = Stride(self._goal - self._latest.generation, cheap=0)
             while self._latest.generation < self._goal:
-                stride = self._step(stride, report)
+                stride = self._step(stride, budget)
                 if time.monotonic() >= self._save_at and self._latest.generation < self._goal:
                     self._save()
         except (KeyboardInterrupt, HashlifeError):
             self.keep()
             raise
         return self._latest
+
+    @property
+    def _seconds_per_report(self) -> float:
+        return self._seconds_per_step / 30
 
     def keep(self) -> None:
         """Save what has been reached, unless it is quickly had again."""
@@ -63,29 +78,29 @@ class ResumableRun:
     def _take_up(self, saved: Pattern) -> None:
         self._is_ours = self._start.generation <= saved.generation <= self._goal  # Or else a longer run left it.
         if self._is_ours:
-            self._latest = self._saved = replace(self._start, _tree=saved._tree, generation=saved.generation)
+            self._latest = self._saved = replace(self._start, tree=saved.tree, generation=saved.generation)
             self._say(f"going on from generation {saved.generation:,}, kept in {self.path}")
 
-    def _step(self, stride: int, report: Reporter) -> int:
-        """Return the next stride. A step that overruns is put off for the part that it has done, whose memos remain."""
-        began, reached = time.monotonic(), 0
-        stride = min(stride, self._goal - self._latest.generation)
+    def _step(self, stride: Stride, whole: Budget) -> Stride:
+        """A step that overruns is put off for the part that it has done, whose memos remain."""
+        latest, reached = self._latest, 0
+        generations = min(stride.generations, self._goal - latest.generation)
 
         def watch(done: int, _: int) -> None:
             nonlocal reached
-            report(self._latest.generation - self._start.generation + done)
-            if time.monotonic() > began + SECONDS_PER_STEP and 0 < 4 * done < stride:
+            whole.report(latest.generation - self._start.generation + done)
+            if budget.is_used_up and 0 < 4 * done < generations:
                 reached = done
-                raise PostponedError
+                budget.cancel()
 
+        budget = Budget(generations, watch, seconds=self._seconds_per_step, seconds_per_report=self._seconds_per_report)
         try:
-            self._latest = self._latest.advance(stride, progress=watch)
-        except PostponedError:
-            return 1 << reached.bit_length() - 1
-        share = (time.monotonic() - began) / SECONDS_PER_STEP
-        self._quick_steps = self._quick_steps + 1 if share < 0.1 else 0
-        # Hashlife often runs away once a pattern has become regular.
-        return stride << self._quick_steps if self._quick_steps else 2 * stride if share < 0.6 else stride
+            tree = self._engine.advance(latest.tree, latest.rule, generations, budget)
+        except CancelledError:
+            return Stride(1 << (reached.bit_length() - 1), cheap=0.6, trivial=0.1)
+        self._latest = replace(latest, tree=tree, generation=latest.generation + generations)
+        stride.note(budget.elapsed / self._seconds_per_step)
+        return stride
 
     def _save(self) -> None:
         began, latest = time.monotonic(), self._latest
@@ -97,12 +112,5 @@ class ResumableRun:
                 self._saved = latest
             except HashlifeError as error:  # The run itself may still succeed.
                 self._say(f"progress could not be saved: {error}")
-        self._save_at = time.monotonic() + max(SECONDS_PER_SAVE, (time.monotonic() - began) / _MOST_SAVING_SHARE)
-
-
-def _digest(start: Pattern) -> str:
-    tree = start._tree
-    digest = hashlib.sha256(f"{start.rule} {start.generation:x} {tree.x:x} {tree.y:x}".encode())
-    for array in (tree.starts, tree.nodes, tree.leaves):
-        digest.update(array.data)
-    return digest.hexdigest()[:16]
+        spent = time.monotonic() - began
+        self._save_at = time.monotonic() + max(_STEPS_PER_SAVE * self._seconds_per_step, spent / _MOST_SAVING_SHARE)

@@ -4,26 +4,49 @@ import io
 import os
 import re
 from contextlib import nullcontext
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from hashlife.errors import ArgumentError, FileError, FormatError, about_file
 from hashlife.io.save import PathLike, as_path
 from hashlife.io.soup_ids import encoded, read_id, soup_cells
 from hashlife.pattern import Pattern
-from hashlife.rules.rule import Rule
+from hashlife.rule import Rule
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import reading
 from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.record import Record
 from hashlife_rle.text import encode
 
+if TYPE_CHECKING:
+    from hashlife_catalog import Entry
+
+Source = Pattern | PathLike | IO[bytes]
+
 _SOUP = "soup:"
 _PATTERN_TEXT = re.compile(r"(?s:.*\n.*|x\s*=.*|.*!)|[0-9bo]*\$[0-9bo$]*|[0-9]+[bo][0-9bo]*")
 
 
-def load(source: PathLike | IO[bytes], *, rule: Rule | str | None = None) -> Pattern:
+def load(source: Source, *, rule: Rule | str | None = None) -> Pattern:
     """Read a path, a catalog name, an apgcode, `soup:ID` or a binary stream. `rule` replaces the pattern's own."""
+    if isinstance(source, Pattern):
+        return source if rule is None else source.with_rule(rule)
     return to_pattern(find(source), rule, describe(source))
+
+
+def catalog(word: str = "") -> "list[Entry]":
+    """The named patterns, or those that mention a word. `load` takes an entry's `name`."""
+    import hashlife_catalog
+
+    return hashlife_catalog.search(str(word))
+
+
+def load_entry(name: str) -> Pattern:
+    """From the catalog, whatever files there are."""
+    import hashlife_catalog
+
+    if not (record := _from_catalog(name)):
+        raise FileError(f"{name} is not in the catalog{_did_you_mean(hashlife_catalog.near_names(name))}")
+    return Pattern.from_record(record)
 
 
 def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
@@ -44,7 +67,7 @@ def to_pattern(record: Record, rule: Rule | str | None, source: str | None) -> P
     if rule is not None:
         record.rule = str(Rule.parse(rule))
     with nullcontext() if source is None else about_file(source):
-        return Pattern._from_record(record)
+        return Pattern.from_record(record)
 
 
 def find(source: PathLike | IO[bytes]) -> Record:
@@ -56,7 +79,7 @@ def find(source: PathLike | IO[bytes]) -> Record:
         path = as_path(source)
         if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
             if source.startswith(_SOUP):
-                return soup(source.removeprefix(_SOUP))._to_record()
+                return soup(source.removeprefix(_SOUP)).to_record()
             if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
                 return _read_text(source)
             if record := _from_catalog(source):
@@ -98,8 +121,8 @@ def _suggestions(name: str) -> str:
     folder, file = os.path.split(name)
     beside = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) and os.path.isdir(folder or ".") else []
     near = [os.path.join(folder, match) for match in difflib.get_close_matches(file, beside[:5000], 2, 0.8)]
-    return did_you_mean(near if folder else near + hashlife_catalog.near_names(name))
+    return _did_you_mean(near if folder else near + hashlife_catalog.near_names(name))
 
 
-def did_you_mean(names: list[str]) -> str:
+def _did_you_mean(names: list[str]) -> str:
     return f"; did you mean {' or '.join(names[:3])}?" if names else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hashlife.errors import ArgumentError, FormatError, about_file
-from hashlife.rules.rule import LIFE
+from hashlife.rule import LIFE
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.record import Record
@@ -27,13 +27,19 @@ def is_packed(path: Path) -> bool:
 
 
 def format_named(name: str) -> Format:
+    if name == "apgcode":
+        from hashlife.io.apgcodes import APGCODE
+
+        return APGCODE
     if name not in FORMATS:
-        raise ArgumentError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+        raise ArgumentError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}, apgcode")
     return FORMATS[name]
 
 
 def format_of(path: Path) -> Format | None:
     suffix = Path(path.stem if is_packed(path) else path).suffix.lower()
+    if suffix == ".apg":
+        return format_named("apgcode")
     return next((known for known in FORMATS.values() if suffix in known.suffixes), None)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.errors import ArgumentError
-from hashlife.rules.rule import LIFE, Rule
+from hashlife.rule import LIFE, Rule
 
 SYMMETRIES = ("C1", "C2_1", "D2_+1", "D4_+1", "D8_1")
 _SIDE = 16

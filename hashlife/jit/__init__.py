@@ -3,8 +3,8 @@
 Importing numba and waking its own cache takes longer than most jobs. So the decorators here only mark
 functions; `lowering` hands them to numba when `machine` has no cached code for them.
 
-A kernel takes integers, C-contiguous arrays and records, and returns an integer or nothing. It runs
-without the interpreter lock, allocates nothing and checks no bounds.
+A kernel takes integers, C-contiguous arrays and structs, and returns an integer or nothing. It runs
+without the interpreter lock, allocates nothing, and checks bounds only under NUMBA_BOUNDSCHECK=1.
 """
 
 import ctypes
@@ -18,17 +18,18 @@ from hashlife.jit.marks import Helper, Kind, Primitive
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Numba's calling convention: where the result goes, where an exception goes, the argument; then a status.
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
 
 
-class _Kernel:
+class Kernel:
+    """Its code takes one array of words: a place for the result, each integer, and each array's address and shape."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+        self.function = function
         self._entries: dict[tuple[Kind, ...], tuple[Callable[..., int], machine.Code]] = {}
 
     def __call__(self, *arguments: Any) -> int:
-        words = [0, 0]
+        words = [0]
         kinds: list[Kind] = []
         for argument in arguments:
             if isinstance(argument, np.ndarray | np.void):
@@ -41,25 +42,29 @@ class _Kernel:
                 kinds.append(None)
         entry, _ = self._entries.get(tuple(kinds)) or self._load(tuple(kinds))
         packed = (ctypes.c_int64 * len(words))(*words)
-        address = ctypes.addressof(packed)
-        if entry(address, address + 8, address + 16):
-            raise RuntimeError(f"the kernel {self._function.__name__} raised an exception")
+        if entry(packed):
+            raise IndexError(f"the kernel {self.function.__name__} went out of bounds")
         return int(packed[0])
+
+    def address(self) -> int:
+        """For other kernels to call, if it takes integers alone."""
+        kinds = (None,) * self.function.__code__.co_argcount
+        return (self._entries.get(kinds) or self._load(kinds))[1].address
 
     def _load(self, kinds: tuple[Kind, ...]) -> tuple[Callable[..., int], machine.Code]:
         def lower() -> str:
             machine.announce_long_compile()
             from hashlife.jit.lowering import to_llvm
 
-            return to_llvm(self._function, kinds)
+            return to_llvm(self.function, kinds)
 
-        code = machine.load(self._function.__module__, f"{self._function.__name__}{kinds}", lower)
+        code = machine.load(self.function.__module__, f"{self.function.__name__}{kinds}", lower)
         return self._entries.setdefault(kinds, (_ENTRY(code.address), code))
 
 
 def kernel(function: Function) -> Function:
     """Mark a function that Python calls. It is compiled on first use."""
-    return cast(Function, _Kernel(function))
+    return cast(Function, Kernel(function))
 
 
 def helper(function: Function) -> Function:

@@ -23,7 +23,7 @@ ROWS = ir.VectorType(I64, LANES)
 
 def truth_table(inputs: int, function: Any) -> TruthTable:
     """The first input is the highest bit of the position in the table."""
-    return tuple(bool(function(*(row >> k & 1 for k in reversed(range(inputs))))) for row in range(1 << inputs))
+    return tuple(bool(function(*((row >> k) & 1 for k in reversed(range(inputs))))) for row in range(1 << inputs))
 
 
 _CHOICE = truth_table(3, lambda condition, then, otherwise: then if condition else otherwise)

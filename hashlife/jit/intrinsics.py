@@ -1,4 +1,4 @@
-"""What kernels need and numba lacks: records at raw addresses, prefetching and atomic stores.
+"""What kernels need and numba lacks: structs at raw addresses, prefetching and atomic stores.
 
 Every integer here is signed, since numba turns a mix of signed and unsigned into a float.
 """
@@ -20,6 +20,11 @@ _BYTES = ir.IntType(8).as_pointer()
 words_at = view_as(np.dtype(np.int64))
 slots_at = view_as(np.dtype(np.int32))
 bytes_at = view_as(np.dtype(np.uint8))
+
+
+def struct_type(*names: str) -> np.dtype[np.void]:
+    """Of 64-bit integers."""
+    return np.dtype([(name, "i8") for name in names])
 
 
 @helper
@@ -52,6 +57,16 @@ def call(builder: Any, address: Any, *arguments: Any) -> None:
     """Call the function at `address`, which takes 64-bit integers and returns nothing."""
     kind = ir.FunctionType(ir.VoidType(), [I64] * len(arguments))
     builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+@primitive
+def call_kernel(builder: Any, address: Any, *arguments: Any) -> None:
+    """Call a kernel by its `address`."""
+    with builder.goto_entry_block():
+        words = builder.alloca(I64, 1 + len(arguments))
+    for place, argument in enumerate(arguments, 1):
+        builder.store(argument, builder.gep(words, [I64(place)]))
+    builder.call(builder.inttoptr(address, ir.FunctionType(I32, [words.type]).as_pointer()), [words])
 
 
 @primitive

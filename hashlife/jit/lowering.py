@@ -1,4 +1,8 @@
-"""The only module that imports numba: from a marked function to LLVM code that needs nothing else."""
+"""The only module that imports numba: from a marked function to LLVM code that needs nothing else.
+
+It uses private parts of numba, which is why pyproject.toml caps its version: `_nrt`, `_getvalue`, `fndesc`,
+`get_call_template` and the calling convention.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,10 +18,19 @@ from hashlife.jit.marks import Helper, Kind, Primitive
 
 # Kernels allocate nothing, so they need no reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# Numba's functions take where the result goes, where an exception goes and their arguments, and return a status.
+_ENTRY = """
+define i32 @%s(ptr %%words) {
+  %%exception = alloca ptr
+  %%arguments = getelementptr i64, ptr %%words, i64 1
+  %%status = call i32 @"%s"(ptr %%words, ptr %%exception, ptr %%arguments)
+  ret i32 %%status
+}
+"""
 
 
 def to_llvm(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
-    """The entry point takes one array of words: each integer, and each array's address and shape."""
+    """The entry point is as `Kernel` describes it, and returns 0 unless the function raised."""
     signature = (types.CPointer(types.int64),)
     was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False  # Kernels cannot run as Python.
     try:
@@ -26,7 +39,7 @@ def to_llvm(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
         entry.compile(types.int64(*signature))
     finally:
         numba.config.DISABLE_JIT = was_disabled
-    return str(entry.inspect_llvm(signature).replace(entry.overloads[signature].fndesc.mangled_name, ENTRY_NAME))
+    return str(entry.inspect_llvm(signature)) + _ENTRY % (ENTRY_NAME, entry.overloads[signature].fndesc.mangled_name)
 
 
 @cache
@@ -99,4 +112,4 @@ def _make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list
         strides.insert(0, builder.mul(strides[0], length))
     data = builder.inttoptr(address, array.data.type)
     context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+    return array._getvalue()  # noqa: SLF001

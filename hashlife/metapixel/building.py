@@ -2,13 +2,15 @@
 
 from hashlife.errors import ArgumentError, LimitError, RuleError
 from hashlife.geometry import substitute
+from hashlife.io.load import Source, load
 from hashlife.metapixel import tile
 from hashlife.metapixel.origin import origin_comments
-from hashlife.pattern import Pattern, require_pattern
+from hashlife.pattern import Pattern
+from hashlife.rule import Rule
 from hashlife.rules import notation
-from hashlife.rules.rule import Rule
 from hashlife.runtime.limits import memory_cap
-from hashlife.runtime.quantities import count_of, within_limit
+from hashlife.runtime.quantities import Count, count_of
+from hashlife_rle.tree.box import ONE_CELL
 
 DEFAULT_MARGIN = 4
 DEEPEST = 8
@@ -16,15 +18,15 @@ _CREDIT = f"A grid of Brice Due's OTCA metapixels, which take {tile.PERIOD:,} ge
 
 
 def metafy(
-    pattern: Pattern, *, rule: Rule | str | None = None, margin: int = DEFAULT_MARGIN, depth: int = 1
+    pattern: Source, *, rule: Rule | str | None = None, margin: Count = DEFAULT_MARGIN, depth: int = 1
 ) -> Pattern:
     """A Life pattern that plays `pattern`, with `margin` off tiles on every side for it to grow into.
 
     The tile for the cell (x, y) has its corner at (2048x, 2048y). With a `depth` above 1, the result is
     metafied again.
     """
-    pattern = require_pattern(pattern) if rule is None else require_pattern(pattern).with_rule(rule)
-    margin, depth = within_limit(count_of(margin, "a margin"), "margins"), count_of(depth, "a depth")
+    pattern = load(pattern, rule=rule)
+    margin, depth = count_of(margin, "a margin"), count_of(depth, "a depth")
     if not depth:
         raise ArgumentError("a depth must be at least 1")
     if depth > DEEPEST:
@@ -37,8 +39,7 @@ def metafy(
 
 
 def _metafy_once(pattern: Pattern, margin: int) -> Pattern:
-    x, y, width, height = pattern.bounds or (0, 0, 1, 1)
-    grid = substitute.solid((x - margin, y - margin, width + 2 * margin, height + 2 * margin), memory_cap())
+    grid = substitute.solid((pattern.bounds or ONE_CELL).pad(margin), memory_cap())
     return tile.tiled(Pattern(grid), _programmed(pattern.rule)) ^ tile.tiled(pattern, tile.switch())
 
 
@@ -46,6 +47,6 @@ def _programmed(rule: Rule) -> Pattern:
     if rule.grid:
         raise RuleError(f"metapixels cannot play the bounded grid of {rule}; give a rule without one")
     for suffix, neighbours in notation.NEIGHBOURS.items():
-        if counts := notation.counts_of(rule.table, neighbours):
+        if counts := notation.counts_of(rule.life_like.table, neighbours):
             return tile.off_tile(*counts, suffix)
     raise RuleError(f"metapixels only count their neighbours, so they cannot play {rule}")

@@ -16,9 +16,9 @@ _LARGEST_TREE = 1 << 20
 
 
 def origin_comments(pattern: Pattern, depth: int) -> list[str]:
-    if pattern._tree.nbytes > _LARGEST_TREE:
+    if pattern.tree.nbytes > _LARGEST_TREE:
         return []
-    bare = Pattern(pattern._tree, pattern.rule)
+    bare = Pattern(pattern.tree, pattern.rule)
     lines = bare.to_text("rle" if pattern.population <= _MOST_RLE_CELLS else "mc").splitlines()
     return [f"metafied {depth} deep from: {line}" for line in lines]
 

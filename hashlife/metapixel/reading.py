@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from hashlife.errors import ArgumentError, FormatError, RuleError
 from hashlife.geometry import compare, substitute
+from hashlife.io.load import Source, load
 from hashlife.metapixel import tile
 from hashlife.metapixel.origin import origin_comments, read_origin
 from hashlife.metapixel.tile import PERIOD, PITCH, Cell
-from hashlife.pattern import Pattern, require_pattern
-from hashlife.rules.rule import LIFE, Rule
+from hashlife.pattern import Pattern
+from hashlife.rule import LIFE, Rule
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import count_of
@@ -16,15 +17,15 @@ from hashlife_rle.digits import to_text
 from hashlife_rle.tree.reframe import height_for, reframe
 
 
-def demetafy(pattern: Pattern, *, depth: int = 1, as_is: bool = False) -> Pattern:
+def demetafy(pattern: Source, *, depth: int = 1, as_is: bool = False) -> Pattern:
     """The pattern that the tiles hold, in their rule. After k periods, its generation is k.
 
     Beyond the rim no cell can be born, so a pattern that reaches it may go wrong. That is an error,
     unless `as_is` asks for whatever the tiles hold.
     """
-    if not count_of(depth, "a depth"):
+    if not (depth := count_of(depth, "a depth")):
         raise ArgumentError("a depth must be at least 1")
-    result = require_pattern(pattern)
+    result = load(pattern)
     for _ in range(depth):
         result = _demetafy_once(result, as_is)
     return result
@@ -41,7 +42,7 @@ def _demetafy_once(pattern: Pattern, as_is: bool) -> Pattern:
         return played
     if origin is not None and depth == 1 and played.generation and origin.rule == played.rule:
         truth = origin.advance(played.generation)
-        is_true = truth == played or compare.shift_between(truth._tree, played._tree, None, memory_cap())
+        is_true = truth == played or compare.shift_between(truth.tree, played.tree, None, memory_cap())
         fault = None if is_true else "has outgrown its grid"
     else:
         fault = _doubt(grid, played)
@@ -70,7 +71,7 @@ def _find_grid(pattern: Pattern) -> "_Grid":
         raise RuleError(f"metapixels work in Life, not in {pattern.rule}")
     if pattern.bounds:
         for overhang in (tile.OVERHANG, 0):  # The oldest files are cut off at the tiles' squares.
-            grid = _Grid(pattern, pattern.bounds[0] + overhang, pattern.bounds[1] + overhang)
+            grid = _Grid(pattern, pattern.bounds.x + overhang, pattern.bounds.y + overhang)
             if grid.tiles and grid.is_healthy:
                 return grid
             if grid.tiles and pattern.generation % PERIOD:
@@ -86,15 +87,15 @@ class _Grid:
         assert pattern.bounds
         self._first = ((x + PITCH // 2) // PITCH, (y + PITCH // 2) // PITCH)
         self._pattern = pattern.shift(PITCH * self._first[0] - x, PITCH * self._first[1] - y)
-        height = max(height_for(max(pattern.bounds[2:])), tile.HEIGHT)
-        self._tree = reframe(pattern._tree, x, y, height, memory_cap())
+        height = max(height_for(pattern.bounds.longer_side), tile.HEIGHT)
+        self.tree = reframe(pattern.tree, x, y, height, memory_cap())
         self.tiles = self.having(tile.ALWAYS_THERE)
 
     def having(self, cell: Cell) -> Pattern:
         """The tiles in which that cell is alive."""
-        if not self._tree.root:
+        if not self.tree.root:
             return Pattern()
-        return Pattern(substitute.probe(self._tree, tile.HEIGHT, *cell, memory_cap())).shift(*self._first)
+        return Pattern(substitute.probe(self.tree, tile.HEIGHT, *cell, memory_cap())).shift(*self._first)
 
     @property
     def is_healthy(self) -> bool:

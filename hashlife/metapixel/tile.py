@@ -11,6 +11,7 @@ import hashlife_catalog
 from hashlife.geometry import substitute
 from hashlife.pattern import Pattern
 from hashlife.runtime.limits import memory_cap
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.reframe import reframe
 
 HEIGHT, PITCH, OVERHANG, PERIOD = 6, 2048, 5, 35328
@@ -89,7 +90,7 @@ def changeable() -> Pattern:
     """Outside these cells, every healthy tile is the same at the end of every period."""
 
     def solid(left: int, top: int, right: int, bottom: int) -> Pattern:
-        return Pattern(substitute.solid((left, top, right - left + 1, bottom - top + 1), memory_cap()))
+        return Pattern(substitute.solid(Box.spanning(left, top, right, bottom), memory_cap()))
 
     outer, inner = PITCH - 1 + OVERHANG, PITCH - 1 - _FUSE_BAND
     band = solid(-OVERHANG, -OVERHANG, outer, outer) - solid(_FUSE_BAND, _FUSE_BAND, inner, inner)
@@ -101,6 +102,6 @@ def tiled(cells: Pattern, tile: Pattern) -> Pattern:
     """A copy of the tile for each live cell. What overhangs its square is laid in three more passes."""
     cap, result = memory_cap(), Pattern()
     for x, y in ((x, y) for x in (0, PITCH) for y in (0, PITCH)):
-        square = reframe(tile._tree, x - OVERHANG, y - OVERHANG, HEIGHT, cap)
-        result |= Pattern(substitute.substitute(cells._tree, square, cap))
+        square = reframe(tile.tree, x - OVERHANG, y - OVERHANG, HEIGHT, cap)
+        result |= Pattern(substitute.substitute(cells.tree, square, cap))
     return result

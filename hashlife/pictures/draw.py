@@ -1,74 +1,62 @@
 """One function that draws anything."""
 
-from hashlife.automata.ant.picture import AntDrawing
-from hashlife.automata.ant.run import AntRun
-from hashlife.automata.polygon.picture import PolygonDrawing
-from hashlife.automata.polygon.run import PolygonRun
-from hashlife.automata.worm.picture import WormDrawing
-from hashlife.automata.worm.run import WormRun
+from hashlife.automata.registry import BY_RUN, Run
 from hashlife.errors import ArgumentError, LimitError
+from hashlife.io.load import Source, load
 from hashlife.io.save import PathLike
-from hashlife.pattern import Pattern, checked_box
+from hashlife.pattern import BoxLike
+from hashlife.pictures.automaton import AutomatonDrawing
 from hashlife.pictures.drawing import Drawing, checked_path
 from hashlife.pictures.life import LifeDrawing
+from hashlife.rule import Rule
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.limits import memory_cap
-from hashlife.runtime.quantities import count_of
+from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.measure import Bounds
 
 LARGEST_SIZE, MOST_FRAMES = 10_000, 2000
 
 
 def draw(
-    subject: Pattern | AntRun | WormRun | PolygonRun,
-    path: PathLike,
+    subject: Source | Run,
+    path: PathLike | None = None,
     *,
-    generations: int | None = None,
-    box: Bounds | None = None,
-    size: int | None = None,
-    frames: int = 100,
+    generations: Count | None = None,
+    box: BoxLike | None = None,
+    whole: bool = False,
+    rule: Rule | str | None = None,
+    size: Count | None = None,
+    frames: Count = 100,
     progress: Progress | None = None,
-) -> int | None:
-    """Write a PNG, SVG or animated GIF, whose longer side has at most `size` pixels.
+) -> int | str | None:
+    """Write a PNG, SVG or animated GIF, whose longer side has at most `size` pixels. Without a path, return text.
 
-    `generations` and `box` are for patterns. A still shows the pattern that much later, and a GIF shows the
-    way there; without it, a GIF loops through one period. Without a box, ships that have flown off are left out.
-    If there are any, the number of their cells is returned.
+    `generations`, `box`, `whole` and `rule` are for patterns. A still shows the pattern that much later, and a GIF
+    shows the way there; without it, a GIF loops through one period. Unless `box` or `whole` is given, ships that
+    have flown off are left out. If a file lacks any, the number of their cells is returned.
     """
-    path = checked_path(path)
-    is_gif = path.suffix.lower() == ".gif"
-    size = (600 if is_gif else 1200) if size is None else count_of(size, "a size")
-    if not 0 < size <= LARGEST_SIZE or not 0 < count_of(frames, "frames") <= MOST_FRAMES:
-        raise LimitError(
-            f"a picture has from 1 to {LARGEST_SIZE:,} pixels a side, and from 1 to {MOST_FRAMES:,} frames"
-        )
-    if not isinstance(subject, Pattern) and (generations is not None or box is not None):
-        raise ArgumentError("generations and box are for patterns only")
-    what = f"a GIF of {frames:,} frames," if is_gif else "a picture"
-    needed = size * size * (2 * frames if is_gif else 6)
-    require_memory(needed, max(memory_cap(), 128 << 20), f"{what} {size:,} pixels a side{',' * is_gif}")
+    if isinstance(subject, Run) and (path is None or whole or (generations, box, rule) != (None, None, None)):
+        raise ArgumentError("text, generations, box, whole and rule are for patterns only")
+    path = None if path is None else checked_path(path)
+    size, frames = _checked_size(size, count_of(frames, "frames"), is_gif=bool(path and path.suffix.lower() == ".gif"))
     drawing: Drawing
-    match subject:
-        case Pattern():
-            drawing = life_drawing(subject, generations, box, size, progress)
-        case AntRun():
-            drawing = AntDrawing(subject, size, progress)
-        case WormRun():
-            drawing = WormDrawing(subject, size, progress)
-        case PolygonRun():
-            drawing = PolygonDrawing(subject, size)
-        case _:
-            raise ArgumentError(f"a {type(subject).__name__} cannot be drawn")
+    if isinstance(subject, Run):
+        drawing = AutomatonDrawing(*BY_RUN[type(subject)](subject), size, progress)
+    else:
+        drawing = LifeDrawing(load(subject, rule=rule), generations, box, whole, size, progress)
+        if path is None:
+            return drawing.text()
+    assert path
     drawing.save(path, frames)
     return drawing.cells_left_out or None
 
 
-def life_drawing(
-    pattern: Pattern, generations: int | None, box: Bounds | None, size: int, progress: Progress | None
-) -> LifeDrawing:
-    if box is not None and not all((box := checked_box(box))[2:]):
-        raise ArgumentError("a box to draw must not be empty")
-    return LifeDrawing(
-        pattern, None if generations is None else count_of(generations, "generations"), box, size, progress
-    )
+def _checked_size(size: Count | None, frames: int, is_gif: bool) -> tuple[int, int]:
+    size = (600 if is_gif else 1200) if size is None else count_of(size, "a size")
+    if not 0 < size <= LARGEST_SIZE or not 0 < frames <= MOST_FRAMES:
+        raise LimitError(
+            f"a picture has from 1 to {LARGEST_SIZE:,} pixels a side, and from 1 to {MOST_FRAMES:,} frames"
+        )
+    what = f"a GIF of {frames:,} frames, {size:,} pixels a side," if is_gif else f"a picture {size:,} pixels a side"
+    require_memory(size * size * (2 * frames if is_gif else 6), max(memory_cap(), 128 << 20), what)
+    return size, frames

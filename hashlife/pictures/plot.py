@@ -6,12 +6,13 @@ from typing import IO
 
 from hashlife.analysis.api import lifespan
 from hashlife.errors import LimitError, about_file
+from hashlife.io.load import Source, load
 from hashlife.io.save import PathLike
-from hashlife.pattern import Pattern, require_pattern
-from hashlife.pictures.drawing import checked_path, plain_text
+from hashlife.pictures.drawing import checked_path
+from hashlife.render.svg import plain_text
 from hashlife.runtime.atomic import replacing
-from hashlife.runtime.budget import Progress, Reporter
-from hashlife.runtime.quantities import count_of, within_limit
+from hashlife.runtime.budget import Budget, Progress
+from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.digits import to_text
 
 SUFFIXES = (".png", ".svg", ".pdf", ".csv")
@@ -24,23 +25,23 @@ Series = list[tuple[int, int]]
 
 
 def populations(
-    pattern: Pattern,
-    generations: int,
+    pattern: Source,
+    generations: Count,
     *,
     log: bool | None = None,
-    points: int = DEFAULT_POINTS,
+    points: Count = DEFAULT_POINTS,
     progress: Progress | None = None,
 ) -> Series:
     """Exact (generation, population) pairs, about `points` of them at most.
 
     They are evenly spaced, or with `log` ever further apart. That is the default beyond a million generations.
     """
-    generations = within_limit(count_of(generations, "generations"), "generations")
-    if not 2 <= count_of(points, "points") <= MOST_POINTS:
+    pattern, generations, points = load(pattern), count_of(generations, "generations"), count_of(points, "points")
+    if not 2 <= points <= MOST_POINTS:
         raise LimitError(f"a plot has from 2 to {MOST_POINTS:,} points")
-    series, done, report = [], 0, Reporter(progress, max(generations, 1))
+    series, done, budget = [], 0, Budget(max(generations, 1), progress)
     for time in _times(generations, _is_log(log, generations), points):
-        pattern = require_pattern(pattern).advance(time - done, progress=report.from_generation(done))
+        pattern = pattern.advance(time - done, progress=budget.part(start=done).report)
         series.append((pattern.generation, pattern.population))
         done = time
     return series
@@ -65,18 +66,18 @@ def csv_text(series: Series) -> str:
 
 
 def plot(
-    pattern: Pattern,
+    pattern: Source,
     path: PathLike,
     *,
-    generations: int,
+    generations: Count,
     log: bool | None = None,
-    points: int = DEFAULT_POINTS,
+    points: Count = DEFAULT_POINTS,
     progress: Progress | None = None,
 ) -> None:
     """Write the `populations` as CSV, or as a PNG, SVG or PDF chart with the lifespan marked."""
     path = checked_path(path, SUFFIXES)
-    kind = path.suffix.lower()[1:]
-    if kind != "csv" and (require_pattern(pattern).generation + count_of(generations, "generations")) >> _CHART_BITS:
+    kind, pattern, generations = path.suffix.lower()[1:], load(pattern), count_of(generations, "generations")
+    if kind != "csv" and (pattern.generation + generations) >> _CHART_BITS:
         raise LimitError(f"a chart must end before generation 2^{_CHART_BITS}; CSV has no such limit")
     series = populations(pattern, generations, log=log, points=points, progress=progress)
     with about_file(path), replacing(path) as file:

@@ -10,12 +10,15 @@ import numpy as np
 from pysat.card import ITotalizer
 from pysat.solvers import Cadical195
 
-from hashlife.rules.rule import Rule
+from hashlife.errors import ArgumentError
+from hashlife.rule import Rule
+from hashlife.runtime.budget import Budget, Progress
 
 Cell = tuple[int, int]
 Layer = Mapping[Cell, int]
 """The literal of each cell in one generation. Cells that it lacks are dead."""
 
+DEFAULT_SECONDS = 60
 TRUE, FALSE = 1, -1
 _AROUND = [(dx, dy) for dy, dx in product((-1, 0, 1), repeat=2)]
 _SECONDS_PER_SLICE = 0.1
@@ -23,10 +26,22 @@ _CELLS_PER_SLICE = 200
 _BYTES_PER_CLAUSE = 178
 
 
+def time_budget(seconds: float, progress: Progress | None) -> Budget:
+    """Its progress is in milliseconds."""
+    if not isinstance(seconds, int | float) or not 0 < seconds < 1e9:
+        raise ArgumentError("a time limit must be a positive number of seconds")
+    return Budget(int(1000 * seconds) + 1, progress, seconds=seconds)
+
+
+def has_time(budget: Budget) -> bool:
+    budget.report(min(int(1000 * budget.elapsed), budget.total - 1))
+    return not budget.is_used_up
+
+
 @lru_cache(maxsize=8)
 def clause_templates(table: int) -> list[tuple[list[int], list[int]]]:
     """Every shortest clause that the rule implies, as places and signs. The tenth place is the next state."""
-    fates = np.array([table >> cells & 1 for cells in range(512)], bool)
+    fates = np.array([(table >> cells) & 1 for cells in range(512)], bool)
     impossible = np.stack([fates, ~fates], axis=1).reshape((2,) * 10)
     for axis in range(10):  # A third value on each axis stands for "either way".
         impossible = np.concatenate([impossible, impossible.all(axis, keepdims=True)], axis)
@@ -39,7 +54,7 @@ def clause_templates(table: int) -> list[tuple[list[int], list[int]]]:
 
 def bytes_per_cell(rule: Rule) -> int:
     """About what a solver takes for one cell's clauses, once it has worked on them for a while."""
-    return 1000 + _BYTES_PER_CLAUSE * len(clause_templates(rule.table))
+    return 1000 + _BYTES_PER_CLAUSE * len(clause_templates(rule.life_like.table))
 
 
 class Formula:
@@ -74,7 +89,7 @@ class Formula:
                 for x, y in ordered[start : start + _CELLS_PER_SLICE]
             ]
             literals = np.array(rows)
-            for places, signs in clause_templates(self._rule.table):
+            for places, signs in clause_templates(self._rule.life_like.table):
                 clauses = literals[:, places] * signs
                 self._solver.append_formula(clauses[(clauses != TRUE).all(axis=1)].tolist())
             yield

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hashlife.errors import ArgumentError, RuleError
-from hashlife.pattern import Pattern, require_pattern
-from hashlife.predecessors.clock import DEFAULT_SECONDS, Clock
+from hashlife.io.load import Source, load
+from hashlife.pattern import BoxLike, Pattern, checked_box
+from hashlife.predecessors.formula import DEFAULT_SECONDS, has_time, time_budget
 from hashlife.predecessors.questions import Goal, Question, Solvers
-from hashlife.runtime.budget import Progress
+from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.limits import memory_cap
-from hashlife.runtime.quantities import count_of
-from hashlife_rle.tree.measure import Bounds
+from hashlife.runtime.quantities import Count, count_of
 
 DEFAULT_MARGIN = 12
 _RINGS = (0, 2, 4)
@@ -37,11 +37,11 @@ class Predecessor:
 
 
 def predecessor(
-    pattern: Pattern,
+    pattern: Source,
     *,
-    generations: int = 1,
-    box: Bounds | None = None,
-    margin: int = DEFAULT_MARGIN,
+    generations: Count = 1,
+    box: BoxLike | None = None,
+    margin: Count = DEFAULT_MARGIN,
     fewest: bool = False,
     seconds: float = DEFAULT_SECONDS,
     progress: Progress | None = None,
@@ -51,23 +51,25 @@ def predecessor(
     With a `box`, ask only whether its contents can appear, whatever appears around them. With `fewest`,
     go on to look for parents with fewer cells.
     """
-    if require_pattern(pattern).rule.grid:
+    pattern, box = load(pattern), None if box is None else checked_box(box)
+    generations, margin = count_of(generations, "generations"), count_of(margin, "a margin")
+    if pattern.rule.grid:
         raise RuleError(f"parents are only looked for on the plane, not on the bounded grid of {pattern.rule}")
-    if not count_of(generations, "generations"):
+    if not generations:
         raise ArgumentError("go back at least one generation")
-    goal, clock = Goal(pattern, generations, box), Clock(seconds, progress)
+    goal, budget = Goal(pattern, generations, box), time_budget(seconds, progress)
     # Nothing is gained by counting cells within a margin so narrow that it forces a dense parent.
-    widths = range(min(2 if fewest else 1, count_of(margin, "a margin")), min(margin, 200) + 1)
+    widths = range(min(2 if fewest else 1, margin), min(margin, 200) + 1)
     margins = [width for width in widths if (width < 5 or width % 2 == 0) and box is None and goal.fits(width + 1)]
     rings = [count for count in (_RINGS if box is None else [0]) if goal.fits(count + generations)]
     searches = [Question(goal, width, is_finite=True) for width in margins]
     proofs = [Question(goal, count, is_finite=False) for count in rings]
     solvers = Solvers()
     try:
-        if answer := _take_turns(searches, proofs, solvers, clock):
+        if answer := _take_turns(searches, proofs, solvers, budget):
             question, has_parent = answer
             solvers.keep_only(question)
-            return _found(question, fewest, clock, solvers) if has_parent else _impossible(goal)
+            return _found(question, fewest, budget, solvers) if has_parent else _impossible(goal)
     finally:
         solvers.keep_only(None)
     if searches or proofs:
@@ -77,11 +79,11 @@ def predecessor(
 
 
 def _take_turns(
-    searches: list[Question], proofs: list[Question], solvers: Solvers, clock: Clock
+    searches: list[Question], proofs: list[Question], solvers: Solvers, budget: Budget
 ) -> tuple[Question, bool] | None:
     """The question that settles it, and its verdict. Those that settle nothing are taken off the lists."""
     running = 1
-    while (searches or proofs) and clock.is_running():
+    while (searches or proofs) and has_time(budget):
         for question in proofs[:1] + searches[:running]:
             verdict = solvers.work(question)
             if verdict is not None:
@@ -108,18 +110,18 @@ def _impossible(goal: Goal) -> Predecessor:
     return Predecessor("garden-of-eden", f"no pattern, finite or not, turns into {what}")
 
 
-def _found(question: Question, fewest: bool, clock: Clock, solvers: Solvers) -> Predecessor:
+def _found(question: Question, fewest: bool, budget: Budget, solvers: Solvers) -> Predecessor:
     goal, is_fewest = question.goal, False
     cells = question.formula.live_cells(question.first)
     spare = (memory_cap() - question.nbytes) // _BYTES_PER_COUNTING_CLAUSE
     if fewest and len(cells) * len(question.first) <= min(_MOST_COUNTING_CLAUSES, spare):
         for verdict in question.formula.thin_out(list(question.first.values())):
             cells, is_fewest = question.formula.live_cells(question.first), verdict is False
-            if not clock.is_running() or solvers.is_over_cap:
+            if not has_time(budget) or solvers.is_over_cap:
                 break
     parent = Pattern.from_cells(cells, goal.pattern.rule)
     child = parent.advance(goal.generations)
-    if (child if question.is_finite else child.crop(*goal.box or ())) != goal.pattern:
+    if (child.crop(goal.box) if goal.box else child) != goal.pattern:
         raise AssertionError("the solver's parent does not turn into the pattern")
     parent = replace(parent, generation=max(goal.pattern.generation - goal.generations, 0))
     what = "the box's contents, perhaps with other cells around them" if goal.box else "it"

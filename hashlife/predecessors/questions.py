@@ -9,7 +9,7 @@ from hashlife.errors import LimitError, MemoryCapError
 from hashlife.pattern import Pattern
 from hashlife.predecessors.formula import TRUE, Cell, Formula, bytes_per_cell
 from hashlife.runtime.limits import memory_cap
-from hashlife_rle.tree.measure import Bounds
+from hashlife_rle.tree.box import Box
 
 MOST_CELLS = 40_000
 """The most cells, dead or alive, in one question to the solver, all generations counted."""
@@ -21,8 +21,8 @@ _SLACK_BYTES = 64 << 20
 
 
 class Goal:
-    def __init__(self, pattern: Pattern, generations: int, box: Bounds | None) -> None:
-        self.pattern = pattern if box is None else pattern.crop(*box)
+    def __init__(self, pattern: Pattern, generations: int, box: Box | None) -> None:
+        self.pattern = pattern if box is None else pattern.crop(box)
         self.generations, self.box = generations, box
         if self.pattern.population > MOST_CELLS:
             raise self._too_large()
@@ -37,17 +37,17 @@ class Goal:
         return LimitError(f"the search would pass the limit of {MOST_CELLS:,} cells, dead or alive, in all generations")
 
     def size(self, margin: int) -> int:
-        return self.generations * max(sum((w + 2 * margin) * (h + 2 * margin) for _, _, w, h in self._boxes), 1)
+        return self.generations * max(sum(box.pad(margin).area for box in self._boxes), 1)
 
     def fits(self, margin: int) -> bool:
         return self.size(margin) <= min(MOST_CELLS, memory_cap() // bytes_per_cell(self.pattern.rule))
 
     def region(self, margin: int) -> set[Cell]:
-        spans = [(range(x - margin, x + w + margin), range(y - margin, y + h + margin)) for x, y, w, h in self._boxes]
-        return {(x, y) for xs, ys in spans for x in xs for y in ys}
+        padded = [box.pad(margin) for box in self._boxes]
+        return {(x, y) for box in padded for x in range(box.x, box.right + 1) for y in range(box.y, box.bottom + 1)}
 
 
-def _cluster_boxes(cells: set[Cell]) -> list[Bounds]:
+def _cluster_boxes(cells: set[Cell]) -> list[Box]:
     """A box for each group of cells, so that the empty space between far groups is left out."""
     squares: dict[Cell, list[Cell]] = {}
     for x, y in cells:
@@ -61,7 +61,7 @@ def _cluster_boxes(cells: set[Cell]) -> list[Bounds]:
                 reached.append(near)
                 members += squares.pop(near)
         (left, top), (right, bottom) = np.array(members, object).min(axis=0), np.array(members, object).max(axis=0)
-        boxes.append((left, top, right - left + 1, bottom - top + 1))
+        boxes.append(Box.spanning(left, top, right, bottom))
     return boxes
 
 

@@ -10,9 +10,8 @@ from itertools import groupby, product
 
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.pattern import Pattern
-from hashlife.predecessors.clock import DEFAULT_SECONDS, Clock
-from hashlife.predecessors.formula import Cell, Formula
-from hashlife.rules.rule import LIFE, Rule
+from hashlife.predecessors.formula import DEFAULT_SECONDS, Cell, Formula, has_time, time_budget
+from hashlife.rule import LIFE, Rule
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.quantities import count_of
 
@@ -36,7 +35,7 @@ def twins(
     progress: Progress | None = None,
 ) -> Twins:
     """Look for the smallest twins, in squares of a side up to `size`."""
-    rule, clock = Rule.parse(rule), Clock(seconds, progress)
+    rule, budget = Rule.parse(rule), time_budget(seconds, progress)
     if rule.grid:
         raise RuleError(f"twins are only looked for on the plane, not on the bounded grid of {rule}")
     if not SMALLEST <= count_of(size, "a size") <= LARGEST:
@@ -45,7 +44,7 @@ def twins(
         best, is_finished = None, True
         for pair in _search(rule, side):
             best = pair or best
-            if not clock.is_running():
+            if not has_time(budget):
                 is_finished = False
                 break
         if best:

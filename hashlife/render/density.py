@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife_rle.tree.measure import Bounds
-from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree
+from hashlife_rle.tree.box import Box
+from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, occupied
 
 Pixels = NDArray[np.uint8]
 
@@ -21,17 +21,18 @@ _FAINTEST = 0.24
 _weights: WeakKeyDictionary[Quadtree, list[NDArray[np.float32]]] = WeakKeyDictionary()
 
 
-def shades(tree: Quadtree, level: int, window: Bounds) -> Pixels:
+def shades(tree: Quadtree, level: int, window: Box) -> Pixels:
     """0 is empty and 255 as dense as the window gets. The window is given in pixels."""
     left, top, width, height = window
-    left, top = left - (tree.x + (1 << level >> 1) >> level), top - (tree.y + (1 << level >> 1) >> level)
+    half_pixel = (1 << level) // 2
+    left, top = left - ((tree.x + half_pixel) >> level), top - ((tree.y + half_pixel) >> level)
     stamp_height = max(level + _STAMP_LEVELS - LEAF_LEVEL, 0)
     ids, x, y = np.array([[tree.root]], np.int32), 0, 0
     image = np.zeros((height, width), np.uint8)
     if level >= tree.height + LEAF_LEVEL:
         return _pasted(image, np.array([[255 * bool(tree.root)]], np.uint8), -left, -top)
     for current in range(tree.height, min(stamp_height, tree.height), -1):
-        ids, side = _spread(tree.layer(current)[ids].reshape(*ids.shape, 2, 2)), LEAF_SIDE << current - 1 >> level
+        ids, side = _spread(tree.layer(current)[ids].reshape(*ids.shape, 2, 2)), (LEAF_SIDE << (current - 1)) >> level
         columns, rows = (_overlap(start, length, side) for start, length in ((left - x, width), (top - y, height)))
         ids, x, y = ids[rows, columns], x + columns.start * side, y + rows.start * side
         if not ids.any():
@@ -61,14 +62,14 @@ def _pasted(image: Pixels, part: Pixels, x: int, y: int) -> Pixels:
 def _stamps(tree: Quadtree, height: int, ids: Ids, level: int) -> Pixels:
     """A square of density codes for each of the ids."""
     distinct, places = np.unique(ids, return_inverse=True)
-    side = LEAF_SIDE << height >> level
+    side = (LEAF_SIDE << height) >> level
     if side == 1:
         stamps = _codes(_layer_weights(tree)[height][distinct])
     elif height:
         quarters = _stamps(tree, height - 1, tree.layer(height)[distinct], level)
         stamps = quarters.reshape(-1, 2, 2, side // 2, side // 2).transpose(0, 1, 3, 2, 4)
     else:
-        block, rows = 1 << level, tree.leaves[distinct]
+        block, rows = 1 << level, occupied(tree.leaves[distinct])
         masks = np.uint32((1 << block) - 1) << np.arange(0, LEAF_SIDE, block, dtype=np.uint32)
         counts = np.bitwise_count(rows[:, :, None] & masks).reshape(-1, side, block, side).sum(axis=2, dtype=np.uint16)
         stamps = _codes(np.arange(block * block + 1, dtype=np.float32) / (block * block))[counts]
@@ -84,7 +85,7 @@ def _codes(densities: NDArray[np.floating]) -> Pixels:
 def _layer_weights(tree: Quadtree) -> list[NDArray[np.float32]]:
     """Each node's population, as a share of the greatest in its layer. Only the empty node has 0."""
     if tree not in _weights:
-        layers = [np.bitwise_count(tree.leaves).sum(axis=1, dtype=np.float32) / LEAF_SIDE**2]
+        layers = [np.bitwise_count(occupied(tree.leaves)).sum(axis=1, dtype=np.float32) / LEAF_SIDE**2]
         for layer in tree.layers():
             sums = layers[-1][layer].sum(axis=1)
             layers.append(np.where(sums > 0, np.maximum(sums / max(sums.max(), 1e-20), 1e-20), 0).astype(np.float32))

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from hashlife.render.density import Pixels, shades
-from hashlife.render.framing import View, interesting_box, padded
-from hashlife.rules.rule import Rule
+from hashlife.render.framing import View
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
 Colour = tuple[int, int, int]
@@ -33,7 +33,7 @@ LIFE_PALETTE = [BACKGROUND, LINES, *blend([BACKGROUND, (30, 90, 130), (50, 190, 
 
 def enlarged(pixels: Pixels, zoom: int) -> Pixels:
     """Cells that are large enough get lines between them."""
-    large = pixels.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    large = pixels.repeat(zoom, axis=0).repeat(zoom, axis=1) if zoom > 1 else pixels
     if zoom >= _LEAST_RULED_ZOOM:
         large[::zoom] = large[:, ::zoom] = GRID_LINE
     return large
@@ -54,5 +54,5 @@ def life_image(tree: Quadtree, view: View) -> Image.Image:
     return image_of(enlarged(shades(tree, view.level, view.window), view.zoom), LIFE_PALETTE)
 
 
-def preview(tree: Quadtree, rule: Rule, side: int) -> bytes:
-    return png_bytes(life_image(tree, View.of(padded(interesting_box(tree, rule)), side, side)))
+def preview(tree: Quadtree, box: Box, side: int) -> bytes:
+    return png_bytes(life_image(tree, View.of(box, side, side)))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.errors import RuleError
-from hashlife_rle.tree.measure import Bounds
+from hashlife_rle.tree.box import Box
 
 Coordinates = NDArray[np.int64]
 
@@ -79,12 +79,17 @@ class Grid:
             return -(width // 2), -(height // 2)
         return self.left, self.top
 
-    def clearance(self, box: Bounds) -> int:
+    def clearance(self, box: Box) -> int:
         """The least number of cells between a box and an edge; negative if it sticks out."""
-        x, y, width, height = box
-        across = [x - self.left, self.left + self.width - x - width] if self.width else []
-        down = [y - self.top, self.top + self.height - y - height] if self.height else []
+        across = [box.x - self.left, self.left + self.width - 1 - box.right] if self.width else []
+        down = [box.y - self.top, self.top + self.height - 1 - box.bottom] if self.height else []
         return min(across + down)
+
+    def around(self, box: Box) -> Box:
+        """The grid, with an endless side cut down to that of the box."""
+        x, width = (self.left, self.width) if self.width else (box.x, box.width)
+        y, height = (self.top, self.height) if self.height else (box.y, box.height)
+        return Box(x, y, width, height)
 
     def inside(self, xs: Coordinates, ys: Coordinates) -> tuple[Coordinates, Coordinates]:
         """For places just outside a joined edge, the cells that they are. All count from the grid's corner."""

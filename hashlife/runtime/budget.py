@@ -1,35 +1,95 @@
-"""Progress callbacks, and how often they are called."""
+"""One way to limit, follow and stop long work."""
 
+import math
 import time
 from collections.abc import Callable
 
+from hashlife.errors import HashlifeError
+
 Progress = Callable[[int, int], object]
-"""Called now and then with the work done and the work asked for. An exception from it stops the work."""
-
-SECONDS_PER_REPORT = 0.1
+"""Called now and then with how much is done and how much was asked for. An exception from it stops the work."""
 
 
-class PostponedError(Exception):
-    """Raised by a callback to stop a step but keep its memos, for a shorter step that will follow."""
+class CancelledError(HashlifeError):
+    """It is raised only where work can stop cleanly, so the engine keeps its memos."""
 
 
-class Reporter:
-    """Passes on a report at most ten times a second, and never one that goes backwards."""
+class OutOfBudgetError(HashlifeError):
+    """Whoever set the limit catches this, and answers that the question is undecided."""
 
-    def __init__(self, progress: Progress | None, total: int) -> None:
-        self._progress, self._total, self._done = progress, total, 0
-        self._due_at = time.monotonic() + SECONDS_PER_REPORT
+
+class Budget:
+    """Work is counted in the units of `costs`. Unlike time, it is the same on every machine."""
+
+    def __init__(
+        self,
+        total: int = 1,
+        progress: Progress | None = None,
+        *,
+        work: float = math.inf,
+        seconds: float = math.inf,
+        seconds_per_report: float = 0.1,
+        whole: "Budget | None" = None,
+        start: int | None = None,
+    ) -> None:
+        self.total, self.work, self.spent = total, work, 0
+        self._progress, self._seconds_per_report = progress, seconds_per_report
+        self._began = time.monotonic()
+        self._deadline = self._began + seconds
+        self._due_at = self._began + seconds_per_report
+        self._done = 0
+        self._is_cancelled = False
+        self._whole, self._start = whole, start
+
+    def part(self, *, work: float = math.inf, start: int | None = None) -> "Budget":
+        """What it spends, this one spends. Its reports count from `start`, or else only show that work goes on."""
+        return Budget(work=work, whole=self, start=start)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def left(self) -> int:
+        """Of the work, which must be limited."""
+        return max(int(self.work) - self.spent, 0)
+
+    @property
+    def is_used_up(self) -> bool:
+        return self.spent >= self.work or time.monotonic() >= self._deadline
 
     @property
     def is_due(self) -> bool:
-        return self._progress is not None and time.monotonic() >= self._due_at
+        """Whether a report would have any effect, for those who must work to know how far they are."""
+        if self._whole:
+            return self._whole.is_due
+        return self._is_cancelled or (self._progress is not None and time.monotonic() >= self._due_at)
 
-    def __call__(self, done: int) -> None:
-        if self._progress and self.is_due:
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self._whole:
+            self._whole.spend(work)
+
+    def check(self) -> None:
+        """For work that cannot stop by itself where it is."""
+        if self.is_used_up:
+            raise OutOfBudgetError("the work ran out")
+
+    def cancel(self) -> None:
+        """The next report raises. Any thread may call this."""
+        self._is_cancelled = True
+
+    def report(self, done: int, _total: int = 0) -> None:
+        """It passes for a `Progress`. Reports are thinned out, and never go backwards."""
+        if self._whole:
+            self._whole.report(0 if self._start is None else self._start + done)
+        elif self._progress and self.is_due:
             self._done = max(self._done, done)
-            self._progress(self._done, self._total)
-            self._due_at = time.monotonic() + SECONDS_PER_REPORT
+            self._progress(self._done, self.total)
+            self._due_at = time.monotonic() + self._seconds_per_report
+        if self._is_cancelled:
+            raise CancelledError("cancelled")
 
-    def from_generation(self, start: int) -> Progress:
-        """A callback for a part of the work that begins at `start`."""
-        return lambda done, _: self(start + done)
+    def finish(self) -> None:
+        if self._progress:
+            self._progress(self.total, self.total)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.io.soup_ids import encoded, soup_cells, spell_id, symmetry_named
 from hashlife.pattern import Pattern
-from hashlife.rules.rule import Rule
-from hashlife.runtime.quantities import count_of
+from hashlife.rule import Rule
+from hashlife.runtime.quantities import Count, count_of
 
 MOST_LONGEST = 10_000
 
@@ -24,7 +24,7 @@ class Config:
     limit: int | None
 
     @staticmethod
-    def checked(seed: str, rule: Rule | str, symmetry: str, longest: int, limit: int | None) -> "Config":
+    def checked(seed: str, rule: Rule | str, symmetry: str, longest: Count, limit: Count | None) -> "Config":
         encoded(seed)
         if (rule := Rule.parse(rule)).grid:
             raise RuleError(f"soups are searched on the unbounded plane, and rule {rule} has a grid")

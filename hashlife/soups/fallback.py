@@ -6,11 +6,15 @@ while, which is cheap, and examined only if its population then holds or grows s
 
 from itertools import pairwise
 
-from hashlife.analysis.api import lifespan_within
+from hashlife.analysis.context import Context
+from hashlife.analysis.findings import Findings
 from hashlife.analysis.report.results import Lifespan
-from hashlife.engine import engine
+from hashlife.engine.engine import Engine
+from hashlife.engine.stride import Stride
 from hashlife.pattern import Pattern
-from hashlife.runtime import meter
+from hashlife.runtime.budget import Budget
+from hashlife.runtime.limits import Limits, memory_cap
+from hashlife_rle.tree import measure
 
 _WORK = 8_000_000
 """Enough to prove that a switch engine goes on for ever."""
@@ -24,21 +28,25 @@ def analyse(soup: Pattern, limit: int | None) -> Lifespan:
     """With a `limit`, there is no trial."""
     if limit is None and (obstacle := _trial(soup)):
         return Lifespan("undecided", False, obstacle)
-    return lifespan_within(soup, limit, _WORK)
+    return Findings(Context(soup.tree, soup.rule, limit, work=_WORK, engine=fresh_engine())).lifespan()
+
+
+def fresh_engine() -> Engine:
+    """With no memos and one thread, its work is the same every time."""
+    return Engine(Limits(memory_cap(), 1))
 
 
 def _trial(soup: Pattern) -> str | None:
-    populations, stride = [], 512
-    with engine.afresh():
-        start = meter.reading()
-        while soup.generation < _TRIAL_GENERATIONS[-1]:
-            if (before := meter.reading()) - start > _TRIAL_WORK:
-                return f"it is still chaotic at generation {soup.generation:,}, with {soup.population:,} cells"
-            soup = soup.advance(stride)
-            populations += [soup.population] * (soup.generation in _TRIAL_GENERATIONS)
-            if meter.reading() - before < _TRIAL_WORK // 16 and soup.generation % (2 * stride) == 0:
-                stride = min(2 * stride, _TRIAL_GENERATIONS.step)
+    engine, budget, tree, now = fresh_engine(), Budget(), soup.tree, 0
+    populations, stride = [], Stride(512, cheap=_TRIAL_WORK // 16, longest=_TRIAL_GENERATIONS.step)
+    while now < _TRIAL_GENERATIONS[-1]:
+        if (before := budget.spent) > _TRIAL_WORK:
+            return f"it is still chaotic at generation {now:,}, with {measure.population(tree):,} cells"
+        tree, now = engine.advance(tree, soup.rule, stride.generations, budget), now + stride.generations
+        stride.note(budget.spent - before)
+        if now in _TRIAL_GENERATIONS:
+            populations.append(measure.population(tree))
     gains = [later - earlier for earlier, later in pairwise(populations)]
     if max(gains) - min(gains) > _STEADY_SLACK + max(gains) // 4:
-        return f"it still changes irregularly at generation {soup.generation:,}, with {soup.population:,} cells"
+        return f"it still changes irregularly at generation {now:,}, with {populations[-1]:,} cells"
     return None

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hashlife.analysis.api import lifespan_given_bound
+from hashlife.analysis.context import DEFAULT_LIMIT, Context
+from hashlife.analysis.findings import lifespan_given_bound
 from hashlife.errors import RuleError
-from hashlife.rules.rule import Rule
+from hashlife.rule import Rule
 from hashlife.soups import fallback
 from hashlife.soups.config import Config
 from hashlife.soups.kernel.naming import Namer
@@ -82,4 +83,5 @@ def _analyse(config: Config, number: int, totals: Totals) -> int:
 
 def prove(config: Config, number: int, age: int) -> int | None:
     """The lifespan of a soup that has settled by that age."""
-    return lifespan_given_bound(config.pattern(number), age)
+    soup = config.pattern(number)
+    return lifespan_given_bound(Context(soup.tree, soup.rule, DEFAULT_LIMIT, engine=fallback.fresh_engine()), age)

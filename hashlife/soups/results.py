@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hashlife.analysis.report.census import most_common_first
-from hashlife.analysis.report.naming import common_name
+from hashlife.analysis.report.naming import names_of
 from hashlife.io.load import soup
 from hashlife.pattern import Pattern
 from hashlife.soups.config import Config
@@ -57,7 +57,7 @@ class SoupSearch:
             config.rule,
             config.symmetry,
             census,
-            {code: name for code in census if (name := common_name(code))},
+            names_of(census),
             {code: tuple(map(config.id_of, totals.samples[code])) for code in census if census[code] <= rarest},
             tuple(LongLived(config.id_of(number), lifespan) for number, lifespan in totals.longest),
             tuple(Unsettled(config.id_of(number), proved, why) for number, proved, why in sorted(totals.growing)),

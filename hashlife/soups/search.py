@@ -13,15 +13,16 @@ import numpy as np
 
 from hashlife.errors import ArgumentError, HashlifeError, LimitError
 from hashlife.io.save import PathLike, as_path
-from hashlife.rules.rule import LIFE, Rule
-from hashlife.runtime.budget import Progress, Reporter
-from hashlife.runtime.limits import MOST_THREADS, available_cores, processes_with_room
-from hashlife.runtime.quantities import count_of
+from hashlife.rule import LIFE, Rule
+from hashlife.runtime.budget import Budget, Progress
+from hashlife.runtime.limits import DEFAULT_LIMITS, MOST_THREADS, available_cores
+from hashlife.runtime.quantities import Count, count_of
 from hashlife.soups import jobs, storage
 from hashlife.soups.config import Config
 from hashlife.soups.results import SoupSearch
 from hashlife.soups.totals import OLDEST, Totals
-from hashlife.soups.workers.pool import LocalPool, Task, Workers
+from hashlife.soups.workers.local import LocalPool
+from hashlife.soups.workers.pool import Task, Workers
 
 MOST_SOUPS = 10**18
 SECONDS_PER_SAVE = 5.0
@@ -33,13 +34,13 @@ _MOST_CONTENDERS = 1 << 17
 
 
 def search_soups(
-    soups: int,
+    soups: Count,
     *,
     seed: str,
     rule: Rule | str = LIFE,
     symmetry: str = "C1",
-    longest: int = 10,
-    limit: int | None = None,
+    longest: Count = 10,
+    limit: Count | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     path: PathLike | None = None,
@@ -70,7 +71,7 @@ def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Wo
         from hashlife.soups.workers.cluster import Cluster
 
         return Cluster(scheduler)
-    count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, processes_with_room())
+    count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, DEFAULT_LIMITS.processes_with_room())
     return LocalPool(count) if count > 1 else Workers()
 
 
@@ -81,7 +82,7 @@ class _Search:
         self, config: Config, totals: Totals, soups: int, path: Path | None, progress: Progress | None
     ) -> None:
         self.totals, self._config, self._soups, self._path = totals, config, soups, path
-        self._report, self._progress = Reporter(progress, soups), progress
+        self._budget = Budget(soups, progress)
         self._batch, self._save_at = _FIRST_BATCH, time.monotonic() + SECONDS_PER_SAVE
 
     def run(self, workers: Workers) -> None:
@@ -99,8 +100,7 @@ class _Search:
                 self._save(is_finished=False)
             raise
         self._save(is_finished=True)
-        if self._progress:
-            self._progress(self._soups, self._soups)
+        self._budget.finish()
 
     def _batches(self, workers: Workers) -> Iterator[Task]:
         start = self.totals.soups
@@ -142,7 +142,7 @@ class _Search:
             self._note_progress()
 
     def _note_progress(self) -> None:
-        self._report(min(self.totals.soups, self._soups - 1))
+        self._budget.report(min(self.totals.soups, self._soups - 1))
         if time.monotonic() >= self._save_at:
             self._save(is_finished=False)
             self._save_at = time.monotonic() + SECONDS_PER_SAVE

@@ -12,7 +12,7 @@ from hashlife.analysis.api import census
 from hashlife.analysis.report.census import most_common_first
 from hashlife.errors import FileError, FormatError, about_file
 from hashlife.io.load import parse
-from hashlife.rules.rule import Rule
+from hashlife.rule import Rule
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife.runtime.atomic import check_writable, replacing
 from hashlife.soups.config import Config
@@ -58,7 +58,7 @@ def resume(path: Path, config: Config, soups: int) -> Totals:
 
 def _recounted(totals: Totals, rule: Rule) -> Totals:
     """In a hexagonal rule, a file may hold one object under several codes."""
-    if symmetries(rule.table)[0] == OFFSETS:
+    if symmetries(rule.life_like.table)[0] == OFFSETS:
         return totals
     merged = replace(totals, census=Counter(), samples={})
     for code, times in totals.census.items():

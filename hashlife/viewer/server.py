@@ -22,10 +22,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import hashlife_catalog
 from hashlife.errors import FileError, HashlifeError, LimitError
+from hashlife.io.load import load_entry
 from hashlife.pattern import Pattern
-from hashlife.render.framing import View, padded
-from hashlife.render.images import life_image, png_bytes
-from hashlife.viewer.session import CancelledError, Message, Session, catalog_pattern
+from hashlife.render.images import preview
+from hashlife.runtime.budget import CancelledError
+from hashlife.viewer.session import Message, Session
+from hashlife_rle.tree.box import ONE_CELL
 
 LARGEST_UPLOAD = 64 << 20
 _LARGEST_MESSAGE = 4 << 20
@@ -126,8 +128,8 @@ async def _message(request: Request) -> Message:
 
 @cache
 def _thumbnail(name: str) -> bytes:
-    pattern = catalog_pattern(name)
-    return png_bytes(life_image(pattern._tree, View.of(padded(pattern.bounds or (0, 0, 1, 1), 1), 128, 128)))
+    pattern = load_entry(name)
+    return preview(pattern.tree, (pattern.bounds or ONE_CELL).pad(1), 128)
 
 
 def _routes(session: Session) -> list[Route]:

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.direct.cell_list import KEY_REACH, ROW, Keys
-from hashlife.runtime import meter
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree import scan
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import Integers, Quadtree, moved
 
@@ -18,10 +20,10 @@ class Cells(NamedTuple):
     ys: Integers
 
     @staticmethod
-    def of(tree: Quadtree) -> "Cells":
+    def of(tree: Quadtree, budget: Budget) -> "Cells":
         """In reading order."""
         cells = Cells.joined([Cells(*batch) for batch in scan.cells(tree, memory_cap())])
-        meter.add(40 * tree.height + len(cells.xs) // 8)
+        budget.spend(costs.LISTING_CELLS.of(len(cells.xs), tree.height))
         return cells.shift(tree.x, tree.y)
 
     @staticmethod
@@ -59,15 +61,14 @@ class Cells(NamedTuple):
             return None
         return ys.astype(np.int64) * ROW + xs.astype(np.int64)
 
-    def box(self) -> tuple[int, int, int, int]:
-        """Left, top, right and bottom, all inclusive."""
-        return int(self.xs.min()), int(self.ys.min()), int(self.xs.max()), int(self.ys.max())
+    def box(self) -> Box:
+        return Box.spanning(int(self.xs.min()), int(self.ys.min()), int(self.xs.max()), int(self.ys.max()))
 
-    def tree(self) -> Quadtree:
+    def tree(self, budget: Budget) -> Quadtree:
         builder = TreeBuilder(memory_cap())
         builder.add_cells(*self)
         tree = builder.finish()
-        meter.add(150 * tree.height + len(self.xs) // 4)
+        budget.spend(costs.BUILDING_A_TREE.of(len(self.xs), tree.height))
         return tree
 
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.shapes import Velocity
-from hashlife.runtime import meter
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import Integers, magnitude, moved, widened
 
@@ -47,9 +48,9 @@ def collisions(objects: Objects, since: int) -> Collisions:
     for (velocity, alike), (other_velocity, other_group) in combinations(objects.by_velocity.items(), 2):
         motion, duration = relative_motion(velocity, other_velocity)
         scale = 8 * (duration + abs(motion[0]) + abs(motion[1]))
-        boxes = widened(objects.boxes, (magnitude(objects.boxes) + REACH) * scale)
-        fixed, passing = boxes[alike] + _GROWTH, boxes[other_group]
-        for some, others in _sharing_a_lane(fixed, passing, motion):
+        corners = widened(objects.corners, (magnitude(objects.corners) + REACH) * scale)
+        fixed, passing = corners[alike] + _GROWTH, corners[other_group]
+        for some, others in _sharing_a_lane(fixed, passing, motion, objects.budget):
             firsts, lasts = _overlap_times(fixed[some], passing[others], motion, duration)
             firsts, lasts = moved(firsts, objects.epoch), moved(lasts, objects.epoch)
             real = (firsts <= lasts) & (moved(lasts, -since) >= 0)
@@ -64,10 +65,10 @@ def relative_motion(frame: Velocity, velocity: Velocity) -> tuple[Direction, int
     return (int(across * duration), int(down * duration)), duration
 
 
-def projections(boxes: Integers, axis: Direction) -> tuple[Integers, Integers]:
+def projections(corners: Integers, axis: Direction) -> tuple[Integers, Integers]:
     """The least and the greatest product of each box's points with a vector."""
-    boxes = widened(boxes, magnitude(boxes) * (abs(axis[0]) + abs(axis[1])))
-    xs, ys = boxes[:, ::2] * axis[0], boxes[:, 1::2] * axis[1]
+    corners = widened(corners, magnitude(corners) * (abs(axis[0]) + abs(axis[1])))
+    xs, ys = corners[:, ::2] * axis[0], corners[:, 1::2] * axis[1]
     return xs.min(axis=1) + ys.min(axis=1), xs.max(axis=1) + ys.max(axis=1)
 
 
@@ -76,14 +77,16 @@ def _sideways(motion: Direction) -> Direction:
     return -motion[1] // common, motion[0] // common
 
 
-def _sharing_a_lane(fixed: Integers, passing: Integers, motion: Direction) -> Iterator[tuple[Places, Places]]:
+def _sharing_a_lane(
+    fixed: Integers, passing: Integers, motion: Direction, budget: Budget
+) -> Iterator[tuple[Places, Places]]:
     """Batches of pairs, among which are all that overlap when seen along the motion."""
-    (lows, highs), (other_lows, other_highs) = (projections(boxes, _sideways(motion)) for boxes in (fixed, passing))
+    (lows, highs), (other_lows, other_highs) = (projections(corners, _sideways(motion)) for corners in (fixed, passing))
     order = other_lows.argsort()
     starts = other_lows[order].searchsorted(lows - (other_highs - other_lows).max())
     counts = other_lows[order].searchsorted(highs, "right") - starts
     ends = counts.cumsum()
-    meter.add(300 + int(ends[-1]) // 8)
+    budget.spend(costs.SHARING_LANES.of(int(ends[-1])))
     for first in range(0, ends[-1], _PAIRS_PER_BATCH):
         pairs = np.arange(first, min(first + _PAIRS_PER_BATCH, ends[-1]))
         some = ends.searchsorted(pairs, "right")
@@ -104,14 +107,16 @@ def _overlap_times(fixed: Integers, passing: Integers, motion: Direction, durati
     return np.maximum(firsts[0], firsts[-1]), np.minimum(lasts[0], lasts[-1])
 
 
-def paths_cross(boxes: Integers, motion: Direction, others: Integers, other_motion: Direction) -> NDArray[np.bool_]:
+def paths_cross(
+    corners: Integers, motion: Direction, others: Integers, other_motion: Direction, budget: Budget
+) -> NDArray[np.bool_]:
     """For each pair, whether the ground that the two will ever cover comes within reach, whatever the timing."""
-    boxes = boxes + _GROWTH
-    crossing = np.ones((len(boxes), len(others)), bool)
-    meter.add(300 + crossing.size // 100)
+    corners = corners + _GROWTH
+    crossing = np.ones((len(corners), len(others)), bool)
+    budget.spend(costs.CROSSING_PATHS.of(crossing.size))
     # Convex regions are apart just if a line parallel to one of their sides passes between them.
     for x, y in ((1, 0), (0, 1), _sideways(motion), _sideways(other_motion)):
         for axis in ((x, y), (-x, -y)):
             if axis[0] * motion[0] + axis[1] * motion[1] <= 0 <= axis[0] * other_motion[0] + axis[1] * other_motion[1]:
-                crossing &= projections(boxes, axis)[1][:, None] >= projections(others, axis)[0]
+                crossing &= projections(corners, axis)[1][:, None] >= projections(others, axis)[0]
     return crossing

@@ -8,7 +8,8 @@ from hashlife.analysis.objects.cells import Cells
 from hashlife.engine.direct.cell_list import KEY_REACH, ROW, Keys
 from hashlife.jit import helper, kernel
 from hashlife.jit.intrinsics import Array
-from hashlife.runtime import meter
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import Integers, magnitude
 
@@ -32,9 +33,9 @@ class Groups:
         return ((roots == np.arange(len(roots))).cumsum() - 1)[roots]  # type: ignore[no-any-return]
 
 
-def near_groups(boxes: Integers, reach: int, work: int | None = None) -> Places | None:
-    """Label boxes (left, top, right, bottom) so that those within `reach` agree. None if it takes more work."""
-    grown = boxes + np.array([0, 0, reach, reach], object if reach >> 60 else boxes.dtype)
+def near_groups(corners: Integers, reach: int, budget: Budget, work: int | None = None) -> Places | None:
+    """Label boxes, given as rows of corners, so that those within `reach` agree. None if it takes more `work`."""
+    grown = corners + np.array([0, 0, reach, reach], object if reach >> 60 else corners.dtype)
     if grown.dtype == object:
         grown = np.unique(grown, return_inverse=True)[1].reshape(-1, 4)
     sweeps = []
@@ -43,21 +44,21 @@ def near_groups(boxes: Integers, reach: int, work: int | None = None) -> Places 
         ends = grown[order, axis].searchsorted(grown[order, axis + 2], "right")
         pairs = (ends - np.arange(len(ends))).cumsum()
         sweeps.append((int(pairs[-1]), axis, order, ends, pairs))
-        if pairs[-1] < 100 * len(boxes):
+        if pairs[-1] < 100 * len(corners):
             break
     pair_count, axis, order, ends, pairs = min(sweeps, key=lambda sweep: sweep[:2])
-    if work is not None and pair_count // 700 > work:
+    if work is not None and costs.SWEEPING_BOXES.of(pair_count) > work:
         return None
-    meter.add(100 + len(boxes) // 6 + pair_count // 700)
-    groups = Groups(len(boxes))
+    budget.spend(costs.SORTING_BOXES.of(len(corners)) + costs.SWEEPING_BOXES.of(pair_count))
+    groups = Groups(len(corners))
     rows = np.stack([grown[order, 1 - axis], grown[order, 3 - axis], ends, order]).astype(np.int64, copy=False)
-    cuts = [0, *pairs.searchsorted(np.arange(_PAIRS_PER_SLICE, pair_count, _PAIRS_PER_SLICE)).tolist(), len(boxes)]
+    cuts = [0, *pairs.searchsorted(np.arange(_PAIRS_PER_SLICE, pair_count, _PAIRS_PER_SLICE)).tolist(), len(corners)]
     for k in range(len(cuts) - 1):
         _sweep(groups.parents, rows, cuts[k], cuts[k + 1])
     return groups.labels()
 
 
-def near_cells(cells: Cells, reach: int) -> Places:
+def near_cells(cells: Cells, reach: int, budget: Budget) -> Places:
     """Label cells, given in reading order, so that those within `reach` agree."""
     keys = _squeezed(cells.ys, reach) * ROW + _squeezed(cells.xs, reach)
     groups = Groups(len(keys))
@@ -69,7 +70,7 @@ def near_cells(cells: Cells, reach: int) -> Places:
         lasts = keys.searchsorted(keys + (down * ROW + reach), "right") - 1
         above = np.flatnonzero(firsts <= lasts)
         groups.join(np.tile(above, 2), np.append(firsts[above], lasts[above]))
-    meter.add(200 + len(keys) // 3)
+    budget.spend(costs.GROUPING_CELLS.of(len(keys)))
     return groups.labels()
 
 

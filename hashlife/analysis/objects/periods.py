@@ -5,11 +5,12 @@ from math import isqrt
 
 import numpy as np
 
-from hashlife.analysis.context import Allowance, Context, OutOfWorkError
+from hashlife.analysis.context import Context
 from hashlife.geometry import compare
-from hashlife.rules.grid import Grid
-from hashlife.runtime import meter
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget, OutOfBudgetError
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Quadtree
 
 _LARGEST_TRIAL_DIVISOR = 1 << 26
@@ -18,10 +19,11 @@ Signer = Callable[[Quadtree, int], Hashable | None]
 """Given a state and its time: a value equal for states that count as the same, or None to give up."""
 
 
-def signature(tree: Quadtree, grid: Grid | None) -> tuple[int, int, int]:
+def signature(context: Context, tree: Quadtree) -> tuple[int, int, int]:
     """Width, height and a hash of the cells. Where the grid is endless, their position is left out."""
-    x, y, width, height = measure.bounds(tree) or (0, 0, 0, 0)
-    meter.add(200 + 50 * tree.height + tree.nbytes // 200)
+    x, y, width, height = measure.bounds(tree) or NO_BOX
+    context.budget.spend(costs.SIGNING_A_TREE.of(tree.nbytes, tree.height))
+    grid = context.rule.grid
     placed = tree.shift(0 if grid and grid.width else -x, 0 if grid and grid.height else -y)
     return width, height, compare.fingerprint(placed)
 
@@ -31,20 +33,22 @@ def widest_phase(side: int, horizon: int) -> int:
     return 2 * side + 32 + 2 * isqrt(horizon)
 
 
-def steady_signer(tree: Quadtree, grid: Grid | None, horizon: int) -> Signer:
+def steady_signer(context: Context, tree: Quadtree, horizon: int) -> Signer:
     """Signs states until they grow or shrink far more than a periodic pattern is likely to."""
-    widest, population = widest_phase(max(signature(tree, grid)[:2]), horizon), measure.population(tree)
+    widest, population = widest_phase(max(signature(context, tree)[:2]), horizon), measure.population(tree)
 
     def sign(state: Quadtree, _: int) -> Hashable | None:
-        signed, (fewer, more) = signature(state, grid), sorted((population, measure.population(state)))
+        signed, (fewer, more) = signature(context, state), sorted((population, measure.population(state)))
         return (
-            signed if grid or (max(signed[:2]) <= widest and more <= 2 * fewer + widest_phase(500, horizon)) else None
+            signed
+            if context.rule.grid or (max(signed[:2]) <= widest and more <= 2 * fewer + widest_phase(500, horizon))
+            else None
         )
 
     return sign
 
 
-def recurrence(context: Context, tree: Quadtree, horizon: int, allowance: Allowance, sign: Signer) -> int | None:
+def recurrence(context: Context, tree: Quadtree, horizon: int, allowance: Budget, sign: Signer) -> int | None:
     """The time between two states with one signature. Any period P up to `horizon` shows in about 3√P steps."""
     seen = {sign(tree, 0): 0}
     baby, baby_time, giant, giant_time, stride = tree, 0, tree, 0, 4
@@ -75,7 +79,7 @@ def _prime_factors(number: int) -> list[int]:
     primes, first = [], 2
     while first * first <= number:
         if first > _LARGEST_TRIAL_DIVISOR:
-            raise OutOfWorkError
+            raise OutOfBudgetError("a period is too large to factor")
         trials = np.arange(first, min(4 * first + 64, first + (1 << 18)), dtype=object if number >> 62 else np.int64)
         for divisor in trials[number % trials == 0].tolist():
             primes += [divisor] if number % divisor == 0 else []

@@ -10,7 +10,7 @@ from hashlife.analysis.objects.grouping import members, near_groups
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
 from hashlife.engine.direct.cell_list import KEY_REACH, ROW
-from hashlife.runtime import meter
+from hashlife.runtime import costs
 from hashlife_rle.digits import Places
 
 Placing = tuple[Shape, int, int]
@@ -25,14 +25,14 @@ class SameVelocityGroups:
         """Each group of two or more neighbours and, if they leave each other alone, the shape they make up."""
         placings = objects.placings()
         for alike in objects.by_velocity.values():
-            labels = near_groups(objects.boxes[alike], REACH) if len(alike) > 1 else None
+            labels = near_groups(objects.corners[alike], REACH, objects.budget) if len(alike) > 1 else None
             for group in () if labels is None else members(labels, np.flatnonzero(np.bincount(labels) > 1)):
                 chosen = [placings[index] for index in alike[group].tolist()]
                 _, left, top = min(chosen, key=lambda placing: (placing[2], placing[1]))
                 parts = tuple((shape, x - left, y - top) for shape, x, y in chosen)
                 if parts not in self._wholes:
                     self._wholes[parts] = self._whole(parts)
-                meter.add(10 + len(parts))
+                objects.budget.spend(costs.LOOKING_UP_A_GROUP.of(len(parts)))
                 yield alike[group], self._wholes[parts]
 
     def _whole(self, parts: tuple[Placing, ...]) -> Shape | None:
@@ -46,7 +46,7 @@ class SameVelocityGroups:
             for shape, anchor in traces:
                 (laps, rest), (dx, dy) = divmod(generation, shape.period), shape.displacement
                 phases.append(shape.trace.phase(rest) + (anchor + laps * (dy * ROW + dx)))
-            meter.add(10 + 3 * len(phases))
+            self._recogniser.context.budget.spend(costs.JOINING_PHASES.of(len(phases)))
             return np.sort(np.concatenate(phases))
 
         whole = self._recogniser.small_shape(keys_at(0), period)

@@ -2,7 +2,7 @@
 
 It is first cut wherever cells are too far apart to affect each other at once. A piece is in doubt if it
 does not repeat alone, or disturbs a neighbour, or is about to meet something. Such pieces are tried
-together with their surroundings, in ever wider circles, which finds shuttles, loops and Corderships.
+together with their surroundings, ever further out, which finds shuttles, loops and Corderships.
 How the cut is found does not matter to any proof: only that each object repeats and none meet.
 """
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hashlife.analysis.context import Allowance, Context
+from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.collisions import REACH, collisions
 from hashlife.analysis.objects.grouping import members, near_cells, near_groups
@@ -20,13 +20,13 @@ from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.same_velocity import SameVelocityGroups
 from hashlife.analysis.objects.shapes import Recogniser, Shape
 from hashlife.engine.direct.cell_list import ROW
-from hashlife.runtime import meter
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import Integers
 
 BYTES_PER_CELL = 400
 _QUICK_HORIZON = 32
-_LEAST_WORK_PER_GROUP = 100
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,21 @@ class Segmenter:
     ) -> Segmentation:
         """Look for periods up to `horizon`. Cells within `finest` are never cut apart, nor joined beyond `widest`."""
         if not len(cells.xs):
-            return Segmentation(Objects.of([], cells, now), cells, True)
-        allowance = Allowance(work)
-        pieces = _Pieces(cells, now, finest)
+            return Segmentation(Objects.of([], cells, now, self.context.budget), cells, True)
+        allowance = self.context.budget.part(work=work)
+        pieces = _Pieces(cells, now, finest, allowance)
         self._recognise_pieces(pieces, allowance)
         found, doubted = self._assess(pieces, horizon)
         failed: set[tuple[int, int]] = set()
-        for reach, share in _circles(cells, finest, widest):
+        for reach, share in _reaches(cells, finest, widest):
             if not len(doubted) or not allowance.left:
                 break
-            labels = near_groups(pieces.boxes, reach, allowance.left // share)
+            labels = near_groups(pieces.corners, reach, allowance, allowance.left // share)
             if labels is not None and self._widen(pieces, labels, doubted, failed, horizon, allowance.left // share):
                 found, doubted = self._assess(pieces, horizon)
         return found
 
-    def _recognise_pieces(self, pieces: "_Pieces", allowance: Allowance) -> None:
+    def _recognise_pieces(self, pieces: "_Pieces", allowance: Budget) -> None:
         known, data = self.recogniser.known, pieces.keys.tobytes()
         spans = list(zip(pieces.starts[:-1].tolist(), pieces.starts[1:].tolist(), strict=True))
         failed = set()
@@ -77,12 +77,14 @@ class Segmenter:
                 shape = self.recogniser.small_shape(pieces.keys[start:end], _QUICK_HORIZON)
                 failed.add(mark)
             pieces.shapes.append(shape)
-        meter.add(len(spans))
+        allowance.spend(costs.LOOKING_UP_PIECES.of(len(spans)))
 
     def _assess(self, pieces: "_Pieces", horizon: int) -> tuple[Segmentation, Places]:
         """Return the segmentation as it stands, and the pieces in doubt."""
         is_loose = np.array([shape is None for shape in pieces.shapes])
-        objects = Objects.of(list(filter(None, pieces.shapes)), pieces.anchors.pick(~is_loose), pieces.now)
+        objects = Objects.of(
+            list(filter(None, pieces.shapes)), pieces.anchors.pick(~is_loose), pieces.now, self.context.budget
+        )
         loose = pieces.cells.pick(is_loose[pieces.labels])
         if is_loose.any():
             return Segmentation(objects, loose), np.flatnonzero(is_loose)
@@ -97,12 +99,12 @@ class Segmenter:
         self, pieces: "_Pieces", labels: Places, doubted: Places, failed: set[tuple[int, int]], horizon: int, work: int
     ) -> bool:
         """Try each group that holds a doubted piece, and make one piece of it if it repeats."""
-        allowance, wanted, merged = Allowance(work), np.unique(labels[doubted]), {}
+        allowance, wanted, merged = self.context.budget.part(work=work), np.unique(labels[doubted]), {}
         for index, (label, places) in enumerate(zip(wanted, members(labels[pieces.labels], wanted), strict=True)):
             mark, share = (int(places[0]), len(places)), allowance.left // (len(wanted) - index)
-            if mark not in failed and share >= _LEAST_WORK_PER_GROUP:
+            if mark not in failed and share >= costs.TRYING_A_GROUP.fixed:
                 self.context.report()
-                meter.add(_LEAST_WORK_PER_GROUP + len(places) // 5)
+                allowance.spend(costs.TRYING_A_GROUP.of(len(places)))
                 if shape := self.recogniser.recognise(pieces.cells.pick(places), pieces.now, horizon, share):
                     merged[int(label)] = shape
                 if len(places) < len(pieces.labels):  # The whole pattern is tried again with all the work left.
@@ -115,10 +117,10 @@ class Segmenter:
 class _Pieces:
     """Pieces are numbered in the reading order of their first cells, which are their anchors."""
 
-    def __init__(self, cells: Cells, now: int, reach: int) -> None:
-        self.cells, self.now = cells, now
+    def __init__(self, cells: Cells, now: int, reach: int, budget: Budget) -> None:
+        self.cells, self.now, self._budget = cells, now, budget
         self.shapes: list[Shape | None] = []
-        xs, ys = self._label(near_cells(cells, reach))
+        xs, ys = self._label(near_cells(cells, reach, budget))
         owners = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         across, down = xs - self.anchors.xs[owners], ys - self.anchors.ys[owners]
         self.keys = down.astype(np.int64) * ROW + across.astype(np.int64)
@@ -132,8 +134,8 @@ class _Pieces:
         sides = [
             extreme.reduceat(values, self.starts[:-1]) for extreme in (np.minimum, np.maximum) for values in ordered
         ]
-        self.boxes: Integers = np.stack(sides, axis=1)
-        meter.add(200 + len(labels) // 5)
+        self.corners: Integers = np.stack(sides, axis=1)
+        self._budget.spend(costs.LABELLING_PIECES.of(len(labels)))
         return ordered
 
     def merge(self, groups: Places, merged: dict[int, Shape]) -> None:
@@ -144,10 +146,9 @@ class _Pieces:
         self._label(renumbered[self.labels])
 
 
-def _circles(cells: Cells, finest: int, widest: int | None) -> Iterator[tuple[int, int]]:
+def _reaches(cells: Cells, finest: int, widest: int | None) -> Iterator[tuple[int, int]]:
     """Each reach, and how many shares the work that is left should be cut into."""
-    left, top, right, bottom = cells.box()
-    last = min(max(right - left, bottom - top, 4), widest or math.inf)
+    last = min(max(cells.box().longer_side - 1, 4), widest or math.inf)
     reaches = [2 * finest]
     while reaches[-1] < last:
         reaches.append(int(min(last, reaches[-1] * (2 if reaches[-1] < 32 else max(reaches[-1] >> 10, 4)))))

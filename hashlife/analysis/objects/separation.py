@@ -31,14 +31,14 @@ def separate(recogniser: Recogniser, shape: Shape) -> Counter[Shape]:
         )
         traced = None if keys is None else recogniser.small_shape(keys, shape.period)
         return separate(recogniser, traced) if isinstance(traced, SmallShape) else Counter([shape])
-    touching = symmetries(recogniser.context.rule.table)[0]
+    touching = symmetries(recogniser.context.rule.life_like.table)[0]
     bits = {dy * ROW + dx: 256 >> OFFSETS.index((dx, dy)) for dx, dy in touching}
     islands = _islands(shape.trace, list(bits))
     if islands.any():
         contacts = {
             contact for phase in range(shape.period) for contact in _contacts(shape.trace, islands, phase, bits)
         }
-        islands = _shares(int(islands.max()) + 1, contacts, recogniser.context.rule.table)[islands]
+        islands = _shares(int(islands.max()) + 1, contacts, recogniser.context.rule.life_like.table)[islands]
     if not islands.any():
         return Counter([shape])
     parts: Counter[Shape] = Counter()
@@ -88,7 +88,7 @@ def _has_no_birth(contact: Contact, shares: dict[int, int], table: int) -> bool:
     bits: Counter[int] = Counter()
     for island, filled in contact:
         bits[shares[island]] += filled
-    return not any(table >> filled & 1 for filled in bits.values())
+    return not any((table >> filled) & 1 for filled in bits.values())
 
 
 def _birthless_sharings(contact: Contact, labels: list[int], table: int) -> Iterator[dict[int, int]]:

@@ -1,22 +1,23 @@
 """A shape is a pattern that repeats when left alone: a still life, an oscillator or a spaceship, in one phase."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from hashlife.analysis.context import Allowance, Context, Shift
+from hashlife.analysis.context import Context, Shift
 from hashlife.analysis.objects import periods
 from hashlife.analysis.objects.cells import Cells
 from hashlife.engine.direct import cell_list
 from hashlife.engine.direct.cell_list import Keys, Trace
+from hashlife.runtime.budget import Budget
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.quadtree import Quadtree
 
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom, all inclusive."""
 Velocity = tuple[Fraction, Fraction]
 
 _EXTENT_SAMPLES = 64
@@ -24,7 +25,7 @@ _WORK_PER_TREE_STEP = 1500
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Shape(ABC):
     period: int
     displacement: Shift
     population: int
@@ -36,10 +37,13 @@ class Shape:
     @lazy
     def extent(self) -> Box:
         """A box that holds the shape for ever if it glides along at the shape's velocity."""
-        raise NotImplementedError
+        return self._find_extent()
 
-    def _phase(self, generation: int) -> Cells:
-        raise NotImplementedError
+    @abstractmethod
+    def _find_extent(self) -> Box: ...
+
+    @abstractmethod
+    def _phase(self, generation: int) -> Cells: ...
 
     def cells_at(self, generation: int) -> Cells:
         """In reading order. The generation may be negative."""
@@ -53,12 +57,11 @@ class SmallShape(Shape):
 
     trace: Trace
 
-    @lazy
-    def extent(self) -> Box:
+    def _find_extent(self) -> Box:
         times = np.repeat(np.arange(self.period + 1), np.diff(self.trace.starts))
         (xs, ys), (dx, dy), period = Cells.of_keys(self.trace.keys), self.displacement, self.period
-        left, top, right, bottom = Cells(xs * period - dx * times, ys * period - dy * times).box()
-        return left // period, top // period, -(-right // period), -(-bottom // period)
+        box = Cells(xs * period - dx * times, ys * period - dy * times).box()
+        return Box.spanning(box.x // period, box.y // period, -(-box.right // period), -(-box.bottom // period))
 
     def _phase(self, generation: int) -> Cells:
         return Cells.of_keys(self.trace.phase(generation))
@@ -71,25 +74,22 @@ class LargeShape(Shape):
     tree: Quadtree
     context: Context
 
-    @lazy
-    def extent(self) -> Box:
+    def _find_extent(self) -> Box:
         stride = -(-self.period // _EXTENT_SAMPLES)
-        state, corners = self.tree, []
+        state, boxes = self.tree, []
         for generation in range(0, self.period, stride):
-            x, y, width, height = measure.bounds(state) or (0, 0, 0, 0)
-            x, y = x - int(self.velocity[0] * generation), y - int(self.velocity[1] * generation)
-            corners += [(x, y), (x + width, y + height)]
+            dx, dy = (int(speed * generation) for speed in self.velocity)
+            boxes.append((measure.bounds(state) or NO_BOX).shift(-dx, -dy))
             state = self.context.advance(state, stride)
-        xs, ys = zip(*corners, strict=True)
-        slack = 2 * stride  # Between samples, cells and box each move at most at the speed of light.
-        return min(xs) - slack, min(ys) - slack, max(xs) + slack, max(ys) + slack
+        # Between samples, cells and box each move at most at the speed of light.
+        return Box.union(*boxes).pad(2 * stride + 1)
 
     def tree_at(self, generation: int) -> Quadtree:
         laps, rest = divmod(generation, self.period)
         return self.context.advance(self.tree, rest).shift(laps * self.displacement[0], laps * self.displacement[1])
 
     def _phase(self, generation: int) -> Cells:
-        return Cells.of(self.tree_at(generation))
+        return Cells.of(self.tree_at(generation), self.context.budget)
 
 
 class Recogniser:
@@ -107,12 +107,11 @@ class Recogniser:
 
     def recognise(self, cells: Cells, now: int, horizon: int, work: int) -> Shape | None:
         """The shape is placed so that the first of the cells is at (0, 0)."""
-        keys, allowance, traced = cells.keys(), Allowance(work), 0
+        keys, allowance, traced = cells.keys(), self.context.budget.part(work=work), 0
         if keys is not None:
             if shape := self.known.get(keys.tobytes()):
                 return shape
-            left, top, right, bottom = cells.box()
-            widest = periods.widest_phase(max(right - left, bottom - top), horizon)
+            widest = periods.widest_phase(cells.box().longer_side - 1, horizon)
             trace = self.context.tracer.trace(keys, min(horizon, 1 << 30), work // 2, widest)
             if trace.outcome in (cell_list.REPEATS, cell_list.NEVER_REPEATS):
                 return self._keep(trace)
@@ -120,7 +119,7 @@ class Recogniser:
         cells = cells.from_first()
         multiple = self._since_seen(hash((*cells.xs.tolist(), *cells.ys.tolist())), now)
         if multiple > traced or (horizon > traced and (allowance.left // (3 * _WORK_PER_TREE_STEP)) ** 2 > traced):
-            tree = cells.tree()
+            tree = cells.tree(allowance)
             shape = self._confirm(tree, multiple) or self._search(tree, horizon, allowance)
             if shape and keys is not None:
                 return self.known.setdefault(keys.tobytes(), self.small_shape(keys, shape.period) or shape)
@@ -129,8 +128,10 @@ class Recogniser:
 
     def recognise_tree(self, tree: Quadtree, now: int, horizon: int, work: int) -> LargeShape | None:
         """For patterns that are too large to list, or on a bounded grid. The shape stays where it is."""
-        multiple = self._since_seen(periods.signature(tree, self.context.rule.grid), now)
-        return self._confirm(tree, multiple) or (self._search(tree, horizon, Allowance(work)) if work else None)
+        multiple = self._since_seen(periods.signature(self.context, tree), now)
+        return self._confirm(tree, multiple) or (
+            self._search(tree, horizon, self.context.budget.part(work=work)) if work else None
+        )
 
     def _since_seen(self, mark: Hashable, now: int) -> int:
         """What was seen before may well repeat after that long. 0 if it is new."""
@@ -147,8 +148,8 @@ class Recogniser:
         shape = SmallShape(trace.generations, (int(xs[0]), int(ys[0])), len(trace.phase(0)), trace)
         return self.known.setdefault(trace.phase(0).tobytes(), shape)
 
-    def _search(self, tree: Quadtree, horizon: int, allowance: Allowance) -> LargeShape | None:
-        sign = periods.steady_signer(tree, self.context.rule.grid, horizon)
+    def _search(self, tree: Quadtree, horizon: int, allowance: Budget) -> LargeShape | None:
+        sign = periods.steady_signer(self.context, tree, horizon)
         return self._confirm(tree, periods.recurrence(self.context, tree, horizon, allowance, sign))
 
     def _confirm(self, tree: Quadtree, multiple: int | None) -> LargeShape | None:

@@ -10,7 +10,6 @@ from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.segment import BYTES_PER_CELL, Segmenter
 from hashlife.rules.grid import Grid
-from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Quadtree
 
@@ -21,10 +20,10 @@ _WORK = 3_000_000
 
 def unwrap(context: Context, grid: Grid, tree: Quadtree) -> tuple[Segmenter, Objects] | None:
     """None unless the cells behave, for one common period, just like objects of the plane."""
-    if measure.population(tree) * BYTES_PER_CELL * 9 > memory_cap():
+    if measure.population(tree) * BYTES_PER_CELL * 9 > context.memory:
         return None
-    segmenter = Segmenter(Context(tree, replace(context.rule, grid=None), 0, None))
-    cells = Cells.of(tree).shift(-grid.left, -grid.top)
+    segmenter = Segmenter(Context(tree, replace(context.rule, grid=None), 0, engine=context.engine))
+    cells = Cells.of(tree, context.budget).shift(-grid.left, -grid.top)
     found = segmenter.segment(_with_copies(grid, cells), 0, _LONGEST_PERIOD, _WORK, widest=16).objects
     # Of the copies of an object, the first that reaches into the grid is taken.
     chosen = []
@@ -39,7 +38,10 @@ def unwrap(context: Context, grid: Grid, tree: Quadtree) -> tuple[Segmenter, Obj
     objects = found.pick(np.array(chosen, np.intp))
     period = lcm(*(shape.period for shape in objects.shapes))
     for generation in range(period + 1 if period <= _LONGEST_PERIOD else 0):
-        free, real = _folded(grid, objects.cells_at(generation)), Cells.of(tree).shift(-grid.left, -grid.top)
+        free, real = (
+            _folded(grid, objects.cells_at(generation)),
+            Cells.of(tree, context.budget).shift(-grid.left, -grid.top),
+        )
         if len(free.xs) != len(real.xs) or not free.sorted().same_as(real):
             break
         tree = context.advance(tree, 1)

@@ -15,16 +15,18 @@ from math import lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.analysis.context import Allowance, Shift
+from hashlife.analysis.context import Shift
 from hashlife.analysis.objects import periods
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.collisions import REACH, collisions, paths_cross, projections, relative_motion
-from hashlife.analysis.objects.objects import Objects
+from hashlife.analysis.objects.objects import Objects, box_around, corners_of
 from hashlife.analysis.objects.segment import Segmentation, Segmenter
-from hashlife.analysis.objects.shapes import Box, Velocity
+from hashlife.analysis.objects.shapes import Velocity
 from hashlife.geometry import compare
-from hashlife.runtime import meter
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import memory_cap
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.reframe import crop
 
@@ -54,30 +56,26 @@ class EmitterSearch:
         self._last_seen: tuple[int, Box] | None = None
 
     def prove(self, tree: Quadtree, now: int, work: int) -> Emitter | None:
-        allowance, age = Allowance(work), self._segmenter.context.examined
+        context = self._segmenter.context
+        allowance, age = context.budget.part(work=work), context.examined
         # Cutting finely keeps a dense trail from being one object.
-        found = self._segmenter.segment(
-            Cells.of(tree), now, _LONGEST_PRODUCT_PERIOD, work // 2, _WIDEST_PRODUCT, finest=1
-        )
-        objects = found.objects
-        busy = (
-            [found.loose.box()]
-            if len(found.loose.xs)
-            else objects.boxes[collisions(objects, now).pairs.ravel()].tolist()
-        )
-        if not busy or not len(objects):
+        cells = Cells.of(tree, allowance)
+        found = self._segmenter.segment(cells, now, _LONGEST_PRODUCT_PERIOD, work // 2, _WIDEST_PRODUCT, finest=1)
+        objects, has_loose = found.objects, len(found.loose.xs)
+        busy = corners_of(found.loose.box()) if has_loose else objects.corners[collisions(objects, now).pairs.ravel()]
+        if not len(busy) or not len(objects):
             return None
-        box = _hull(busy, _WANDER)
+        box = box_around(busy).pad(_WANDER)
         before, self._last_seen = self._last_seen, (now, box)
         frame = _likely_velocity(box, before[1], now - before[0]) if before and before[0] < now else _AT_REST
         # Much of a gun may be at rest while one part works, but far objects at rest may be no part of it.
-        whole = _hull([box, *objects.boxes[objects.by_velocity.get(_AT_REST, [])].tolist()], 0)
+        whole = box_around(np.vstack([corners_of(box), objects.corners[objects.by_velocity.get(_AT_REST, [])]]))
         trials = list(dict.fromkeys([(frame, box), (_AT_REST, whole)]))
         for index, (frame, window) in enumerate(trials):
-            share = Allowance(allowance.left * 2 // 3 if index < len(trials) - 1 else allowance.left)
-            sign = partial(_sign_window, window, frame)
-            if period := periods.recurrence(self._segmenter.context, tree, age // 8, share, sign):
-                proof = _Proof(self._segmenter, tree, found, _hull([window], age // 32))
+            share = allowance.part(work=allowance.left * 2 // 3 if index < len(trials) - 1 else allowance.left)
+            sign = partial(_sign_window, share, window, frame)
+            if period := periods.recurrence(context, tree, age // 8, share, sign):
+                proof = _Proof(self._segmenter, tree, found, window.pad(age // 32))
                 if emitter := proof.attempt(period, frame):
                     return emitter
         return None
@@ -90,23 +88,18 @@ def _likely_velocity(box: Box, earlier: Box, generations: int) -> Velocity:
         guesses = (Fraction(distance, generations).limit_denominator(limit) for limit in range(1, 200))
         return next((guess for guess in guesses if abs(guess * generations - distance) <= _WANDER), Fraction(0))
 
-    moves = [new - old for new, old in zip(box, earlier, strict=True)]
+    moves = (corners_of(box) - corners_of(earlier))[0].tolist()
     return simplest(max(moves[::2], key=abs)), simplest(max(moves[1::2], key=abs))
 
 
-def _sign_window(window: Box, frame: Velocity, state: Quadtree, time: int) -> Hashable:
+def _sign_window(budget: Budget, window: Box, frame: Velocity, state: Quadtree, time: int) -> Hashable:
     (dx, across), (dy, down) = (divmod(speed * time, 1) for speed in frame)
-    return across, down, compare.fingerprint(_within(state.shift(-dx, -dy), window))
+    return across, down, compare.fingerprint(_within(state.shift(-dx, -dy), window, budget))
 
 
-def _hull(boxes: list[Box], margin: int) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts) - margin, min(tops) - margin, max(rights) + margin, max(bottoms) + margin
-
-
-def _within(tree: Quadtree, box: Box) -> Quadtree:
-    meter.add(120 * tree.height + tree.nbytes // 50)
-    return crop(tree, (box[0], box[1], box[2] - box[0] + 1, box[3] - box[1] + 1), memory_cap())
+def _within(tree: Quadtree, box: Box, budget: Budget) -> Quadtree:
+    budget.spend(costs.CROPPING_A_TREE.of(tree.nbytes, tree.height))
+    return crop(tree, box, memory_cap())
 
 
 class _Proof:
@@ -120,13 +113,13 @@ class _Proof:
         is_comoving[self.objects.by_velocity.get(frame, [])] = True
         # The core takes in what keeps pace with it, and the period takes in those of the zone's objects.
         while period <= self.context.examined:
-            zone, boxes = _hull([core], 2 * period + REACH), self.objects.boxes
-            corners = np.array(core, object)
+            zone, boxes = core.pad(2 * period + REACH), self.objects.corners
+            corners = corners_of(core)[0]
             in_core = np.asarray(np.hstack([boxes[:, :2] >= corners[:2], boxes[:, 2:] <= corners[2:]]).all(axis=1))
             in_zone = _will_be_in(zone, self.objects, frame) & ~in_core
             longer = lcm(period, *(shape.period for shape in self.objects.pick(in_zone).shapes))
             if (in_zone & is_comoving).any():
-                core = _hull([core, _hull(boxes[in_zone & is_comoving].tolist(), self.context.examined // 32)], 0)
+                core = core.union(box_around(boxes[in_zone & is_comoving]).pad(self.context.examined // 32))
             elif longer > period:
                 period = longer
             else:
@@ -143,8 +136,8 @@ class _Proof:
             return None
         shift = (int(frame[0] * period), int(frame[1] * period))
         inner = Cells.joined([self.loose, self.objects.pick(in_core | in_zone).cells_at(self.now)])
-        expected = Cells.joined([inner, products.cells_at(self.now)]).tree()
-        if self.context.shift_between(expected, self.context.advance(inner.tree(), period)) != shift:
+        expected = Cells.joined([inner, products.cells_at(self.now)]).tree(self.context.budget)
+        if self.context.shift_between(expected, self.context.advance(inner.tree(self.context.budget), period)) != shift:
             return None
         if not _streams_never_meet(newest, products, gone, frame) or not self._stay_apart(
             newest, passing + gone, frame, period
@@ -154,7 +147,9 @@ class _Proof:
         def repeats_after(generations: int) -> bool:
             dx, dy = frame[0] * generations, frame[1] * generations
             state = self.context.advance(self.tree, generations).shift(-int(dx), -int(dy))
-            same = self.context.shift_between(_within(self.tree, zone), _within(state, zone)) == (0, 0)
+            same = self.context.shift_between(
+                *(_within(tree, zone, self.context.budget) for tree in (self.tree, state))
+            ) == (0, 0)
             return same and dx.denominator == dy.denominator == 1
 
         least = periods.least_period(period, repeats_after)
@@ -165,10 +160,10 @@ class _Proof:
         parts = [everything]
         for velocity, alike in newest.by_velocity.items():
             dx, dy = (int((own - moving) * period) for own, moving in zip(velocity, frame, strict=True))
-            others = everything.boxes[everything.by_velocity[velocity]]
-            in_lane = paths_cross(newest.boxes[alike], (-dx, -dy), others, (0, 0)).any(axis=0)
+            others = everything.corners[everything.by_velocity[velocity]]
+            in_lane = paths_cross(newest.corners[alike], (-dx, -dy), others, (0, 0), newest.budget).any(axis=0)
             rearmost = projections(others[in_lane], (dx, dy))[0].min()
-            foremost = projections(newest.boxes[alike], (dx, dy))[1].max()
+            foremost = projections(newest.corners[alike], (dx, dy))[1].max()
             laps = int(foremost - rearmost + REACH * (abs(dx) + abs(dy))) // (dx * dx + dy * dy) + 2
             if 2 * laps * len(alike) > _MOST_COPIES:
                 return False
@@ -184,14 +179,14 @@ def _streams_never_meet(newest: Objects, products: Objects, gone: Objects, frame
     if len(newest) * (len(newest) + len(gone)) > _MOST_PAIRS or len(collisions(gone, gone.epoch).firsts):
         return False
     for velocity, stream in newest.by_velocity.items():
-        tracks = newest.boxes[stream], relative_motion(frame, velocity)[0]
+        tracks = newest.corners[stream], relative_motion(frame, velocity)[0]
         # Seen from the stream, the core backs away and lays it down behind the products.
-        trails = products.boxes[products.by_velocity[velocity]], relative_motion(velocity, frame)[0]
+        trails = products.corners[products.by_velocity[velocity]], relative_motion(velocity, frame)[0]
         for others, own in ((part, own) for part in (newest, gone) for own in part.by_velocity if own != velocity):
-            boxes = others.boxes[others.by_velocity[own]]
-            at_risk = paths_cross(*tracks, boxes, relative_motion(frame, own)[0]).any(axis=0)
+            boxes = others.corners[others.by_velocity[own]]
+            at_risk = paths_cross(*tracks, boxes, relative_motion(frame, own)[0], newest.budget).any(axis=0)
             if others is gone:
-                at_risk &= paths_cross(*trails, boxes, relative_motion(velocity, own)[0]).any(axis=0)
+                at_risk &= paths_cross(*trails, boxes, relative_motion(velocity, own)[0], newest.budget).any(axis=0)
             if at_risk.any():
                 return False
     return True
@@ -202,7 +197,7 @@ def _will_be_in(zone: Box, objects: Objects, frame: Velocity) -> NDArray[np.bool
     inside = np.zeros(len(objects), bool)
     for velocity, alike in objects.by_velocity.items():
         motion = relative_motion(frame, velocity)[0]
-        inside[alike] = paths_cross(np.array([zone], object), (0, 0), objects.boxes[alike], motion)[0]
+        inside[alike] = paths_cross(corners_of(zone), (0, 0), objects.corners[alike], motion, objects.budget)[0]
     return inside
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hashlife.analysis.context import Allowance, Context
+from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
-from hashlife.runtime import meter
+from hashlife.runtime import costs
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Integers, Quadtree
 
@@ -27,7 +27,7 @@ class Trend:
 def find_trend(context: Context, tree: Quadtree, now: int, work: int) -> Trend | None:
     """A trend must hold in a run of generations, and also a quarter of the way back to the start."""
     populations: list[int] = []
-    next_periods, allowance = {1: 1, 2: 1}, Allowance(work)
+    next_periods, allowance = {1: 1, 2: 1}, context.budget.part(work=work)
     for chunk in _populations(context, tree):
         populations += chunk
         series = np.array(populations, object if populations[-1] >> 60 else np.int64)
@@ -44,7 +44,7 @@ def find_trend(context: Context, tree: Quadtree, now: int, work: int) -> Trend |
 
 
 def _fit(context: Context, series: Integers, now: int, period: int, degree: int) -> Trend | None:
-    meter.add(10)
+    context.budget.spend(costs.FITTING_A_TREND.of())
     gains = series[period:] - series[:-period]
     steady = gains[period:] - gains[:-period] if degree == 2 else gains
     back = -(context.examined // 4 // period + 1)
@@ -56,7 +56,7 @@ def _fit(context: Context, series: Integers, now: int, period: int, degree: int)
 
 
 def _populations(context: Context, tree: Quadtree) -> Iterator[list[int]]:
-    keys = Cells.of(tree).keys() if 0 < measure.population(tree) <= _MOST_TRACED_CELLS else None
+    keys = Cells.of(tree, context.budget).keys() if 0 < measure.population(tree) <= _MOST_TRACED_CELLS else None
     traced = 0
     while keys is not None and not context.rule.grid:
         trace = context.tracer.trace(keys, _CHUNK)
@@ -70,6 +70,6 @@ def _populations(context: Context, tree: Quadtree) -> Iterator[list[int]]:
         chunk = []
         for _ in range(_CHUNK):
             chunk.append(measure.population(tree))
-            meter.add(10 * tree.height + tree.nbytes // 1000)
+            context.budget.spend(costs.COUNTING_A_TREE.of(tree.nbytes, tree.height))
             tree = context.advance(tree, 1)
         yield chunk

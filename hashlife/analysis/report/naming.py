@@ -1,13 +1,14 @@
 """Apgcodes and common names of periodic patterns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from hashlife.analysis.objects.cells import Cells
-from hashlife.rules.rule import Rule
+from hashlife.rule import Rule
 from hashlife.rules.symmetry import symmetries
 from hashlife_rle.digits import to_text
 from hashlife_rle.formats import apgcode
+from hashlife_rle.tree.box import NO_BOX
 
 LONGEST_PERIOD = 10_000
 LARGEST_VOLUME = 100_000_000
@@ -21,16 +22,21 @@ def code_of(cells_at: Callable[[int], Cells], period: int, moves: bool, populati
     bodies = []
     for generation in range(period):
         cells = cells_at(generation)
-        left, top, right, bottom = cells.box() if population else (0, 0, 0, 0)
-        if (right - left + 1) * (bottom - top + 1) * period > LARGEST_VOLUME:
+        box = cells.box() if population else NO_BOX
+        if box.area * period > LARGEST_VOLUME:
             return None
-        bodies.append(min((apgcode.encode(*image) for image in images(cells.shift(-left, -top), rule)), key=_rank))
+        bodies.append(min((apgcode.encode(*image) for image in images(cells.shift(-box.x, -box.y), rule)), key=_rank))
     return f"x{_prefix(period, moves, population)}_{min(bodies, key=_rank)}"
 
 
 def oversize_code(period: int, moves: bool, population: int) -> str:
     """What Catagolue calls an object that is too large for a code."""
     return f"ov_{_prefix(period, moves, population)}"
+
+
+def names_of(codes: Iterable[str] | None) -> dict[str, str]:
+    """The common names of those that have one."""
+    return {code: name for code in codes or () if (name := common_name(code))}
 
 
 def common_name(code: str | None) -> str | None:
@@ -47,7 +53,7 @@ def _rank(body: str) -> tuple[int, str]:
 
 def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
     """The cells turned and reflected as the rule allows, so that a code reads back as what behaves the same."""
-    for a, b, c, d in symmetries(rule.table)[1]:
+    for a, b, c, d in symmetries(rule.life_like.table)[1]:
         yield Cells(a * cells.xs + b * cells.ys, c * cells.xs + d * cells.ys)
 
 

@@ -1,6 +1,6 @@
 """What the analyses return. Attributes are named like the keys that `--json` prints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Verdict = Literal["settles", "grows", "undecided"]
@@ -16,6 +16,8 @@ class Lifespan:
     final_population: int | None = None
     census: dict[str, int] | None = None
     """Apgcode to count, the most common first."""
+    names: dict[str, str] = field(default_factory=dict)
+    """The common names of those apgcodes that have one."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class Census:
     reason: str
     census: dict[str, int] | None
     names: dict[str, str]
-    """The common names of those apgcodes that have one."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Classification:
     emits: dict[str, int] | None = None
     """What a gun, puffer or rake sheds in each period."""
     lifespan: int | None = None
+    names: dict[str, str] = field(default_factory=dict)
+    """Of what it emits."""
 
     def __str__(self) -> str:
         return self.description

@@ -1,19 +1,18 @@
 """Pictures of the ant."""
 
 import colorsys
-from collections.abc import Iterator
 
 import numpy as np
-from PIL import Image
 
-from hashlife.automata.ant.run import Ant, AntRun
+from hashlife.automata.ant.run import HEADINGS, Ant, AntRun
+from hashlife.automata.interface import Automaton
 from hashlife.automata.repeats import STEPS_PER_SLICE
-from hashlife.pictures.drawing import Drawing, frame_times, svg_document, svg_runs
+from hashlife.pattern import Pattern
 from hashlife.render.density import Pixels
-from hashlife.render.framing import View, hull, padded
-from hashlife.render.images import BACKGROUND, LINES, Colour, enlarged, image_of
-from hashlife.runtime.budget import Progress, Reporter
-from hashlife_rle.tree.measure import Bounds
+from hashlife.render.framing import View
+from hashlife.render.images import BACKGROUND, LINES, Colour, enlarged
+from hashlife.runtime.budget import Budget
+from hashlife_rle.tree.box import ONE_CELL, Box
 
 _THE_ANT, _FIRST_COLOUR = 2, 3
 _HIGHWAY_PERIODS = 40
@@ -25,21 +24,36 @@ def _hue(index: int) -> Colour:
     return int(255 * red), int(255 * green), int(255 * blue)
 
 
-ANT_PALETTE = [BACKGROUND, LINES, (255, 70, 70), *map(_hue, range(256 - _FIRST_COLOUR))]
+class AntAutomaton(Automaton):
+    kind = "ant"
+    palette = (BACKGROUND, LINES, (255, 70, 70), *map(_hue, range(256 - _FIRST_COLOUR)))
 
+    def __init__(self, rule: str = "RL", start: Pattern | None = None) -> None:
+        self._ant, self._start = Ant(rule, start), start
+        self.rule = self._ant.rule
 
-def ant_pixels(ant: Ant, level: int, window: Bounds) -> Pixels:
-    x, y, width, height = window
-    colours = ant.grid.window((x << level, y << level, width << level, height << level), 1 << level)
-    pixels = np.where(colours, (colours - 1) % (256 - _FIRST_COLOUR) + _FIRST_COLOUR, 0).astype(np.uint8)
-    column, row = (ant.position[0] >> level) - x, (ant.position[1] >> level) - y
-    if 0 <= column < width and 0 <= row < height:
-        pixels[row, column] = _THE_ANT
-    return pixels
+    @property
+    def time(self) -> int:
+        return self._ant.steps
 
+    def go_to(self, time: int, budget: Budget) -> None:
+        self._ant = self._ant if time >= self.time else Ant(self.rule, self._start)
+        while self.time < time:
+            self._ant.walk(min(time - self.time, STEPS_PER_SLICE))
+            budget.report(self.time)
 
-def ant_box(ant: Ant) -> Bounds:
-    return hull([(*ant.position, 1, 1), ant.grid.bounds() or (0, 0, 1, 1)])
+    def facts(self) -> dict[str, int | str]:
+        return {"Cells": self._ant.grid.count_nonzero(), "Heading": HEADINGS[self._ant.state]}
+
+    def box(self) -> Box:
+        return ONE_CELL.shift(*self._ant.position).union(self._ant.grid.bounds() or ONE_CELL)
+
+    def pixels(self, view: View) -> Pixels:
+        colours, (x, y) = self._ant.grid.window(view.cells, 1 << view.level), self._ant.position
+        pixels = np.where(colours, (colours - 1) % (256 - _FIRST_COLOUR) + _FIRST_COLOUR, 0).astype(np.uint8)
+        if view.cells.intersect(ONE_CELL.shift(x, y)):
+            pixels[(y >> view.level) - view.window.y, (x >> view.level) - view.window.x] = _THE_ANT
+        return enlarged(pixels, view.zoom)
 
 
 def steps_shown(run: AntRun) -> int:
@@ -49,30 +63,5 @@ def steps_shown(run: AntRun) -> int:
     return min(run.steps, _LONGEST_CYCLE_SHOWN) if run.stages[0].name == "cycle" else run.steps
 
 
-class AntDrawing(Drawing):
-    def __init__(self, run: AntRun, size: int, progress: Progress | None) -> None:
-        self._run, self._steps = run, steps_shown(run)
-        self._report = Reporter(progress, self._steps)
-        ant = self._walked(Ant(run.rule, run.start), self._steps)
-        self._view = View.of(padded(ant_box(ant)), size, size)
-        self._last = ant_pixels(ant, self._view.level, self._view.window)
-
-    def _walked(self, ant: Ant, goal: int) -> Ant:
-        while ant.steps < goal:
-            ant.walk(min(goal - ant.steps, STEPS_PER_SLICE))
-            self._report(ant.steps)
-        return ant
-
-    def still(self) -> Image.Image:
-        return image_of(enlarged(self._last, self._view.zoom), ANT_PALETTE)
-
-    def frames(self, count: int) -> Iterator[Image.Image]:
-        ant, view = Ant(self._run.rule, self._run.start), self._view
-        for time in frame_times(self._steps, count):
-            yield image_of(
-                enlarged(ant_pixels(self._walked(ant, time), view.level, view.window), view.zoom), ANT_PALETTE
-            )
-
-    def svg(self) -> str:
-        title = f"Ant {self._run.rule} after {self._steps:,} steps"
-        return svg_document(*self._view.window[2:], self._view.zoom, svg_runs(self._last, ANT_PALETTE), title)
+def replay_ant(run: AntRun) -> tuple[Automaton, int]:
+    return AntAutomaton(run.rule, run.start), steps_shown(run)

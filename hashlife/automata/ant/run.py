@@ -13,10 +13,11 @@ from hashlife.automata.repeats import STEPS_PER_SLICE, Cell, Repeat, RepeatFinde
 from hashlife.automata.tiles import Bytes
 from hashlife.automata.walker import Walker
 from hashlife.errors import RuleError
-from hashlife.pattern import Pattern, require_pattern
+from hashlife.io.load import Source, load
+from hashlife.pattern import Pattern
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.limits import memory_cap
-from hashlife.runtime.quantities import count_of, within_limit
+from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.tree import scan
 from hashlife_rle.tree.quadtree import moved
 
@@ -66,10 +67,10 @@ class Ant(Walker):
         for heading, (colour, letter) in ((heading, pair) for heading in range(4) for pair in enumerate(self.rule)):
             turned = (heading + _TURNS.index(letter)) % 4
             self.set_move(heading, colour, STEPS[turned], (colour + 1) % len(self.rule), colour, turned)
-        if start is not None and require_pattern(start):
+        if start:
             if len(self.rule) < 2:
                 raise RuleError("a starting pattern needs a rule with at least two colours")
-            tree = start._tree
+            tree = start.tree
             for xs, ys in scan.cells(tree, memory_cap()):
                 self.grid.write(moved(xs, tree.x), moved(ys, tree.y), np.ones(len(xs), np.uint8))
 
@@ -79,9 +80,9 @@ class Ant(Walker):
             yield STEPS[state]
 
 
-def ant(rule: str = "RL", *, steps: int, start: Pattern | None = None, progress: Progress | None = None) -> AntRun:
+def ant(rule: str = "RL", *, steps: Count, start: Source | None = None, progress: Progress | None = None) -> AntRun:
     """The ant starts at (0, 0), facing north. The live cells of `start` begin with the second colour."""
-    steps = within_limit(count_of(steps, "steps"), "steps")
+    steps, start = count_of(steps, "steps"), None if start is None else load(start)
     finder = RepeatFinder(walker := Ant(rule, start), steps, progress)
     end, rule, repeat = finder.run(looks_beyond=True), walker.rule, finder.repeat
     del finder, walker
@@ -109,8 +110,8 @@ def _stages(walker: Ant, steps: int, highway: Highway | None, is_cycle: bool) ->
         yield Stage("cycle", 0, None)
         return
     box, cells = walker.grid.bounds(), {}
-    if box and box[2] * box[3] <= 1 << 16:
-        cells = {(box[0] + x, box[1] + y): 1 for y, x in np.argwhere(walker.grid.window(box)).tolist()}
+    if box and box.area <= 1 << 16:
+        cells = {(box.x + x, box.y + y): 1 for y, x in np.argwhere(walker.grid.window(box)).tolist()}
     log = np.empty(min(LAST_CHECKED_STEP, highway.start if highway else LAST_CHECKED_STEP), np.uint8)
     walker.walk(len(log), log)
     colours = ((colour + 1) % len(walker.rule) for colour in log.tolist())

@@ -8,7 +8,7 @@ from hashlife.automata.tiles import Bytes, TileGrid, made_slot, slot_of
 from hashlife.errors import ArgumentError
 from hashlife.jit import helper, kernel
 from hashlife.jit.intrinsics import Array, Struct, address_of, bytes_at, words_at
-from hashlife.runtime.budget import Progress, Reporter
+from hashlife.runtime.budget import Budget
 from hashlife.runtime.quantities import whole_number
 
 SHAPES = ("square", "triangle", "hexagon", "octagon")
@@ -53,9 +53,8 @@ class Game:
         self._active = _distinct(np.concatenate([tiles + (dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]))  # noqa: RUF005
         self._scratch = np.zeros((4, _WIDE * _WIDE + 2), np.uint8)
 
-    def advance(self, generations: int, progress: Progress | None = None) -> None:
-        grid, report = self.grid, Reporter(progress, generations)
-        goal = self.generation + generations
+    def advance(self, generations: int, budget: Budget) -> None:
+        grid, goal = self.grid, self.generation + generations
         for done in range(generations):
             if not len(self._active):
                 break
@@ -69,14 +68,14 @@ class Game:
                 grid.grow(beside=2 * later.nbytes)
             self._active = _distinct(woken[: cursor[1]])
             self.generation += 1
-            report(done)
+            budget.report(done)
         self.generation = goal
 
 
 def _distinct(tiles: Array) -> Array:
     keys = np.sort(tiles[:, 1] * (1 << 32) + tiles[:, 0])
     keys = keys[np.diff(keys, prepend=keys[:1] - 1) != 0]
-    rows = keys + (1 << 31) >> 32
+    rows = (keys + (1 << 31)) >> 32
     return np.stack([keys - (rows << 32), rows], axis=1)
 
 

@@ -1,23 +1,23 @@
 """Pictures of the polygon game. Close up, the cells are drawn as their shapes."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from math import cos, pi, sin
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from hashlife.automata.polygon.game import Game
-from hashlife.automata.polygon.run import PolygonRun
-from hashlife.pictures.drawing import Drawing, frame_times, hex_of, svg_document, svg_runs
+from hashlife.automata.interface import Automaton
+from hashlife.automata.polygon.game import SHAPES, Game
+from hashlife.automata.polygon.run import PolygonRun, polygon
 from hashlife.render.density import Pixels
-from hashlife.render.framing import View, padded
-from hashlife.render.images import BACKGROUND, LINES, blend, image_of
-from hashlife_rle.tree.measure import Bounds
+from hashlife.render.framing import View
+from hashlife.render.images import BACKGROUND, LINES, blend
+from hashlife.render.svg import hex_of
+from hashlife.runtime.budget import Budget
+from hashlife_rle.tree.box import ONE_CELL, Box
 
 COLOURS = [(255, 200, 70), (255, 105, 100), (50, 185, 180), (135, 125, 255)]
 _TINTS = 16
-POLYGON_PALETTE = [BACKGROUND, LINES, *(tint for colour in COLOURS for tint in blend([BACKGROUND, colour], _TINTS))]
 _SMALLEST_SHAPE = 7
 _FINER = 8
 
@@ -41,39 +41,44 @@ def _sprites(zoom: int) -> Pixels:
     return sprites
 
 
-def polygon_pixels(game: Game, level: int, zoom: int, window: Bounds) -> Pixels:
-    x, y, width, height = window
-    states = game.grid.window((x << level, y << level, width << level, height << level), 1 << level)
-    return _sprites(zoom)[states].transpose(0, 2, 1, 3).reshape(height * zoom, width * zoom)
+class PolygonAutomaton(Automaton):
+    kind, levels = "polygon", (-7, 20)
+    palette = (BACKGROUND, LINES, *(tint for colour in COLOURS for tint in blend([BACKGROUND, colour], _TINTS)))
+
+    def __init__(self, _rule: str = "", run: PolygonRun | None = None) -> None:
+        self._run = run or polygon(generations=0)
+        self._game = self._run.game
+
+    @property
+    def time(self) -> int:
+        return self._game.generation
+
+    def go_to(self, time: int, budget: Budget) -> None:
+        if time < self.time or (time > self.time and self._game is self._run.game):  # The run's own must stay as it is.
+            self._game = Game(self._run.start, self._run.thresholds, self._run.size)
+        self._game.advance(time - self.time, budget.part(start=self.time))
+
+    def facts(self) -> dict[str, int | str]:
+        return {f"{shape.title()}s": count for shape, count in zip(SHAPES, self._game.grid.counts(4), strict=True)}
+
+    def box(self) -> Box:
+        return (self._run.bounds if self._run.size else self._game.grid.bounds()) or ONE_CELL
+
+    def pixels(self, view: View) -> Pixels:
+        sprites = _sprites(view.zoom)[self._game.grid.window(view.cells, 1 << view.level)]
+        return sprites.transpose(0, 2, 1, 3).reshape(view.window.height * view.zoom, -1)
+
+    def svg_shapes(self, view: View) -> list[str]:
+        if view.zoom < _SMALLEST_SHAPE:
+            return super().svg_shapes(view)
+        paths, states = [], self._game.grid.window(view.cells, 1 << view.level)
+        for state, (outline, colour) in enumerate(zip(_OUTLINES, COLOURS, strict=True), 1):
+            (first_x, first_y), steps = outline[0], np.diff(outline, axis=0).tolist()
+            edges = "".join(f"l{dx:.3f} {dy:.3f}" for dx, dy in steps) + "z"
+            shapes = (f"M{x + first_x:.3f} {y + first_y:.3f}{edges}" for y, x in np.argwhere(states == state).tolist())
+            paths.append(f'<path fill="{hex_of(colour)}" d="{"".join(shapes)}"/>')
+        return paths
 
 
-class PolygonDrawing(Drawing):
-    def __init__(self, run: PolygonRun, size: int) -> None:
-        self._run = run
-        self._view = View.of(padded(run.bounds or (0, 0, 1, 1)), size, size)
-
-    def _image(self, game: Game) -> Image.Image:
-        return image_of(polygon_pixels(game, self._view.level, self._view.zoom, self._view.window), POLYGON_PALETTE)
-
-    def still(self) -> Image.Image:
-        return self._image(self._run._game)
-
-    def frames(self, count: int) -> Iterator[Image.Image]:
-        game = Game(self._run.start, self._run.thresholds, self._run.size)
-        for time in frame_times(self._run.generation, count):
-            game.advance(time - game.generation)
-            yield self._image(game)
-
-    def svg(self) -> str:
-        view = self._view
-        body = svg_runs(pixels := polygon_pixels(self._run._game, view.level, 1, view.window), POLYGON_PALETTE)
-        if view.zoom >= _SMALLEST_SHAPE:
-            body = []
-            for outline, colour, value in zip(_OUTLINES, COLOURS, _sprites(1).ravel()[1:], strict=True):
-                (first_x, first_y), steps = outline[0], np.diff(outline, axis=0).tolist()
-                edges = "".join(f"l{dx:.3f} {dy:.3f}" for dx, dy in steps) + "z"
-                shapes = (
-                    f"M{x + first_x:.3f} {y + first_y:.3f}{edges}" for y, x in np.argwhere(pixels == value).tolist()
-                )
-                body.append(f'<path fill="{hex_of(colour)}" d="{"".join(shapes)}"/>')
-        return svg_document(*view.window[2:], view.zoom, body, f"The polygon game at generation {self._run.generation}")
+def replay_polygons(run: PolygonRun) -> tuple[Automaton, int]:
+    return PolygonAutomaton(run=run), run.generation

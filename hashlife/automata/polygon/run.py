@@ -12,13 +12,13 @@ from hashlife.automata.tiles import Bytes
 from hashlife.errors import ArgumentError, FormatError, about_file
 from hashlife.io.save import PathLike, as_path
 from hashlife.runtime.atomic import replacing
-from hashlife.runtime.budget import Progress
+from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
-from hashlife.runtime.quantities import count_of, within_limit
+from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.limits import require_memory
 from hashlife_rle.text import text_blocks, visible
-from hashlife_rle.tree.measure import Bounds
+from hashlife_rle.tree.box import ONE_CELL, Box
 
 LETTERS = b".STHO"
 _STATES = bytes.maketrans(LETTERS + LETTERS.lower(), bytes(range(5)) * 2)
@@ -31,18 +31,18 @@ class PolygonRun:
     thresholds: Thresholds
     size: tuple[int, int] | None
     start: Bytes = field(repr=False)
-    _game: Game = field(repr=False)
+    game: Game = field(repr=False)
 
     @lazy
-    def bounds(self) -> Bounds | None:
+    def bounds(self) -> Box | None:
         """The whole of a fixed grid, or else the box of the shapes. The start's corner is (0, 0)."""
-        return (0, 0, *self.size) if self.size else self._game.grid.bounds()
+        return Box(0, 0, *self.size) if self.size else self.game.grid.bounds()
 
     def to_array(self) -> Bytes:
         """Within the bounds: 0 for empty, and 1 to 4 for Square, Triangle, Hexagon and Octagon."""
-        box = self.bounds or (0, 0, 1, 1)
-        require_memory(4 * box[2] * box[3], memory_cap(), f"an array of {box[2]:,} x {box[3]:,} cells")
-        return self._game.grid.window(box)
+        box = self.bounds or ONE_CELL
+        require_memory(4 * box.area, memory_cap(), f"an array of {box.width:,} x {box.height:,} cells")
+        return self.game.grid.window(box)
 
     def to_text(self) -> str:
         rows = np.frombuffer(LETTERS, np.uint8)[self.to_array()]
@@ -56,14 +56,14 @@ class PolygonRun:
 def polygon(
     start: str | ArrayLike = "SS",
     *,
-    generations: int,
+    generations: Count,
     thresholds: Thresholds | None = None,
     size: tuple[int, int] | None = None,
     progress: Progress | None = None,
 ) -> PolygonRun:
     """Play from a text grid of `.STHO`, or an array of 0 to 4. A fixed `size` has the start in its middle."""
     generations, thresholds = (
-        within_limit(count_of(generations, "generations"), "generations"),
+        count_of(generations, "generations"),
         thresholds or Thresholds(),
     )
     cells = parse_grid(start) if isinstance(start, str) else _checked(start)
@@ -75,7 +75,7 @@ def polygon(
         require_memory(size[0] * size[1], memory_cap(), "the grid")
         cells = np.pad(cells, [(extra // 2, 0) for extra in spare])
     game = Game(cells, thresholds, size)
-    game.advance(generations, progress)
+    game.advance(generations, Budget(generations, progress))
     return PolygonRun(generations, dict(zip(SHAPES, game.grid.counts(4), strict=True)), thresholds, size, cells, game)
 
 
@@ -87,7 +87,7 @@ def random_polygons(width: int, height: int, *, seed: int = 0, density: float = 
         12 * (count_of(width, "a width") + 1) * (count_of(height, "a height") + 1), memory_cap(), "the random fill"
     )
     draws = np.random.PCG64(count_of(seed, "a seed")).random_raw((height, width))
-    return (draws >> 32 < int(density * 2**32)).astype(np.uint8)
+    return ((draws >> 32) < int(density * 2**32)).astype(np.uint8)
 
 
 def read_grid(stream: IO[bytes]) -> Bytes:

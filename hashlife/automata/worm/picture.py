@@ -5,30 +5,37 @@ from math import ceil, floor, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from hashlife.automata.interface import Automaton
 from hashlife.automata.worm.run import Worm, WormRun
 from hashlife.errors import LimitError
-from hashlife.pictures.drawing import Drawing, frame_times, hex_of, svg_document
 from hashlife.render.density import Pixels
-from hashlife.render.images import BACKGROUND, GRID_LINE, LINES, blend, image_of
-from hashlife.runtime.budget import Progress, Reporter
+from hashlife.render.framing import View
+from hashlife.render.images import BACKGROUND, GRID_LINE, LINES, blend
+from hashlife.render.svg import hex_of
+from hashlife.runtime.budget import Budget
+from hashlife_rle.tree.box import ONE_CELL, Box
 
 Points = NDArray[np.float64]
 
-WORM_PALETTE = [
-    BACKGROUND,
-    LINES,
-    *blend([(90, 110, 255), (40, 200, 200), (150, 225, 90), (255, 205, 70), (255, 95, 95)], 254),
-]
-MOST_SVG_STEPS = 1_000_000
+_RAINBOW = [(90, 110, 255), (40, 200, 200), (150, 225, 90), (255, 205, 70), (255, 95, 95)]
+_MOST_SVG_STEPS, _SVG_COLOURS = 1_000_000, 128
+_MOST_OPEN_STEPS = 2_000_000
+"""Without an end, every picture traces the whole path again."""
+_LEAST_BLOCK = 8
+"""In pixels. With larger blocks than need be, the scale has finer steps than powers of two."""
 _ROW_HEIGHT = sqrt(3) / 2
 _LONGEST_EDGE, _SHORTEST_RULED_EDGE = 80, 10
 _ENDLESS_STEPS_SHOWN = 5000
 
 
-def points_of(vertices: NDArray[np.int64]) -> Points:
-    return np.stack([vertices[:, 0] + vertices[:, 1] / 2, vertices[:, 1] * _ROW_HEIGHT], axis=1)
+def _stretches(worm: Worm, time: int, length: int = 1 << 18) -> Iterator[tuple[int, Points]]:
+    """Walk on. Yield the step at which each stretch begins, and its points."""
+    start, step = worm.position, worm.steps
+    for vertices in worm.batches(time - worm.steps, length):
+        along, across = np.vstack([start, vertices]).T
+        yield step, np.stack([along + across / 2, across * _ROW_HEIGHT], axis=1)
+        start, step = worm.position, worm.steps
 
 
 def steps_shown(run: WormRun) -> int:
@@ -36,11 +43,12 @@ def steps_shown(run: WormRun) -> int:
     return min(run.steps, _ENDLESS_STEPS_SHOWN) if run.is_endless else run.steps
 
 
-class WormCanvas:
-    """`corner` is in pixels, and `scale` is the length of an edge."""
-
-    def __init__(self, scale: float, corner: tuple[float, float], width: int, height: int) -> None:
-        self._scale, self._corner = scale, np.array(corner)
+class _Canvas:
+    def __init__(self, view: View) -> None:
+        """The scale is the length of an edge in pixels."""
+        *corner, width, height = (part * view.zoom for part in view.window)
+        self._scale = scale = view.zoom / (1 << view.level)
+        self._corner = np.array(corner, float)
         self.pixels: Pixels = np.zeros((height, width), np.uint8)
         if scale >= _SHORTEST_RULED_EDGE:
             xs, ys = np.arange(width) + corner[0] + 0.5, np.arange(height)[:, None] + corner[1] + 0.5
@@ -63,53 +71,66 @@ class WormCanvas:
             self.pixels[ys[inside] + dy, xs[inside] + dx] = np.broadcast_to(colours[:, None], xs.shape)[inside]
 
 
-class WormDrawing(Drawing):
-    def __init__(self, run: WormRun, size: int, progress: Progress | None) -> None:
-        self._run, self._steps, self._size = run, steps_shown(run), size
-        self._report = Reporter(progress, 2 * self._steps + 1)
-        self._low, high = np.zeros(2), np.zeros(2)
-        for _, points in self._stretches([self._steps], 0):
-            self._low, high = np.minimum(self._low, points.min(axis=0)), np.maximum(high, points.max(axis=0))
-        margin = (high - self._low).max() / 32 + 0.7
-        self._low, self._extent = self._low - margin, high - self._low + 2 * margin
-        self._scale = min(size / self._extent.max(), _LONGEST_EDGE)
+class WormAutomaton(Automaton):
+    """Colours run from the start to the `end`, or without one to the present."""
 
-    def _stretches(self, times: list[int], reported: int) -> Iterator[tuple[int, Points]]:
-        """The step at which each begins, and its points. One ends at each of the times."""
-        worm = Worm(self._run.rule, self._run.cycle)
-        for time in times:
-            start, step = worm.position, worm.steps
-            for vertices in worm.batches(time - worm.steps):
-                yield step, points_of(np.vstack([start, vertices]))
-                start, step = worm.position, worm.steps
-                self._report(reported + step)
+    kind, levels, is_slanted = "worm", (-7, 20), True
+    palette = (BACKGROUND, LINES, *blend(_RAINBOW, 254))
 
-    def _canvases(self, times: list[int], finer: int) -> Iterator[Pixels]:
-        scale = self._scale * finer
-        width, height = (finer * max(round(side * self._scale), 1) for side in self._extent)
-        canvas = WormCanvas(scale, (self._low[0] * scale, self._low[1] * scale), width, height)
-        if not times[0]:
-            yield canvas.pixels.copy()
-        for step, points in self._stretches(times, self._steps):
-            canvas.trace(points, step, self._steps)
-            if step + len(points) - 1 in times:
-                yield canvas.pixels.copy()
+    def __init__(self, rule: str = "1040512", cycle: bool = False, end: int | None = None) -> None:
+        self._worm, self._box, self._end = Worm(rule, cycle), ONE_CELL, end
+        self.rule, self._budget = "".join(map(str, self._worm.digits)), Budget()
+        self._drawn: tuple[View, Worm, _Canvas] | None = None
 
-    def still(self) -> Image.Image:
-        finer = 2 if self._size <= 4000 else 1  # Drawing it larger and shrinking it smooths the slanted edges.
-        return image_of(next(self._canvases([self._steps], finer)), WORM_PALETTE).convert("RGB").reduce(finer)
+    @property
+    def time(self) -> int:
+        return self._worm.steps
 
-    def frames(self, count: int) -> Iterator[Image.Image]:
-        return (image_of(pixels, WORM_PALETTE) for pixels in self._canvases(frame_times(self._steps, count), 1))
+    def go_to(self, time: int, budget: Budget) -> None:
+        if time < self.time:
+            self._worm, self._box, self._drawn = self._new_worm(), ONE_CELL, None
+        self._budget = budget.part()
+        for step, points in _stretches(self._worm, min(time, _MOST_OPEN_STEPS if self._end is None else time)):
+            corners = (*np.floor(points.min(axis=0)), *np.ceil(points.max(axis=0)))
+            self._box = self._box.union(Box.spanning(*map(int, corners)))
+            budget.report(step)
+        if self.time < time and self._worm.outcome == "limit":
+            raise LimitError(f"the viewer follows a worm for {_MOST_OPEN_STEPS:,} steps; `hashlife worm` goes further")
 
-    def svg(self) -> str:
-        if self._steps > MOST_SVG_STEPS:
-            raise LimitError(f"an SVG may show at most {MOST_SVG_STEPS:,} steps; use PNG")
+    def facts(self) -> dict[str, int | str]:
+        outcome = self._worm.outcome
+        return {"Worm": {"limit": "eating", "needs-digit": "needs another digit"}.get(outcome, outcome)}
+
+    def box(self) -> Box:
+        return self._box
+
+    def view_of(self, size: int) -> View:
+        blocks = max(size // _LEAST_BLOCK, 1)
+        view = View.of(self._box.pad(self._box.longer_side // 32 + 1), blocks, blocks)
+        return View(view.level, min(size // view.window.longer_side, _LONGEST_EDGE), view.window)
+
+    def pixels(self, view: View) -> Pixels:
+        is_kept = self._drawn and self._drawn[0] == view and self._end is not None
+        _, worm, canvas = self._drawn = (self._drawn if is_kept else None) or (view, self._new_worm(), _Canvas(view))
+        for step, points in _stretches(worm, self.time):
+            canvas.trace(points, step, self._end or self.time)
+            if self._end:
+                self._budget.report(step)
+        return canvas.pixels.copy()
+
+    def svg_shapes(self, view: View) -> list[str]:
+        if self.time > _MOST_SVG_STEPS:
+            raise LimitError(f"an SVG may show at most {_MOST_SVG_STEPS:,} steps; use PNG")
         lines = []
-        for step, points in self._stretches(frame_times(self._steps, 128), self._steps):
-            colour = hex_of(WORM_PALETTE[2 + step * 254 // self._steps])
-            places = " ".join(f"{x:.2f},{y:.2f}" for x, y in (points - self._low).tolist())
-            lines.append(f'<polyline stroke="{colour}" points="{places}"/>')
-        style = '<g fill="none" stroke-width="0.22" stroke-linecap="round" stroke-linejoin="round">'
-        title = f"Worm {self._run.rule} after {self._steps:,} steps"
-        return svg_document(self._extent[0], self._extent[1], self._scale, [style, *lines, "</g>"], title)
+        for step, points in _stretches(self._new_worm(), self.time, self.time // _SVG_COLOURS + 1):
+            places = " ".join(f"{x:.2f},{y:.2f}" for x, y in (points - view.cells[:2]).tolist())
+            lines.append(f'<polyline stroke="{hex_of(self.palette[2 + step * 254 // self.time])}" points="{places}"/>')
+        style = 'fill="none" stroke-width="0.22" stroke-linecap="round" stroke-linejoin="round"'
+        return [f'<g transform="scale({0.5**view.level})" {style}>', *lines, "</g>"]
+
+    def _new_worm(self) -> Worm:
+        return Worm(self.rule, self._worm.cycle)
+
+
+def replay_worm(run: WormRun) -> tuple[Automaton, int]:
+    return WormAutomaton(run.rule, run.cycle, steps_shown(run)), steps_shown(run)

@@ -16,8 +16,8 @@ from hashlife.automata.repeats import Cell, RepeatFinder
 from hashlife.automata.tiles import Bytes
 from hashlife.automata.walker import Walker
 from hashlife.errors import RuleError
-from hashlife.runtime.budget import Progress, Reporter
-from hashlife.runtime.quantities import count_of, within_limit
+from hashlife.runtime.budget import Budget, Progress
+from hashlife.runtime.quantities import Count, count_of
 
 DEFAULT_STEPS = 100_000_000
 DEFAULT_STEPS_FOR_ALL = 4_000_000
@@ -75,7 +75,7 @@ class Worm(Walker):
             self.outcome = "died" if not free else "needs-digit" if turn < 0 else "blocked"
             return False
         turned = (heading + turn) % 6
-        written = cell | 1 << (heading + 3) % 6 | 1 << turned
+        written = cell | (1 << ((heading + 3) % 6)) | (1 << turned)
         self.set_move(self.state, cell, STEPS[turned], written, turned, 1 + 6 * ((place + 1) % self._places) + turned)
         return True
 
@@ -93,7 +93,7 @@ class Worm(Walker):
 
 
 def free_turns(state: int, cell: int) -> tuple[int, ...]:
-    return tuple(turn for turn in _TURNS if not cell >> (state - 1 + turn) % 6 & 1)
+    return tuple(turn for turn in _TURNS if not (cell >> ((state - 1 + turn) % 6)) & 1)
 
 
 def _digits(rule: str | Sequence[int]) -> list[int]:
@@ -106,11 +106,11 @@ def _digits(rule: str | Sequence[int]) -> list[int]:
 
 
 def worm(
-    rule: str | Sequence[int], *, steps: int = DEFAULT_STEPS, cycle: bool = False, progress: Progress | None = None
+    rule: str | Sequence[int], *, steps: Count = DEFAULT_STEPS, cycle: bool = False, progress: Progress | None = None
 ) -> WormRun:
     """Each digit is the turn for the next new situation. With `cycle`, the turns are simply taken in rotation."""
     walker = Worm(rule, cycle)
-    finder = RepeatFinder(walker, within_limit(count_of(steps, "steps"), "steps"), progress)
+    finder = RepeatFinder(walker, steps := count_of(steps, "steps"), progress)
     end = finder.run(looks_beyond=False)
     unused = "" if cycle else "".join(map(str, walker.digits[walker.used :]))
     if end.steps == steps and steps and not finder.repeat:
@@ -120,10 +120,10 @@ def worm(
     return WormRun(digits, cycle, end.steps, walker.outcome, vertices, end.position, free, unused, bool(finder.repeat))
 
 
-def worms(*, steps: int = DEFAULT_STEPS_FOR_ALL, progress: Progress | None = None) -> list[WormRun]:
+def worms(*, steps: Count = DEFAULT_STEPS_FOR_ALL, progress: Progress | None = None) -> list[WormRun]:
     """Every worm that can be told apart within that many steps, leaving out mirror images."""
     scale = 5**8
-    report, found, done = Reporter(progress, 3 * scale), [], 0
+    budget, found, done = Budget(3 * scale, progress), [], 0
     pending = [(digit, scale) for digit in "210"]
     while pending:
         rule, share = pending.pop()
@@ -132,5 +132,5 @@ def worms(*, steps: int = DEFAULT_STEPS_FOR_ALL, progress: Progress | None = Non
             pending += [(f"{rule}{turn}", share // len(run.free_turns)) for turn in reversed(run.free_turns)]
         else:
             found.append(run)
-            report(done := done + share)
+            budget.report(done := done + share)
     return found

@@ -10,8 +10,6 @@ from hashlife.errors import FileError
 if TYPE_CHECKING:
     from hashlife_catalog import Entry
 
-_LARGEST_PICTURE = (76, 50)
-
 
 @click.group()
 def catalog() -> None:
@@ -44,16 +42,12 @@ def show(name: str, as_json: bool) -> None:
     import hashlife_catalog
     from hashlife.cli import patterns
     from hashlife.io import load
-    from hashlife.runtime import limits
 
-    entry = hashlife_catalog.find(name)
-    if not entry:
-        raise FileError(f"{name} is not in the catalog{load.did_you_mean(hashlife_catalog.near_names(name))}")
-    pattern = load.to_pattern(entry.read(limits.memory_cap()), None, entry.name)
+    pattern, entry = load.load_entry(name), hashlife_catalog.find(name)
+    assert entry
     patterns.show(_facts(entry) | patterns.summary(pattern), as_json)
-    _, _, width, height = pattern.bounds or (0, 0, 0, 0)
-    if not as_json and width <= _LARGEST_PICTURE[0] and height <= _LARGEST_PICTURE[1]:
-        click.echo("\n" + pattern.with_notes(name="", author="", comments=[]).to_text("cells"), nl=False)
+    if not as_json and str(pattern) != repr(pattern):
+        click.echo(f"\n{pattern}")
 
 
 @catalog.command()

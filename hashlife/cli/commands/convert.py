@@ -33,7 +33,7 @@ def convert(sources: tuple[str, ...], output: str, to: str | None, pack: bool, f
     if path.is_dir() or output.endswith(("/", os.sep)) or len(names) > 1 or (os.path.isdir(names[0]) and not is_file):
         if is_file:
             raise click.UsageError(f"several patterns need a folder to go into, not {output}")
-        suffix = patterns.output_format(None, to or "rle").suffixes[0] + ".gz" * pack
+        suffix = save.format_named(to or "rle").suffixes[0] + ".gz" * pack
         _convert_many(_listed(names, path), path, suffix, to or "rle", force, rule)
     elif pack:
         raise click.UsageError("--gzip is for folders; for one file, end its name with .gz")

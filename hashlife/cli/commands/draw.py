@@ -1,6 +1,3 @@
-import shutil
-import sys
-
 import click
 
 from hashlife.cli import options
@@ -28,27 +25,30 @@ def draw(
 ) -> None:
     """Draw a pattern in the terminal, or as a PNG, SVG or animated GIF."""
     from hashlife.cli import patterns
-    from hashlife.pictures import draw as pictures
-    from hashlife.render.framing import hull, padded
+    from hashlife.pictures.life import LifeDrawing
 
     output = None if output == patterns.STANDARD_STREAM else output
     options.check_picture(output)
-    pattern = patterns.read(source, rule)
+    pattern, text = patterns.read(source, rule), None
     with long_work("drawing") as progress:
-        if whole and not box:
-            end = pattern.advance(generations or 0, progress=progress)
-            box = padded(hull([state.bounds for state in (pattern, end) if state.bounds] or [(0, 0, 1, 1)]))
         if output is None:
-            columns, rows = shutil.get_terminal_size((100, 50))
-            is_ascii = not (sys.stdout.encoding or "").lower().startswith("utf")
-            drawing = pictures.life_drawing(pattern, generations, box, 0, progress)
-            text = drawing.text(max(columns, 8), max(rows - 2, 4), is_ascii)
-            left_out: int | None = drawing.cells_left_out
+            drawing = LifeDrawing(pattern, generations, box, whole, 0, progress)
+            text = drawing.text()
+            left_out: object = drawing.cells_left_out
         else:
-            left_out = pictures.draw(
-                pattern, output, generations=generations, box=box, size=size, frames=frames, progress=progress
+            from hashlife.pictures.draw import draw as draw_file
+
+            left_out = draw_file(
+                pattern,
+                output,
+                generations=generations,
+                box=box,
+                whole=whole,
+                size=size,
+                frames=frames,
+                progress=progress,
             )
-    if output is None:
+    if text is not None:
         click.echo(text)
     if left_out:
         note(f"{left_out:,} cells that have flown off are left out; --whole shows them")

@@ -9,14 +9,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from hashlife.engine.steppers.logic import Row, next_state, row_summary
+from hashlife.engine.steppers.logic import next_cells
 from hashlife.jit import kernel, machine
 from hashlife.jit.circuit import I64, LANES, ROWS, Circuit, Value, new_function, repeat
 from hashlife.jit.intrinsics import Array, call
 from hashlife.rules.grid import Coordinates, Grid
-from hashlife.rules.rule import Rule
-from hashlife.runtime import meter
-from hashlife_rle.tree.measure import Bounds
+from hashlife.rules.life_like import LifeLike
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.raster import from_bitmap, to_bitmap
 
@@ -24,22 +25,22 @@ _WORDS_PER_SLICE = 1 << 23
 _SPARE, _MASK, _REMEMBERED = 1, 2, 3
 
 
-def board_bytes(box: Bounds) -> int:
+def board_bytes(box: Box) -> int:
     """The most memory that a board takes, with its conversion to a tree."""
-    return 10 * (box[2] + 66) * (box[3] + 34) // 8 + 160 * (box[2] + box[3])
+    return 10 * (box.width + 66) * (box.height + 34) // 8 + 160 * (box.width + box.height)
 
 
 class Board:
     """`box` is the whole grid or, along an endless side, as much of it as the pattern will reach."""
 
-    def __init__(self, tree: Quadtree, rule: Rule, grid: Grid, box: Bounds, memory: int) -> None:
+    def __init__(self, tree: Quadtree, rule: LifeLike, grid: Grid, box: Box, memory: int) -> None:
         x, y, width, height = box
         self._corner, self._memory = (x - 1, y - 1), memory
         self._stepper = _compile_stepper(rule)
         self._stride, self._rows = (width + 2 + 63) // 64, height + 2
         self._margin = self._stride + LANES  # So that the stepper may read and write past both ends.
         self._planes = np.zeros((4, self._rows * self._stride + 2 * self._margin), np.int64)
-        bitmap = to_bitmap(tree, (*self._corner, width + 2, self._rows), memory)
+        bitmap = to_bitmap(tree, box.pad(1), memory)
         self._bitmap(0)[:, : bitmap.shape[1]] = bitmap
         self._bitmap(_MASK)[1:-1] = np.frombuffer(((2 << width) - 2).to_bytes(8 * self._stride, "little"), "<u4")
         xs, ys = _rim(grid, width, height)
@@ -53,7 +54,7 @@ class Board:
     def _bits(self, xs: Coordinates, ys: Coordinates) -> Coordinates:
         return (self._margin + (ys + 1) * self._stride) * 64 + xs + 1
 
-    def advance(self, generations: int) -> int:
+    def advance(self, generations: int, budget: Budget) -> int:
         """Work for a moment, and return how many of the generations are done. Whole periods are skipped."""
         if self._age > 2 * self._remembered_age:  # Brent's way of finding a cycle.
             self._planes[_REMEMBERED], self._remembered_age = self._planes[0], self._age
@@ -61,7 +62,7 @@ class Board:
         steps = min(generations, moment, self._age + 256)
         done = _step(self._stepper.address, self._planes, self._joins, self._margin, self._stride, steps)
         self._age += done
-        meter.add(1000 + done * (self._planes.shape[1] + 2 * len(self._joins)) // 700)
+        budget.spend(costs.STEPPING_DIRECTLY.of(done * (self._planes.shape[1] + 2 * len(self._joins))))
         if np.array_equal(self._planes[0], self._planes[_REMEMBERED]):
             period, self._remembered_age = self._age - self._remembered_age, self._age
             done += (generations - done) // period * period
@@ -108,26 +109,27 @@ def _step(stepper: int, planes: Array, joins: Array, margin: int, stride: int, g
 
 
 @lru_cache(maxsize=16)
-def _compile_stepper(rule: Rule) -> machine.Code:
-    return machine.load(__name__, f"board {rule.table}", lambda: _emit(rule))
+def _compile_stepper(rule: LifeLike) -> machine.Code:
+    return machine.load(__name__, str(rule), lambda: _emit(rule))
 
 
-def _emit(rule: Rule) -> str:
+def _emit(rule: LifeLike) -> str:
     builder, (source, target, mask, stride, vectors) = new_function(5)
 
     def pointer(address: Value, offset: Value) -> Value:
         return builder.inttoptr(builder.add(address, offset), ROWS.as_pointer())
 
-    def row_at(address: Value) -> Row:
-        before, cells, after = (builder.load(pointer(address, I64(offset)), align=8) for offset in (-8, 0, 8))
-        one, rest = ROWS([1] * LANES), ROWS([63] * LANES)
-        west = builder.or_(builder.shl(cells, one), builder.lshr(before, rest))
-        return west, cells, builder.or_(builder.lshr(cells, one), builder.shl(after, rest))
-
     def step_vector(offset: Value) -> list[Value]:
-        circuit, here = Circuit(builder), builder.add(source, offset)
-        above, row, below = row_at(builder.sub(here, stride)), row_at(here), row_at(builder.add(here, stride))
-        cells = next_state(circuit, rule, row_summary(circuit, rule, above), row, row_summary(circuit, rule, below))
+        def stepped(skew: int) -> Value:
+            def line(rows_on: int) -> Value:
+                row = builder.add(builder.add(source, I64(skew)), builder.mul(stride, I64(rows_on)))
+                return builder.load(pointer(row, offset), align=2)
+
+            return next_cells(Circuit(builder), rule, line, are_rows=True)
+
+        # The ends of words come out wrong, so each half is taken from the middle of a word that straddles it.
+        low = builder.lshr(builder.shl(stepped(-2), ROWS([16] * LANES)), ROWS([32] * LANES))
+        cells = builder.or_(low, builder.shl(builder.lshr(stepped(2), ROWS([16] * LANES)), ROWS([32] * LANES)))
         builder.store(builder.and_(cells, builder.load(pointer(mask, offset), align=8)), pointer(target, offset), 8)
         return [builder.add(offset, I64(8 * LANES))]
 

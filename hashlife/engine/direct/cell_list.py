@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from hashlife.jit import helper, kernel
 from hashlife.jit.intrinsics import Array
-from hashlife.rules.rule import Rule
-from hashlife.runtime import meter
-from hashlife.runtime.limits import memory_cap
+from hashlife.rule import Rule
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places
 
 ROW = 1 << 32
@@ -17,7 +17,6 @@ ROW = 1 << 32
 KEY_REACH = 1 << 29
 Keys = NDArray[np.int64]
 
-CELLS_PER_WORK = 25
 MOST_CELLS = 1 << 23
 REPEATS, NEVER_REPEATS, TOO_WIDE, UNFINISHED = range(4)
 """Why a trace ended. Only the first cells count for repeating, wherever they have moved."""
@@ -41,23 +40,26 @@ class Trace:
 
 
 class Tracer:
-    def __init__(self, rule: Rule) -> None:
-        self.table = np.array([rule.table >> cells & 1 for cells in range(512)], np.uint8)
-        self.capacity = min(MOST_CELLS, memory_cap() // 128)
+    def __init__(self, rule: Rule, memory: int, budget: Budget) -> None:
+        self._budget = budget
+        self.table = np.array([(rule.life_like.table >> cells) & 1 for cells in range(512)], np.uint8)
+        self.capacity = min(MOST_CELLS, memory // 128)
         """The most cells in one trace."""
         self._keys = np.empty(self.capacity, np.int64)
         self._starts = np.empty(self.capacity // 8, np.int64)
 
     def trace(self, keys: Keys, generations: int, work: int | None = None, widest: int = KEY_REACH) -> Trace:
         """The result is valid until the next trace."""
-        room = self.capacity if work is None else min(self.capacity, work * CELLS_PER_WORK + len(keys))
+        room = (
+            self.capacity if work is None else min(self.capacity, int(work * costs.TRACING.items_per_unit) + len(keys))
+        )
         if len(keys) > room:
             return Trace(UNFINISHED, keys, np.array([0, len(keys)]))
         self._keys[: len(keys)] = keys
         self._starts[:2] = 0, len(keys)
         found = _trace(self.table, self._keys[:room], self._starts[: generations + 2], min(widest, KEY_REACH))
         starts = self._starts[: (found >> 2) + 2]
-        meter.add(40 + int(starts[-1]) // CELLS_PER_WORK)
+        self._budget.spend(costs.TRACING.of(int(starts[-1])))
         return Trace(found & 3, self._keys[: starts[-1]], starts)
 
 
@@ -94,7 +96,7 @@ def _step(table: Array, keys: Array, start: int, end: int) -> int:
         from_above = keys[above] + ROW if above < end else _BEYOND
         from_level = keys[level] if level < end else _BEYOND
         from_below = keys[below] - ROW if below < end else _BEYOND
-        window = window << 1 & 0b110110110
+        window = (window << 1) & 0b110110110
         place = place + 1 if window else min(from_above, from_level, from_below)
         if place == _BEYOND:
             return out
@@ -102,7 +104,7 @@ def _step(table: Array, keys: Array, start: int, end: int) -> int:
             return -1
         top, middle, bottom = int(from_above == place), int(from_level == place), int(from_below == place)
         above, level, below = above + top, level + middle, below + bottom
-        window |= top << 6 | middle << 3 | bottom
+        window |= (top << 6) | (middle << 3) | bottom
         keys[out] = place - 1
         out += int(table[window] != 0)
 
@@ -122,6 +124,6 @@ def _is_moved_copy(keys: Array, starts: Array, later: int, earlier: int) -> bool
 def _longer_side(keys: Array, start: int, end: int) -> int:
     left, right = ROW, 0
     for k in range(start, end):
-        column = keys[k] + ROW // 2 & ROW - 1
+        column = (keys[k] + ROW // 2) & (ROW - 1)
         left, right = min(left, column), max(right, column)
-    return int(max(right - left, keys[end - 1] - keys[start] >> 32))
+    return int(max(right - left, (keys[end - 1] - keys[start]) >> 32))

@@ -1,7 +1,7 @@
 """Several threads on one step and one store.
 
 There is no queue of tasks and no waiting. Every thread walks the whole step from the root, with frames of
-its own, and the first to finish has the answer. They drift apart by claiming batches: see `walk`. A node
+its own, and the first to finish has the answer. They drift apart by claiming batches: see `claims`. A node
 has one id and one result whoever makes it, so the answer does not depend on who does what.
 
 Where a step has too little to share, threads only redo each other's work and get in each other's way. Then
@@ -19,27 +19,29 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.recursion import walk
-from hashlife.engine.recursion.walk import DONE, FULL, PAUSED
+from hashlife.engine.recursion.claims import STOP, signal_count
 from hashlife.engine.recursion.worker import Worker
 from hashlife.engine.store.collector import Pin
-from hashlife.engine.store.store import Job, Store, Table
+from hashlife.engine.store.layout import DONE, FULL, PAUSED
+from hashlife.engine.store.store import Job, Table
 
-_SHARED_FIELDS = ["rows", "index", "buckets", "id_bits"]
+_SHARED_FIELDS = ["rows", "row_bytes", "index", "buckets", "id_bits"]
 TALLEST_SHARED = 200
+_MOST_RANGE_ROWS = 1 << 16
 _MOST_REDONE = 0.25
 _WORK_TO_JUDGE, _WORK_TO_REST = 1 << 16, 1 << 18
 
 
 class Pool:
-    def __init__(self, store: Store, leader: Worker, size: int) -> None:
+    def __init__(self, leader: Worker, size: int) -> None:
+        store = leader.plan.store
         self._store, self._leader = store, leader
-        self._signals = np.zeros(walk.signal_count(leader.top), np.int32)
+        self._signals = np.zeros(signal_count(leader.plan.top), np.int32)
         self.workers = [leader, *(leader.new_helper() for _ in range(size - 1))]
         if len(store.views) < size:
             store.views = np.zeros((size, TALLEST_SHARED + 1, 2), store.records.dtype)
         for number, worker in enumerate(self.workers):
-            worker.tables = store.views[number, : leader.top + 1]
+            worker.tables = store.views[number, : leader.plan.top + 1]
             worker.signals, worker.state["number"] = self._signals, number
         self._put_to_work(size)
         self._rest = _WORK_TO_REST
@@ -53,12 +55,12 @@ class Pool:
         """All walk until one is done or needs the leader, or the leader has done that much work."""
         for worker in self.workers:
             worker.tables[_SHARED_FIELDS] = self._store.records[: len(worker.tables)][_SHARED_FIELDS]
-        self._signals[walk.STOP], self.wanted = 0, None
+        self._signals[STOP], self.wanted = 0, None
         try:
             helpers = [self._executor.submit(self._work, worker, 1 << 60) for worker in self.workers[1 : self._working]]
             statuses = [self._work(self._leader, work)]
         finally:
-            self._signals[walk.STOP] = 1
+            self._signals[STOP] = 1
         statuses += [other.result() for other in helpers]
         self._review()
         return DONE if DONE in statuses else FULL if self.wanted else PAUSED
@@ -71,7 +73,7 @@ class Pool:
     def _put_to_work(self, count: int) -> None:
         self._working, self._totals_then = count, self._totals()
         for worker in self.workers:
-            worker.tables["is_shared"], worker.state["pool"] = count > 1, count
+            worker.tables["is_shared"], worker.state["threads"] = count > 1, count
 
     def _review(self) -> None:
         solved, redone = self._totals() - self._totals_then
@@ -90,14 +92,14 @@ class Pool:
                 pass
             return status
         finally:
-            self._signals[walk.STOP] = 1
+            self._signals[STOP] = 1
 
     def _grant(self, worker: Worker) -> bool:
         """Give the worker a further range of rows, if that needs nothing to be moved."""
         height, kind, wanted = worker.shortage
         table, own = self._store.tables[height][kind], worker.tables[height, kind]
         with self._granting:
-            rows = wanted + min(self._rows_ahead(table) // self._working, 1 << 16)
+            rows = wanted + min(self._rows_ahead(table) // self._working, _MOST_RANGE_ROWS)
             if table.count + rows > table.limit and not self._store.make_room(table, rows, in_place=True):
                 self.wanted = table, rows
                 return False
@@ -135,7 +137,7 @@ class Pool:
 
     def close(self) -> None:
         """Returns once no thread can touch the store any more."""
-        self._signals[walk.STOP] = 1
+        self._signals[STOP] = 1
         while True:
             try:
                 self._executor.shutdown()
@@ -143,4 +145,4 @@ class Pool:
             except KeyboardInterrupt:  # A second Ctrl-C must not free the tables under them.
                 continue
         self._store.share = None
-        self._leader.work_alone(self._store)
+        self._leader.work_alone()

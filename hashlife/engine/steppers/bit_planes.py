@@ -1,4 +1,4 @@
-"""The base case: the centre of a block of 2x2 leaves, up to 16 generations on.
+"""Blocks of 64x64 cells on bit planes, up to 16 generations on.
 
 A block has two arrays of rows, for even and for odd generations. Most of a new block is empty, still or
 blinking. A row whose neighbours are as they were two generations ago is so too, and its array already holds
@@ -7,76 +7,94 @@ it; so only rows beside a change are stepped. Changes count only where they can 
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
-from hashlife.engine.store.hash_table import intern_leaves, prefetch_leaf, quarters_of
-from hashlife.engine.store.layout import LEAF_BYTES
-from hashlife.jit import helper, primitive, subroutine
+from hashlife.engine.steppers.interface import BlockStepper
+from hashlife.engine.steppers.rows import compile_rows
+from hashlife.engine.store.copy import StoredTree
+from hashlife.engine.store.layout import CACHE_LINE, key_at, quarters_of
+from hashlife.jit import Kernel, helper, primitive
 from hashlife.jit.circuit import I64, shuffle
-from hashlife.jit.intrinsics import Array, Struct, call, words_at
+from hashlife.jit.intrinsics import call, prefetch, words_at
+from hashlife.rules.life_like import LifeLike
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Quadtree
 
+_PLANE_BYTES = 4 * LEAF_SIDE
 _TOGETHER = 16
 """Blocks that are stepped in turns, so that none waits for its own last generation. They fit the fastest cache."""
+_FETCHED_AHEAD = 4
 _ARRAY_BYTES = 8 * (64 + 8)
-"""The stepper may run past the last row."""
+"""A vector of rows may run past the last."""
 _BLOCK_BYTES = 2 * _ARRAY_BYTES
-_LEAF_BATCH = 64
-
 _CHOSEN = _TOGETHER * _BLOCK_BYTES
 _BUSY = _CHOSEN + 8 * _TOGETHER
-_CENTRES = _BUSY + 8 * _TOGETHER
-SCRATCH_BYTES = _CENTRES + _LEAF_BATCH * LEAF_BYTES
+"""Places in the scratch space, after the blocks: each one's rows to step, and a list of those that have any."""
 
 _LEAF, _HALF_BLOCK = ir.VectorType(ir.IntType(32), 32), ir.VectorType(I64, 32)
 
 
-@subroutine
-def step_blocks(stepper: int, leaves: Struct, keys: Array, results: Array, scratch: int, generations: int) -> None:
-    """Fill `results` with the ids of the centres of as many blocks, whose leaves are given in `keys`."""
-    for start in range(0, len(results), _LEAF_BATCH):
-        stop = min(start + _LEAF_BATCH, len(results))
-        for first in range(start, stop, _TOGETHER):
-            count = min(_TOGETHER, stop - first)
-            _lay_out(leaves.rows, keys[first : len(results)], count, scratch)
-            _advance(stepper, count, scratch, generations)
-            for j in range(count):
-                last = scratch + j * _BLOCK_BYTES + (generations & 1) * _ARRAY_BYTES
-                _copy_centre(last + 8 * 16, scratch + _CENTRES + (first - start + j) * LEAF_BYTES)
-        intern_leaves(leaves, scratch + _CENTRES, keys, results[start:stop])
+class BitPlaneStepper(BlockStepper):
+    leaf_side, leaf_bytes, generations, scratch_bytes = LEAF_SIDE, _PLANE_BYTES, 16, _BUSY + 8 * _TOGETHER
+
+    def __init__(self, transitions: LifeLike) -> None:
+        self._rows = compile_rows(transitions)
+        self.address, self.tables = _step_blocks.address(), self._rows.address
+
+    def to_stored(self, tree: Quadtree, memory: int) -> StoredTree:
+        return StoredTree(
+            tree.x, tree.y, tree.leaves.reshape(len(tree.leaves), -1).view(np.uint8), tree.nodes, tree.starts
+        )
+
+    def from_stored(self, tree: StoredTree, memory: int) -> Quadtree:
+        return Quadtree(tree.x, tree.y, tree.leaves.view(np.uint32).reshape(-1, 1, LEAF_SIDE), tree.nodes, tree.starts)
+
+
+@Kernel
+def _step_blocks(
+    step_rows: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int
+) -> None:
+    for j in range(min(_FETCHED_AHEAD, count)):
+        _prefetch_block(leaves, keys, j)
+    for first in range(0, count, _TOGETHER):
+        together = min(_TOGETHER, count - first)
+        for j in range(together):
+            if first + j + _FETCHED_AHEAD < count:
+                _prefetch_block(leaves, keys, first + j + _FETCHED_AHEAD)
+            words_at(scratch + _CHOSEN)[j] = _lay_out(leaves, keys, first + j, scratch + j * _BLOCK_BYTES)
+            words_at(scratch + _BUSY)[j] = j
+        _advance(step_rows, together, scratch, generations)
+        for j in range(together):
+            last = scratch + j * _BLOCK_BYTES + (generations & 1) * _ARRAY_BYTES
+            _copy_centre(last + 8 * 16, centres + (first + j) * _PLANE_BYTES)
 
 
 @helper
-def _lay_out(rows: int, keys: Array, count: int, scratch: int) -> None:
-    """Both arrays start as the block, as if it had been empty but for a change in every live row."""
-    for j in range(min(4, len(keys))):
-        _prefetch_block(rows, keys[j])
-    for j in range(count):
-        if j + 4 < len(keys):
-            _prefetch_block(rows, keys[j + 4])
-        nw, ne, sw, se = quarters_of(keys[j])
-        block = scratch + j * _BLOCK_BYTES
-        north = _join(rows + nw * LEAF_BYTES, rows + ne * LEAF_BYTES, block)
-        south = _join(rows + sw * LEAF_BYTES, rows + se * LEAF_BYTES, block + 8 * 32)
-        words_at(scratch + _CHOSEN)[j] = north | south << 32
-        words_at(scratch + _BUSY)[j] = j
+def _prefetch_block(leaves: int, keys: int, j: int) -> None:
+    for leaf in quarters_of(key_at(keys, j)):
+        prefetch(leaves + leaf * _PLANE_BYTES)
+        prefetch(leaves + leaf * _PLANE_BYTES + CACHE_LINE)
 
 
 @helper
-def _prefetch_block(rows: int, key: Struct) -> None:
-    for leaf in quarters_of(key):
-        prefetch_leaf(rows, leaf)
+def _lay_out(leaves: int, keys: int, j: int, block: int) -> int:
+    """Both arrays start as the block, as if it had been empty but for a change in every live row. Return those."""
+    nw, ne, sw, se = quarters_of(key_at(keys, j))
+    north = _join(leaves + nw * _PLANE_BYTES, leaves + ne * _PLANE_BYTES, block)
+    south = _join(leaves + sw * _PLANE_BYTES, leaves + se * _PLANE_BYTES, block + 8 * 32)
+    return north | (south << 32)
 
 
 @helper
-def _advance(stepper: int, count: int, scratch: int, generations: int) -> None:
+def _advance(step_rows: int, count: int, scratch: int, generations: int) -> None:
     chosen, busy = words_at(scratch + _CHOSEN), words_at(scratch + _BUSY)
     for done in range(generations):
         margin = generations - done - 1
-        reach = (1 << 32 + 2 * margin) - 1 << 16 - margin
+        reach = ((1 << (32 + 2 * margin)) - 1) << (16 - margin)  # The centre's rows or columns, and the margin.
         still_busy = 0
         for k in range(count):
             j = busy[k]
-            chosen[j] = (chosen[j] << 1 | chosen[j] | chosen[j] >> 1) & reach
+            chosen[j] = ((chosen[j] << 1) | chosen[j] | (chosen[j] >> 1)) & reach
             busy[still_busy] = j
             still_busy += chosen[j] != 0
         count = still_busy
@@ -85,7 +103,7 @@ def _advance(stepper: int, count: int, scratch: int, generations: int) -> None:
         source, target = scratch + (done & 1) * _ARRAY_BYTES, scratch + (~done & 1) * _ARRAY_BYTES
         for k in range(count):
             offset = busy[k] * _BLOCK_BYTES
-            call(stepper, source + offset, target + offset, scratch + _CHOSEN + 8 * busy[k], reach)
+            call(step_rows, source + offset, target + offset, scratch + _CHOSEN + 8 * busy[k], reach)
 
 
 @primitive

@@ -1,38 +1,28 @@
-"""One generation of a rule as logic gates, on rows of cells packed into vectors.
+"""One generation of a rule as logic gates. Every bit of a vector is a cell, so adders count all cells at once."""
 
-Every bit of a vector is a cell, so neighbours are counted by adders, all cells at once.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from hashlife.jit.circuit import Circuit, TruthTable, Value, truth_table
-from hashlife.rules.rule import Counts, Rule
+from hashlife.rules.life_like import Counts, LifeLike
 
-Row = tuple[Value, Value, Value]
-"""Cells' western neighbours, the cells, and their eastern neighbours."""
 _SUM = truth_table(3, lambda a, b, c: a ^ b ^ c)
 _CARRY = truth_table(3, lambda a, b, c: a + b + c >= 2)
 
 
-def row_summary(circuit: Circuit, rule: Rule, row: Row) -> Sequence[Value]:
-    """What the rows above and below need to know of this one: the count of its three cells, or the cells."""
-    west, alive, east = row  # In this order the adder shares two gates with `next_state`.
-    return [circuit.apply(gate, alive, west, east) for gate in (_SUM, _CARRY)] if rule.counts else row
-
-
-def next_state(circuit: Circuit, rule: Rule, above: Sequence[Value], row: Row, below: Sequence[Value]) -> Value:
-    """The next state of `row`, given the summaries of its neighbours."""
+def next_cells(circuit: Circuit, rule: LifeLike, line: Callable[[int], Value], are_rows: bool) -> Value:
+    """`line(k)` gives the words k lines on, which are rows or else columns. The cells at their ends come out wrong."""
+    builder, one = circuit.builder, circuit.vector([1] * circuit.vector.count)
+    before, cells, after = lines = [line(k) for k in (-1, 0, 1)]
     if not rule.counts:
-        return circuit.apply(_by_neighbourhood(rule), *above, *row, *below)
-    west, alive, east = row
-    ones = (above[0], below[0], circuit.builder.xor(west, east))
-    twos = (above[1], below[1], circuit.builder.and_(west, east))
+        block = [(builder.shl(words, one), words, builder.lshr(words, one)) for words in lines]
+        in_reading_order = (cell for row in (block if are_rows else zip(*block, strict=True)) for cell in row)
+        return circuit.apply(tuple(bool((rule.table >> cells) & 1) for cells in range(512)), *in_reading_order)
+    # One adder across the lines serves for the cells on both sides.
+    total, carry = (circuit.apply(gate, cells, before, after) for gate in (_SUM, _CARRY))
+    ones = (builder.shl(total, one), builder.lshr(total, one), builder.xor(before, after))
+    twos = (builder.shl(carry, one), builder.lshr(carry, one), builder.and_(before, after))
     count = [circuit.apply(gate, *bits) for bits in (ones, twos) for gate in (_SUM, _CARRY)]
-    return circuit.apply(_by_count(rule.counts), alive, *count)
-
-
-def _by_neighbourhood(rule: Rule) -> TruthTable:
-    return tuple(bool(rule.table >> cells & 1) for cells in range(512))
+    return circuit.apply(_by_count(rule.counts), cells, *count)
 
 
 def _by_count(counts: Counts) -> TruthTable:

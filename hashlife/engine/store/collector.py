@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.recursion.walk import PARTIAL, WHOLE
-from hashlife.engine.store.hash_table import UNSOLVED, copy_leaf, node
-from hashlife.engine.store.layout import LEAF_BYTES
+from hashlife.engine.store.hash_table import copy_leaf
+from hashlife.engine.store.layout import PARTIAL, UNSOLVED, WHOLE, node
 from hashlife.engine.store.store import Store, Table, slices
 from hashlife.jit import kernel
-from hashlife.jit.intrinsics import Array
+from hashlife.jit.intrinsics import Array, Struct
 
 _KEPT, _PINNED = 1, 2
 _SLACK = 1.2
@@ -90,7 +89,7 @@ def _compact(store: Store, pins: Sequence[Pin], marks: Marks) -> None:
             table, count = pair[kind], 0
             new_ids = np.empty(table.count, np.int32)
             for start, stop in slices(0, table.count):
-                count = _slide(table.address, start, stop, count, marks[height][kind], new_ids, below)
+                count = _slide(table.record, start, stop, count, marks[height][kind], new_ids, below)
             table.count = count
             for ids in pinned.get((height, kind), ()):
                 ids[:] = new_ids[ids]
@@ -109,8 +108,9 @@ def _mark_children(rows: int, start: int, stop: int, marks: Array, below: Array,
 
 
 @kernel
-def _slide(rows: int, start: int, stop: int, count: int, marks: Array, new_ids: Array, below: Array) -> int:
+def _slide(table: Struct, start: int, stop: int, count: int, marks: Array, new_ids: Array, below: Array) -> int:
     """Move marked rows up behind the `count` already kept. Leaves are the rows with nothing `below`."""
+    rows, size = table.rows, table.row_bytes
     for old_id in range(start, stop):
         if not marks[old_id]:
             new_ids[old_id] = UNSOLVED  # So a result that is dropped becomes unsolved again.
@@ -120,7 +120,7 @@ def _slide(rows: int, start: int, stop: int, count: int, marks: Array, new_ids: 
             new.nw, new.ne, new.sw, new.se = below[old.nw], below[old.ne], below[old.sw], below[old.se]
             new.result = UNSOLVED if old.result == UNSOLVED else below[old.result]
         else:
-            copy_leaf(rows + old_id * LEAF_BYTES, rows + count * LEAF_BYTES)
+            copy_leaf(rows + old_id * size, rows + count * size, size)
         new_ids[old_id] = count
         count += 1
     return count

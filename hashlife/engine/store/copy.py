@@ -1,16 +1,41 @@
-"""Copy a quadtree into the store, and a result back out.
+"""Copy a tree into the store, and a result back out.
 
-Both cost one lookup per distinct node, a small part of even the shortest step. In return the store
-holds nothing that users own, so it can be collected or thrown away without asking anyone.
+Both cost one lookup per distinct node. In return the store holds nothing that users own, so it can be
+collected or thrown away without asking anyone.
 """
 
-from hashlife.engine.recursion.walk import DONE, FULL, PARTIAL, PAUSED, WHOLE, is_full
-from hashlife.engine.store.hash_table import copy_leaf, intern_leaves, intern_nodes, node, set_key
-from hashlife.engine.store.layout import LEAF_BYTES, NODE_BYTES
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hashlife.engine.store.hash_table import copy_leaf, intern_leaves, intern_nodes
+from hashlife.engine.store.layout import DONE, FULL, NODE_BYTES, PARTIAL, PAUSED, WHOLE, is_full, node, set_key
+from hashlife.engine.store.store import Store
 from hashlife.jit import helper, kernel
 from hashlife.jit.intrinsics import Array, Struct, address_of, slots_at
+from hashlife_rle.tree.quadtree import Ids
 
 _BATCH = 256
+_LISTED = np.dtype([("quarters", "i4", (4,)), ("store_id", "i4"), ("first_word", "i4")])
+
+
+class StoredTree(NamedTuple):
+    """A `Quadtree` whose leaves are those of a block stepper, as rows of bytes."""
+
+    x: int
+    y: int
+    leaves: NDArray[np.uint8]
+    nodes: Ids
+    starts: NDArray[np.int64]
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def nbytes(self) -> int:
+        return self.leaves.nbytes + self.nodes.nbytes
 
 
 @kernel
@@ -42,7 +67,7 @@ def copy_in(
                 set_key(keys[j], below[nw], below[ne], below[sw], below[se])
             intern_nodes(tables[height, WHOLE], keys, found)
         else:
-            intern_leaves(tables[0, WHOLE], address_of(leaves) + state.row * LEAF_BYTES, keys, found)
+            intern_leaves(tables[0, WHOLE], address_of(leaves) + state.row * leaves.shape[1], keys, found)
         state.row += count
         work -= count
 
@@ -50,6 +75,11 @@ def copy_in(
     if state.height == tree_height:
         for k in range(4):
             quarters[k] = ids[_layer_start(len(leaves), starts, tree_height - 1) + nodes[-1, k]]
+    return _centre(state, tables, keys, quarters, ids[:1])
+
+
+@helper
+def _centre(state: Struct, tables: Array, keys: Array, quarters: Array, root: Array) -> int:
     while state.height < state.top:
         if is_full(state, tables, state.height, WHOLE, 4):
             return FULL
@@ -62,7 +92,7 @@ def copy_in(
     if is_full(state, tables, state.top, PARTIAL, 1):
         return FULL
     set_key(keys[0], quarters[0], quarters[1], quarters[2], quarters[3])
-    intern_nodes(tables[state.top, PARTIAL], keys, ids[:1])
+    intern_nodes(tables[state.top, PARTIAL], keys, root)
     return DONE
 
 
@@ -71,8 +101,35 @@ def _layer_start(leaf_count: int, starts: Array, height: int) -> int:
     return leaf_count + starts[height - 1] if height else 0
 
 
+def copy_out(store: Store, height: int, root: int, leaf_side: int, spare: int) -> StoredTree | None:
+    """The cells of a node, counted from its corner. None if they need more than the `spare` bytes."""
+    listed, moves = np.zeros(64, _LISTED), np.zeros((height + 1, 2), np.int64)
+    height = lowest = _trim(store.records, height, root, listed["quarters"][1], moves)
+    ends = np.zeros(height + 2, np.int64)
+    ends[height] = 2
+    while lowest:
+        count, parents = int(ends[lowest]), int(ends[lowest] - ends[lowest + 1])
+        if (count + 2 * parents) * _LISTED.itemsize * 2 > spare:
+            return None
+        listed, shorter = np.empty(max(count + 4 * parents + 1, 2 * count, 4096), _LISTED), listed
+        listed.view(np.uint8)[: count * _LISTED.itemsize] = shorter[:count].view(np.uint8)
+        del shorter
+        lowest = _list_layers(store.records, lowest, listed, ends)
+    node_count, leaf_count = int(ends[1]), int(ends[0] - ends[1])
+    if int(ends[0]) * _LISTED.itemsize + node_count * 16 + leaf_count * store.leaf_bytes > spare:
+        return None
+    leaves, nodes = np.empty((leaf_count, store.leaf_bytes), np.uint8), np.empty((node_count, 4), np.int32)
+    starts = np.empty(height + 1, np.int64)
+    _fill(store.records, listed, ends, leaves, nodes, starts)
+    x = y = 0
+    for above, (right, down) in enumerate(moves[height + 1 :].tolist(), height + 1):
+        x += (right * leaf_side) << (above - 2)
+        y += (down * leaf_side) << (above - 2)
+    return StoredTree(x, y, leaves, nodes, starts)
+
+
 @kernel
-def trim(tables: Array, height: int, root: int, quarters: Array, moves: Array) -> int:
+def _trim(tables: Array, height: int, root: int, quarters: Array, moves: Array) -> int:
     """Find the smallest window of `root` that holds all its cells, and return its height.
 
     Its quarters go to `quarters`. On the way down from height h, the corner moves right and down by
@@ -113,50 +170,48 @@ def _covering_pair(used: int) -> int:
 
 
 @kernel
-def list_layers(tables: Array, height: int, listed: Array, ends: Array) -> int:
+def _list_layers(tables: Array, height: int, listed: Array, ends: Array) -> int:
     """List the distinct descendants of the layer at `height`, layer by layer, while `listed` has room.
 
-    A row of `listed` is a node's four children, then its id in the store, then a spare word. Children
-    are store ids until their layer is listed, and places within that layer afterwards. The layer of
+    Quarters are store ids until their layer is listed, and places within that layer afterwards. The layer of
     height h is `listed[ends[h + 1] : ends[h]]`. Returns the lowest height listed so far.
     """
-    while height > 0:
-        first = ends[height]
-        if first + 1 + 4 * (first - ends[height + 1]) > len(listed):
-            break
-        rows, row_bytes = tables[height - 1, WHOLE].rows, NODE_BYTES if height > 1 else LEAF_BYTES
-        for k in range(6):
-            listed[first, k] = 0
-        end = first + 1
-        # A row's first word is borrowed to say where it is listed; the list confirms it.
-        for parent in range(ends[height + 1], first):
-            for k in range(4):
-                child = listed[parent, k]
-                borrowed = slots_at(rows + child * row_bytes)
-                if child and not (first <= borrowed[0] < end and listed[borrowed[0], 4] == child):
-                    listed[end, 4], listed[end, 5] = child, borrowed[0]
-                    borrowed[0] = end
-                    end += 1
-                listed[parent, k] = borrowed[0] - first if child else 0
-        for row in range(first + 1, end):
-            words = slots_at(rows + listed[row, 4] * row_bytes)
-            words[0] = listed[row, 5]
-            for k in range(4):
-                listed[row, k] = words[k]
+    while height > 0 and ends[height] + 1 + 4 * (ends[height] - ends[height + 1]) <= len(listed):
+        ends[height - 1] = _list_layer(tables[height - 1, WHOLE], listed, ends[height + 1], ends[height])
         height -= 1
-        ends[height] = end
     return height
 
 
+@helper
+def _list_layer(table: Struct, listed: Array, first_parent: int, first: int) -> int:
+    """A row's first word is borrowed to say where it is listed, and the list confirms it. Returns the end."""
+    rows, row_bytes, end = table.rows, table.row_bytes, first + 1
+    listed[first].store_id = listed[first].first_word = 0
+    for parent in range(first_parent, first):
+        for k in range(4):
+            child = listed[parent].quarters[k]
+            borrowed = slots_at(rows + child * row_bytes)
+            if child and not (first <= borrowed[0] < end and listed[borrowed[0]].store_id == child):
+                listed[end].store_id, listed[end].first_word = child, borrowed[0]
+                borrowed[0] = end
+                end += 1
+            listed[parent].quarters[k] = borrowed[0] - first if child else 0
+    for place in range(first, end):
+        words = slots_at(rows + listed[place].store_id * row_bytes)
+        words[0] = listed[place].first_word
+        for k in range(4):
+            listed[place].quarters[k] = words[k]
+    return end
+
+
 @kernel
-def copy_out(tables: Array, listed: Array, ends: Array, leaves: Array, nodes: Array, starts: Array) -> None:
-    """Fill a quadtree's arrays from what `list_layers` made."""
+def _fill(tables: Array, listed: Array, ends: Array, leaves: Array, nodes: Array, starts: Array) -> None:
+    size = leaves.shape[1]
     for j in range(len(leaves)):
-        source = tables[0, WHOLE].rows + listed[ends[1] + j, 4] * LEAF_BYTES
-        copy_leaf(source, address_of(leaves) + j * LEAF_BYTES)
+        copy_leaf(tables[0, WHOLE].rows + listed[ends[1] + j].store_id * size, address_of(leaves) + j * size, size)
     starts[0] = 0
     for height in range(1, len(starts)):
         starts[height] = starts[height - 1] + ends[height] - ends[height + 1]
         for j in range(ends[height] - ends[height + 1]):
             for k in range(4):
-                nodes[starts[height - 1] + j, k] = listed[ends[height + 1] + j, k]
+                nodes[starts[height - 1] + j, k] = listed[ends[height + 1] + j].quarters[k]

@@ -15,85 +15,63 @@ import numpy as np
 
 from hashlife.engine.store.layout import (
     BUCKET_BYTES,
-    LEAF_BYTES,
-    LEAF_WORDS,
-    NODE_BYTES,
+    CACHE_LINE,
+    LOW_HALF,
+    UNSOLVED,
     least_slot,
     matching_slots,
-    node_at,
+    node,
+    prefetch_node,
 )
 from hashlife.jit import helper, kernel, subroutine
 from hashlife.jit.intrinsics import Array, Struct, fill_slot, lowest_bit, prefetch, slots_at, words_at
-
-_TABLE_FIELDS = ("rows", "count", "limit", "index", "buckets", "id_bits", "is_shared", "next_count", "next_limit")
-TABLE = np.dtype([(name, "i8") for name in _TABLE_FIELDS])
-"""A thread that shares a table fills the rows from `count` to `limit`, and then the next range."""
-KEY = np.dtype(
-    {
-        # `unsolved` overlays a field that is no longer needed when it is written.
-        "names": ["north", "south", "bucket", "tag", "unsolved"],
-        "formats": ["i8", "i8", "u4", "i4", "i4"],
-        "offsets": [0, 8, 16, 20, 20],
-    }
-)
-
-UNSOLVED = -1
 
 _LEAD = 40
 """How many keys a stage runs ahead."""
 _RING = (1 << _LEAD.bit_length()) - 1
 """A mask for places in a ring of keys that is longer than the lead."""
-_LOW = 0xFFFFFFFF
 _ODD_A, _ODD_B = 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9
-_LEAF_SALTS = np.array([pow(_ODD_A, k + 2, (1 << 63) - 25) for k in range(LEAF_WORDS)], np.int64)
-
-
-@helper
-def node(rows: int, node_id: int) -> Struct:
-    return node_at(rows + node_id * NODE_BYTES)
-
-
-@helper
-def prefetch_node(rows: int, node_id: int) -> None:
-    prefetch(rows + node_id * NODE_BYTES)
-    prefetch(rows + node_id * NODE_BYTES + NODE_BYTES - 1)
-
-
-@helper
-def prefetch_leaf(rows: int, leaf_id: int) -> None:
-    prefetch(rows + leaf_id * LEAF_BYTES)
-    prefetch(rows + leaf_id * LEAF_BYTES + LEAF_BYTES // 2)
-
-
-@helper
-def set_key(key: Struct, nw: int, ne: int, sw: int, se: int) -> None:
-    key.north = (nw & _LOW) | ne << 32
-    key.south = (sw & _LOW) | se << 32
-
-
-@helper
-def quarters_of(key: Struct) -> tuple[int, int, int, int]:
-    return key.north & _LOW, key.north >> 32, key.south & _LOW, key.south >> 32
+_SALT_COUNT = 128
+_SALTS = np.array([pow(_ODD_A, k + 2, (1 << 63) - 25) for k in range(_SALT_COUNT)], np.int64)
+_COMMON_LEAF = 128
+"""Bytes. Loops over leaves are compiled once more for this size, which is that of two states."""
 
 
 @helper
 def _hash_node(north: int, south: int) -> int:
     mixed = north * _ODD_A + south * _ODD_B
-    return ((mixed ^ mixed >> 32) * _ODD_A >> 32) & _LOW
+    return (((mixed ^ (mixed >> 32)) * _ODD_A) >> 32) & LOW_HALF
 
 
 @helper
-def hash_leaf(address: int) -> int:
-    words, total = words_at(address), 0
-    for k in range(LEAF_WORDS):
-        salted = words[k] ^ _LEAF_SALTS[k]
-        total += (salted & _LOW) * ((salted >> 32) & _LOW)
+def hash_leaf(address: int, size: int) -> int:
+    total = 0
+    for start in range(0, size, 8 * _SALT_COUNT):
+        words, total = words_at(address + start), total * _ODD_B
+        for k in range(min((size - start) >> 3, _SALT_COUNT)):
+            salted = words[k] ^ _SALTS[k]
+            total += (salted & LOW_HALF) * ((salted >> 32) & LOW_HALF)
     return _hash_node(total, 0)
 
 
 @helper
+def _same_leaf(first: int, second: int, size: int) -> bool:
+    difference = 0
+    for k in range(size >> 3):
+        difference |= words_at(first)[k] ^ words_at(second)[k]
+    return difference == 0
+
+
+@helper
+def copy_leaf(source: int, target: int, size: int) -> None:
+    for k in range(size >> 3):
+        words_at(target)[k] = words_at(source)[k]
+
+
+@helper
 def _aim(key: Struct, hashed: int, index: int, buckets: int, id_bits: int) -> None:
-    key.bucket, key.tag = hashed * buckets >> 32, hashed << id_bits
+    key.bucket = (hashed * buckets) >> 32
+    key.tag = hashed << id_bits
     prefetch(_home(index, key))
 
 
@@ -112,7 +90,7 @@ def _next_bucket(table: Struct, bucket: int) -> int:
 def _candidate(key: Struct, index: int, id_bits: int) -> int:
     """An id in the key's bucket whose tag matches, or else 0."""
     untagged = least_slot(_home(index, key), key.tag)
-    return untagged & untagged - (1 << id_bits) >> 63
+    return untagged & ((untagged - (1 << id_bits)) >> 63)
 
 
 @helper
@@ -126,54 +104,48 @@ def _place(table: Struct, bucket: int, entry: int) -> None:
 
 
 @helper
-def _same_leaf(first: int, second: int) -> bool:
-    difference = 0
-    for k in range(LEAF_WORDS):
-        difference |= words_at(first)[k] ^ words_at(second)[k]
-    return difference == 0
-
-
-@helper
-def copy_leaf(source: int, target: int) -> None:
-    for k in range(LEAF_WORDS):
-        words_at(target)[k] = words_at(source)[k]
-
-
-@helper
-def _find_or_add(table: Struct, key: Struct, leaf: int) -> int:
-    """Look up the leaf at that address or, if it is 0, the node in `key`."""
+def _find_or_add(table: Struct, key: Struct, leaf: int, size: int) -> int:
+    """Look up the leaf of that size at that address or, if the size is 0, the node in `key`."""
     rows, id_mask = table.rows, (1 << table.id_bits) - 1
     bucket, tag = _home(table.index, key), int(key.tag)
     while True:
         # Slots fill in order. If the first free one is still free when it is taken, nothing was missed before it.
         free = matching_slots(bucket, 0, 0)
-        matches = matching_slots(bucket, tag, id_mask) & (free & -free) - 1
+        matches = matching_slots(bucket, tag, id_mask) & ((free & -free) - 1)
         while matches:
             found: int = slots_at(bucket)[lowest_bit(matches)] & id_mask
-            if leaf:
-                if _same_leaf(leaf, rows + found * LEAF_BYTES):
-                    return found
-            elif node(rows, found).north == key.north and node(rows, found).south == key.south:
+            if _same_leaf(leaf, rows + found * size, size) if size else _same_node(node(rows, found), key):
                 return found
             matches &= matches - 1
         if not free:
             bucket = _next_bucket(table, bucket)
             continue
-        if table.count == table.limit:
-            table.count, table.limit, table.next_count, table.next_limit = table.next_count, table.next_limit, 0, 0
-        added: int = table.count
-        _write_row(rows, added, key.north, key.south, leaf, leaf)
+        added = _next_row(table)
+        _write_row(rows, added, key.north, key.south, leaf, size)
         if _is_filled(table, bucket, lowest_bit(free), tag | added):
             table.count = added + 1
             return added
         # Another thread took the slot, perhaps for the same key. The row must not be mistaken for one in use.
-        _write_row(rows, added, 0, 0, leaf, rows)
+        _write_row(rows, added, 0, 0, rows, size)
 
 
 @helper
-def _write_row(rows: int, row_id: int, north: int, south: int, is_leaf: int, leaf: int) -> None:
-    if is_leaf:
-        copy_leaf(leaf, rows + row_id * LEAF_BYTES)
+def _same_node(row: Struct, key: Struct) -> bool:
+    return bool((row.north ^ key.north) | (row.south ^ key.south) == 0)
+
+
+@helper
+def _next_row(table: Struct) -> int:
+    if table.count == table.limit:
+        table.count, table.limit = table.next_count, table.next_limit
+        table.next_count = table.next_limit = 0
+    return table.count  # type: ignore[no-any-return]
+
+
+@helper
+def _write_row(rows: int, row_id: int, north: int, south: int, leaf: int, size: int) -> None:
+    if size:
+        copy_leaf(leaf, rows + row_id * size, size)
     else:
         row = node(rows, row_id)
         row.north, row.south, row.result = north, south, UNSOLVED
@@ -223,8 +195,8 @@ def _pick_node(key: Struct, rows: int, index: int, id_bits: int) -> int:
 @helper
 def _check_node(table: Struct, rows: int, keys: Array, ids: Array, j: int, listed: int) -> int:
     key, found = keys[j], ids[j]
-    if (node(rows, found).north ^ key.north) | (node(rows, found).south ^ key.south):
-        found = ids[j] = _find_or_add(table, key, 0) if key.north | key.south else 0  # The index has no empty row.
+    if not _same_node(node(rows, found), key):
+        found = ids[j] = _find_or_add(table, key, 0, 0) if key.north | key.south else 0  # Row 0 is not indexed.
     keys[np.uint32(listed)].unsolved = found
     return listed + int(node(rows, found).result == UNSOLVED)
 
@@ -232,34 +204,47 @@ def _check_node(table: Struct, rows: int, keys: Array, ids: Array, j: int, liste
 @subroutine
 def intern_leaves(table: Struct, leaves: int, keys: Array, ids: Array) -> None:
     """Fill `ids` with the ids of as many leaves, which lie at the address `leaves`."""
+    if table.row_bytes == _COMMON_LEAF:
+        _intern_leaves(table, leaves, keys, ids, _COMMON_LEAF)
+    else:
+        _intern_leaves(table, leaves, keys, ids, table.row_bytes)
+
+
+@helper
+def _intern_leaves(table: Struct, leaves: int, keys: Array, ids: Array, size: int) -> None:
     rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
     for j in range(len(ids)):
-        _aim(keys[j], hash_leaf(leaves + j * LEAF_BYTES), index, buckets, id_bits)
+        _aim(keys[j], hash_leaf(leaves + j * size, size), index, buckets, id_bits)
     for j in range(len(ids)):
-        prefetch_leaf(rows, _candidate(keys[j], index, id_bits))
+        candidate = rows + _candidate(keys[j], index, id_bits) * size
+        for offset in range(0, min(size, 8 * CACHE_LINE), CACHE_LINE):
+            prefetch(candidate + offset)
     for j in range(len(ids)):
-        leaf = leaves + j * LEAF_BYTES
-        ids[j] = 0 if _same_leaf(leaf, rows) else _find_or_add(table, keys[j], leaf)
+        leaf = leaves + j * size
+        ids[j] = 0 if _same_leaf(leaf, rows, size) else _find_or_add(table, keys[j], leaf, size)
 
 
 @kernel
-def index_rows(table: Struct, holds_leaves: bool, start: int, stop: int, keys: Array) -> None:
-    """Enter rows into an index that does not have them yet, except for empty ones."""
+def index_rows(table: Struct, leaf_size: int, start: int, stop: int, keys: Array) -> None:
+    """Enter rows into an index that does not have them yet, except for empty ones. Nodes have a size of 0."""
     rows, index, buckets, id_bits = table.rows, table.index, table.buckets, table.id_bits
     for ahead in range(start, stop + _LEAD):
         if ahead < stop:
-            if holds_leaves:
-                _aim(keys[ahead & _RING], hash_leaf(rows + ahead * LEAF_BYTES), index, buckets, id_bits)
-            else:
-                row = node(rows, ahead)
-                _aim(keys[ahead & _RING], _hash_node(row.north, row.south), index, buckets, id_bits)
+            _aim(keys[ahead & _RING], _hash_row(rows, ahead, leaf_size), index, buckets, id_bits)
         row_id = ahead - _LEAD
-        if row_id >= start and not _is_empty(rows, row_id, holds_leaves):
+        if row_id >= start and not _is_empty(rows, row_id, leaf_size):
             _place(table, _home(index, keys[row_id & _RING]), keys[row_id & _RING].tag | row_id)
 
 
 @helper
-def _is_empty(rows: int, row_id: int, is_leaf: bool) -> bool:
-    if is_leaf:
-        return _same_leaf(rows + row_id * LEAF_BYTES, rows)
+def _hash_row(rows: int, row_id: int, leaf_size: int) -> int:
+    if leaf_size:
+        return hash_leaf(rows + row_id * leaf_size, leaf_size)
+    return _hash_node(node(rows, row_id).north, node(rows, row_id).south)
+
+
+@helper
+def _is_empty(rows: int, row_id: int, leaf_size: int) -> bool:
+    if leaf_size:
+        return _same_leaf(rows + row_id * leaf_size, rows, leaf_size)
     return bool(node(rows, row_id).north | node(rows, row_id).south == 0)

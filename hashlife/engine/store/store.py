@@ -10,9 +10,17 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.recursion.walk import MAX_WIDTH, PARTIAL, WHOLE
-from hashlife.engine.store.hash_table import KEY, TABLE, index_rows
-from hashlife.engine.store.layout import BUCKET_BYTES, LEAF_BYTES, NODE, NODE_BYTES
+from hashlife.engine.store.hash_table import index_rows
+from hashlife.engine.store.layout import (
+    BUCKET_BYTES,
+    KEY,
+    MOST_KEYS,
+    NODE,
+    NODE_BYTES,
+    PARTIAL,
+    TABLE,
+    WHOLE,
+)
 from hashlife.runtime.pages import allocate, release_from, reserving_is_free
 from hashlife_rle.limits import MAX_LEVEL
 
@@ -22,7 +30,6 @@ _FIRST_LIMIT = 24
 _MAX_ROWS = 1 << 30
 _SLICE_ROWS = 1 << 21
 _LEAST_UNMOVED_BYTES = 1 << 20
-_LEAST_SHARED_ROWS = 1 << 16
 _RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
 _NOTHING = np.zeros(0, np.uint8)
 
@@ -39,17 +46,17 @@ def slices(start: int, stop: int, length: int = _SLICE_ROWS) -> Iterator[tuple[i
 class Table:
     """Owns the arrays that one `TABLE` record points to."""
 
-    def __init__(self, record: np.void, height: int, kind: int) -> None:
+    def __init__(self, record: np.void, height: int, kind: int, leaf_bytes: int) -> None:
         self.record, self.height, self.kind = record, height, kind
-        self.holds_leaves = height == 0
-        self.row_bytes = LEAF_BYTES if self.holds_leaves else NODE_BYTES
+        self.leaf_bytes = 0 if height else leaf_bytes
+        self.row_bytes = record["row_bytes"] = self.leaf_bytes or NODE_BYTES
         self.rows = allocate(_FIRST_LIMIT * self.row_bytes)
         self.index = allocate(_FIRST_LIMIT // _ROWS_PER_BUCKET * BUCKET_BYTES)
         self.survivors = self.expected = 0
         """How many rows the last collection left, and how many more may come before the next."""
         self._used_before = 0
         """Rows from here on are still zero."""
-        self.count, self.limit = 1, _FIRST_LIMIT  # Row 0 is the empty square, and its own result.
+        record["count"], record["limit"] = 1, _FIRST_LIMIT  # Row 0 is the empty square, and its own result.
         record["rows"] = self.rows.ctypes.data
         self._publish_index()
 
@@ -117,7 +124,7 @@ class Table:
         record = np.array(self.record)
         record["is_shared"] = are_shared and self.count > rows_each
         parts = slices(1, self.count, rows_each)
-        return [partial(index_rows, record[()], self.holds_leaves, start, stop) for start, stop in parts]
+        return [partial(index_rows, record[()], self.leaf_bytes, start, stop) for start, stop in parts]
 
     def _publish_index(self) -> None:
         self.record["index"] = self.index.ctypes.data
@@ -132,11 +139,12 @@ def index_bytes(capacity: int) -> int:
 class Store:
     """A WHOLE and a PARTIAL table for every height in use."""
 
-    def __init__(self) -> None:
-        self.records = allocate((MAX_LEVEL + 4) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
+    def __init__(self, leaf_bytes: int, least_shared_rows: int = _SLICE_ROWS) -> None:
+        self.leaf_bytes, self._least_shared_rows = leaf_bytes, least_shared_rows
+        self.records = allocate((MAX_LEVEL + 16) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
         self.views = np.zeros((0, 0, 2), TABLE)
         """The records of each thread of a pool. Their ranges of rows last until the table is emptied or collected."""
-        self.keys = np.zeros(9 * MAX_WIDTH, KEY)
+        self.keys = np.zeros(MOST_KEYS, KEY)
         self.tables: list[list[Table]] = []
         self.share: Callable[[list[Job]], None] | None = None
         """Does jobs on several threads, last first."""
@@ -145,8 +153,15 @@ class Store:
 
     def extend_to(self, top: int) -> None:
         for height in range(len(self.tables), top + 1):
-            self.tables.append([Table(self.records[height, kind], height, kind) for kind in (WHOLE, PARTIAL)])
+            self.tables.append(
+                [Table(self.records[height, kind], height, kind, self.leaf_bytes) for kind in (WHOLE, PARTIAL)]
+            )
             self.nbytes += sum(table.nbytes for table in self.tables[height])
+
+    def clear(self) -> None:
+        """Forget everything."""
+        self.tables, self.nbytes = [], 0
+        self.views[...] = 0
 
     def all_tables(self) -> Iterator[Table]:
         return (table for pair in self.tables for table in pair)
@@ -184,7 +199,7 @@ class Store:
             table.move_rows(self._reservation(table, limit))
         if capacity != table.index_capacity:
             table.renew_index(capacity)
-            self._fill_indexes([table], _LEAST_SHARED_ROWS)
+            self._fill_indexes([table], self._least_shared_rows)
         table.limit = limit
         self.nbytes += growth
         return True
@@ -193,7 +208,7 @@ class Store:
         """Rows to reserve. A large table gets the whole cap if that costs nothing, and then never moves."""
         rows = self.cap // table.row_bytes
         if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES:
-            is_free = reserving_is_free((self.cap >> 26) + 1 << 26)
+            is_free = reserving_is_free(((self.cap >> 26) + 1) << 26)
             return max(rows if is_free else min(rows, limit + limit // 2), limit)
         while rows >= 4 * limit:
             rows //= 4

@@ -10,15 +10,12 @@ from collections import deque
 
 import numpy as np
 
-from hashlife.engine.recursion.walk import WHOLE
-from hashlife.engine.store.hash_table import hash_leaf, node
-from hashlife.engine.store.layout import LEAF_BYTES, NODE_BYTES
+from hashlife.engine.store.hash_table import hash_leaf
+from hashlife.engine.store.layout import NODE_BYTES, WHOLE, node
 from hashlife.engine.store.store import Store, slices
 from hashlife.jit import kernel
-from hashlife.jit.intrinsics import Array
+from hashlife.jit.intrinsics import Array, Struct
 
-WINDOW = 32
-"""Progress and repeated work are averaged over this many collections."""
 HOPELESS_COLLECTIONS = 10_000
 REPEATED_SHARE = 0.9
 _SAMPLES_PER_COLLECTION = 512
@@ -27,10 +24,11 @@ _MIXER = 0x1E3779B97F4A7C15
 
 
 class ThrashDetector:
-    def __init__(self, store: Store, generations: int) -> None:
-        self._store, self._generations = store, generations
-        self._progress: deque[int] = deque(maxlen=WINDOW + 1)
-        self._repeats: deque[tuple[int, int]] = deque(maxlen=WINDOW)
+    def __init__(self, store: Store, generations: int, window: int) -> None:
+        """Progress and repeated work are averaged over a `window` of collections."""
+        self._store, self._generations, self._window = store, generations, window
+        self._progress: deque[int] = deque(maxlen=window + 1)
+        self._repeats: deque[tuple[int, int]] = deque(maxlen=window)
         self._seen: set[int] = set()
         self._survivors: list[int] = []
 
@@ -39,8 +37,8 @@ class ThrashDetector:
         self._progress.append(generations_done)
         gain = generations_done - self._progress[0]
         if (
-            len(self._progress) <= WINDOW
-            or gain * HOPELESS_COLLECTIONS >= (self._generations - generations_done) * WINDOW
+            len(self._progress) <= self._window
+            or gain * HOPELESS_COLLECTIONS >= (self._generations - generations_done) * self._window
         ):
             self._repeats.clear()
             return False
@@ -48,7 +46,7 @@ class ThrashDetector:
         self._repeats.append((len(sample & self._seen), len(sample)))
         self._seen = sample if len(self._seen) > _MOST_SAMPLES else self._seen | sample
         repeated, made = map(sum, zip(*self._repeats, strict=True))
-        return len(self._repeats) == WINDOW and repeated > REPEATED_SHARE * made
+        return len(self._repeats) == self._window and repeated > REPEATED_SHARE * made
 
     def forget(self) -> None:
         self._progress.clear()
@@ -64,7 +62,7 @@ class ThrashDetector:
         for pair, survivors in zip(self._store.tables, self._survivors, strict=True):
             hashes = np.empty(pair[WHOLE].count, np.int64)
             for start, stop in slices(0, len(hashes)):
-                _hash_cells(pair[WHOLE].address, start, stop, below, hashes)
+                _hash_cells(pair[WHOLE].record, start, stop, below, hashes)
                 new = hashes[max(start, survivors) : stop].view(np.uint64)
                 sample.update(new[new <= threshold].tolist())
             below = hashes
@@ -72,14 +70,14 @@ class ThrashDetector:
 
 
 @kernel
-def _hash_cells(rows: int, start: int, stop: int, below: Array, hashes: Array) -> None:
+def _hash_cells(table: Struct, start: int, stop: int, below: Array, hashes: Array) -> None:
     """Leaves are the rows with nothing `below`."""
     for row in range(start, stop):
         if len(below):
-            parent, mixed = node(rows, row), 1
+            parent, mixed = node(table.rows, row), 1
             for child in (parent.nw, parent.ne, parent.sw, parent.se):
                 mixed = (mixed ^ below[child]) * _MIXER
-                mixed ^= mixed >> 29 & 0x7FFFFFFFF
+                mixed ^= (mixed >> 29) & 0x7FFFFFFFF
         else:
-            mixed = hash_leaf(rows + row * LEAF_BYTES)
+            mixed = hash_leaf(table.rows + row * table.row_bytes, table.row_bytes)
         hashes[row] = mixed * _MIXER

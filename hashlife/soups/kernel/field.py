@@ -31,7 +31,7 @@ NOWHERE = (FAR, FAR, -FAR, -FAR)
 
 _CHUNK_BYTES = 32
 _OWN_ROWS = (1 << STRIP_ROWS) - 1
-_INNER_BITS = (1 << _PANEL_CHUNKS) - 1 << 1
+_INNER_BITS = ((1 << _PANEL_CHUNKS) - 1) << 1
 _CHUNK = ir.VectorType(ir.IntType(32), 8)
 
 FIELD = np.dtype(
@@ -103,11 +103,11 @@ def _scatter_strip(field: Struct, place: int, chunks: int, source: int) -> int:
     while chunks:
         chunk = chunks & -chunks
         changes = _scatter(source, first + lowest_bit(chunks) * _CHUNK_BYTES)
-        seen_by = (chunk >> 1 | chunk if changes & 0xFFFF else 0) | (chunk << 1 | chunk if changes >> 16 else 0)
+        seen_by = ((chunk >> 1) | chunk if changes & 0xFFFF else 0) | ((chunk << 1) | chunk if changes >> 16 else 0)
         own |= seen_by
         above |= seen_by if changes & 0x11111111 else 0
         below |= seen_by if changes & 0x88888888 else 0
-        source += _CHUNK_BYTES if chunks & chunk << 1 else 2 * _CHUNK_BYTES
+        source += _CHUNK_BYTES if chunks & (chunk << 1) else 2 * _CHUNK_BYTES
         chunks ^= chunk
     _wake_chunks(field, place - 1, above)
     _wake_chunks(field, place, own)
@@ -133,7 +133,7 @@ def _wake_chunks(field: Struct, place: int, chunks: int) -> None:
 @helper
 def _mark(field: Struct, place: int, chunks: int) -> None:
     field.awake[np.uint64(place)] |= chunks
-    field.awake_strips[np.uint64(place // STRIPS)] |= int(chunks != 0) << place % STRIPS
+    field.awake_strips[np.uint64(place // STRIPS)] |= int(chunks != 0) << (place % STRIPS)
 
 
 @subroutine
@@ -190,7 +190,7 @@ def signature(field: Struct) -> int:
                 address = _first_chunk(field, place) + lowest_bit(chunks) * _CHUNK_BYTES
                 words, chunks = words_at(address), chunks & chunks - 1
                 mixed += address + words[0] * 0x5851F42D + words[1] * 0x14057B7F + words[2] * 0x4C957F2D + words[3]
-                mixed = (mixed ^ mixed >> 29) * 0x1E3779B97F4A7C15
+                mixed = (mixed ^ (mixed >> 29)) * 0x1E3779B97F4A7C15
     return mixed
 
 
@@ -239,7 +239,7 @@ def bounds(field: int, box: Corners) -> Corners:
 @helper
 def _rows_within(strip: int, top: int, bottom: int) -> int:
     first, last = max(top - strip * STRIP_ROWS, 0), min(bottom - strip * STRIP_ROWS, STRIP_ROWS - 1)
-    return (2 << last) - (1 << first) << RIM
+    return ((2 << last) - (1 << first)) << RIM
 
 
 @helper
@@ -265,8 +265,8 @@ def _is_column_used(field: int, x: int, top: int, bottom: int) -> bool:
 def column(field: Struct, x: int, top: int, bottom: int) -> int:
     """Its cells from the top down, as bits. There must be no more than in a strip."""
     words = slots_at(field.cells + top // STRIP_ROWS * STRIP_BYTES + 4 * x)
-    both: int = words[0] >> RIM | words[WIDTH] >> RIM << STRIP_ROWS
-    return both >> top % STRIP_ROWS & (2 << bottom - top) - 1
+    both: int = (words[0] >> RIM) | ((words[WIDTH] >> RIM) << STRIP_ROWS)
+    return (both >> (top % STRIP_ROWS)) & ((2 << (bottom - top)) - 1)
 
 
 @subroutine
@@ -276,7 +276,7 @@ def toggle(field: Struct, columns: int, left: int, top: int) -> None:
     right = left
     for x in range(32):
         cells = slots_at(columns)[x]
-        placed, rows, right = cells << top % STRIP_ROWS, rows | cells, left + x if cells else right
+        placed, rows, right = cells << (top % STRIP_ROWS), rows | cells, left + x if cells else right
         words[x] ^= (placed & _OWN_ROWS) << RIM
         words[x + WIDTH] ^= placed >> STRIP_ROWS << RIM
     wake(field, grown((left, top, right, top + highest_bit(rows)), RIM))

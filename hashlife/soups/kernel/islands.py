@@ -40,8 +40,8 @@ def list_islands(ash: Struct, ships: Struct, box: Corners) -> bool:
             while rows:
                 if count == room:
                     return False
-                place = (strip * STRIP_ROWS + lowest_bit(rows) - RIM << ROW_BITS) + x
-                canvas[place], seeds[count] = 2 + (first[x] >> lowest_bit(rows) & 1), place
+                place = ((strip * STRIP_ROWS + lowest_bit(rows) - RIM) << ROW_BITS) + x
+                canvas[place], seeds[count] = 2 + ((first[x] >> lowest_bit(rows)) & 1), place
                 rows, count = rows & rows - 1, count + 1
     for k in range(count):
         if canvas[seeds[k]]:
@@ -82,12 +82,12 @@ def _add_island(ash: Struct, end: int, is_ship: int) -> None:
     island, cells = _island_at(ash.islands + ash.island_count * _ISLAND_BYTES), slots_at(ash.cells)
     left, top, right, bottom, key = FAR, FAR, 0, 0, is_ship
     for k in range(ash.cell_count, end):
-        x, y = cells[k] >> 1 & (1 << ROW_BITS) - 1, cells[k] >> 1 + ROW_BITS
+        x, y = (cells[k] >> 1) & ((1 << ROW_BITS) - 1), cells[k] >> (1 + ROW_BITS)
         left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
     if max(right - left, bottom - top) < _KEY_SIDE:
         for k in range(ash.cell_count, end):
-            x, y = cells[k] >> 1 & (1 << ROW_BITS) - 1, cells[k] >> 1 + ROW_BITS
-            key |= 2 + (cells[k] & 1) << 2 * ((y - top) * _KEY_SIDE + x - left + 1)
+            x, y = (cells[k] >> 1) & ((1 << ROW_BITS) - 1), cells[k] >> (1 + ROW_BITS)
+            key |= (2 + (cells[k] & 1)) << (2 * ((y - top) * _KEY_SIDE + x - left + 1))
     else:
         key = ~ash.island_count
     island.key, island.soup, island.is_ship, island.start, island.end = key, ash.soup, is_ship, ash.cell_count, end

@@ -18,7 +18,8 @@ from hashlife.analysis.objects.shapes import Recogniser, SmallShape
 from hashlife.analysis.report import naming
 from hashlife.analysis.report.census import count_codes
 from hashlife.engine.direct.cell_list import ROW, Keys
-from hashlife.rules.rule import Rule
+from hashlife.rule import Rule
+from hashlife.runtime.budget import Budget
 from hashlife.soups.kernel.islands import ROW_BITS
 from hashlife.soups.kernel.runner import BatchResult
 from hashlife.soups.kernel.settling import LONGEST_PERIOD
@@ -32,7 +33,7 @@ Codes = dict[str, int]
 
 class Namer:
     def __init__(self, rule: Rule) -> None:
-        self._recogniser = Recogniser(Context(EMPTY, rule, 0, None))
+        self._recogniser = Recogniser(Context(EMPTY, rule, 0))
         self._by_key: dict[int, Codes | None] = {}
         self._by_cells: dict[tuple[bytes, bool], Codes | None] = {}
 
@@ -86,7 +87,7 @@ class Namer:
 def _dependent_groups(islands: NDArray[np.void], is_dependent: NDArray[np.bool_], numbers: Places) -> list[Places]:
     # A ship's box is not on the field. It is never dependent, and near nothing.
     resting = islands["is_ship"] == 0
-    labels = near_groups(islands["box"][resting].astype(np.int64), REACH)
+    labels = near_groups(islands["box"][resting].astype(np.int64), REACH, Budget())
     assert labels is not None
     return [numbers[resting][labels == label] for label in np.unique(labels[is_dependent[resting]])]
 
@@ -94,7 +95,7 @@ def _dependent_groups(islands: NDArray[np.void], is_dependent: NDArray[np.bool_]
 def _listed(batch: BatchResult, chosen: Places) -> Keys:
     """The cells of those islands in reading order: twice a key counted from the first, plus 1 if it is alive."""
     cells = np.concatenate([batch.cells[start:end] for start, end in batch.islands[["start", "end"]][chosen].tolist()])
-    return _counted_from_first(cells + (cells >> ROW_BITS + 1).astype(np.int64) * (2 * ROW - (2 << ROW_BITS)))
+    return _counted_from_first(cells + (cells >> (ROW_BITS + 1)).astype(np.int64) * (2 * ROW - (2 << ROW_BITS)))
 
 
 def _counted_from_first(listed: Keys) -> Keys:

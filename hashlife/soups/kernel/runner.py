@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.rules.rule import Rule
+from hashlife.rule import Rule
 from hashlife.runtime.pages import allocate
 from hashlife.soups.kernel.field import FIELD, FIELD_BYTES, SCRATCH_BYTES
 from hashlife.soups.kernel.islands import ASH, CANVAS_BYTES, ISLAND, MOST_CELLS
@@ -30,7 +30,7 @@ class BatchResult:
 
 class SoupRunner:
     def __init__(self, rule: Rule) -> None:
-        self._sweep = compile_sweep(rule)
+        self._sweep = compile_sweep(rule.life_like)
         self._field, self._ships, self._history, self._ash = (
             np.zeros(1, kind)[0] for kind in (FIELD, SHIPS, HISTORY, ASH)
         )

@@ -8,34 +8,32 @@ from functools import lru_cache
 
 from llvmlite import ir
 
-from hashlife.engine.steppers.logic import next_state, row_summary
+from hashlife.engine.steppers.logic import next_cells
 from hashlife.jit import machine
 from hashlife.jit.circuit import I64, LANES, ROWS, Circuit, Value, new_function, repeat
-from hashlife.rules.rule import Rule
+from hashlife.rules.life_like import LifeLike
 
 VECTOR_BYTES = 8 * LANES
 
 
 @lru_cache(maxsize=16)
-def compile_sweep(rule: Rule) -> machine.Code:
-    return machine.load(__name__, f"sweep {rule.table}", lambda: _emit(rule))
+def compile_sweep(rule: LifeLike) -> machine.Code:
+    return machine.load(__name__, str(rule), lambda: _emit(rule))
 
 
-def _emit(rule: Rule) -> str:
+def _emit(rule: LifeLike) -> str:
     builder, (source, target, length) = new_function(3)
 
     def vector_at(base: Value, offset: Value) -> Value:
         return builder.inttoptr(builder.add(base, offset), ir.PointerType(ROWS))
 
     def step_vector(offset: Value) -> list[Value]:
-        circuit, one = Circuit(builder), ROWS([1] * LANES)
-        west, cells, east = (builder.load(vector_at(start, offset), align=4) for start in starts)
-        summary = row_summary(circuit, rule, (west, cells, east))
-        above, below = ([shift(plane, one) for plane in summary] for shift in (builder.shl, builder.lshr))
-        builder.store(next_state(circuit, rule, above, (west, cells, east), below), vector_at(target, offset), align=4)
+        def line(columns_on: int) -> Value:
+            return builder.load(vector_at(builder.add(source, I64(4 * columns_on)), offset), align=4)
+
+        builder.store(next_cells(Circuit(builder), rule, line, are_rows=False), vector_at(target, offset), align=4)
         return [builder.add(offset, I64(VECTOR_BYTES))]
 
-    starts = [builder.add(source, I64(shift)) for shift in (-4, 0, 4)]
     repeat(builder, builder.udiv(builder.add(length, I64(VECTOR_BYTES - 1)), I64(VECTOR_BYTES)), [I64(0)], step_vector)
     builder.ret_void()
     return str(builder.module)

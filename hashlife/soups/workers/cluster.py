@@ -6,14 +6,14 @@ from importlib.metadata import version
 from typing import Any
 
 from hashlife.errors import WorkerError
-from hashlife.runtime.limits import chosen_cap, safe_cap, set_memory_cap
-from hashlife.soups.workers.pool import Pool, Result, Task
+from hashlife.runtime.limits import DEFAULT_LIMITS, safe_cap, set_memory_cap
+from hashlife.soups.workers.pool import ProcessPool, Result, Task
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
 
 
-class Cluster(Pool):
+class Cluster(ProcessPool):
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
@@ -36,12 +36,12 @@ class Cluster(Pool):
     @property
     def count(self) -> int:  # type: ignore[override]
         """As the scheduler last reported it, so that workers may come and go."""
-        return max(int(self._client._scheduler_identity.get("total_threads", 0)), 1)
+        return max(int(self._client._scheduler_identity.get("total_threads", 0)), 1)  # noqa: SLF001
 
     def _submit(self, job: Callable[..., Result], task: Task) -> Any:
         if self._client.status != "running":
             raise self._lost()
-        return self._client.submit(_do, self._release, chosen_cap(), job, task, pure=False)
+        return self._client.submit(_do, self._release, DEFAULT_LIMITS.chosen_cap, job, task, pure=False)
 
     def _wait(self, future: Any) -> Any:
         from distributed import KilledWorker

@@ -1,17 +1,13 @@
-"""Who does the jobs: this process, or local processes. Results come back in the order in which they were asked for."""
+"""Who does the jobs. Results come back in the order in which they were asked for."""
 
-import os
-import signal
-import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
-from multiprocessing import Pipe
 from typing import Any, TypeVar
 
 from hashlife.errors import WorkerError
-from hashlife.runtime.limits import cap_for_each, set_memory_cap
 
 Result = TypeVar("Result")
 Task = tuple[Any, ...]
@@ -33,7 +29,7 @@ class Workers:
         pass
 
 
-class Pool(Workers):
+class ProcessPool(Workers, ABC):
     def results(self, job: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
         pending: deque[Task] = deque()
         futures: deque[Future[Result]] = deque()
@@ -56,8 +52,8 @@ class Pool(Workers):
             restarts = 0
             yield result
 
-    def _submit(self, job: Callable[..., Result], task: Task) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _submit(self, job: Callable[..., Result], task: Task) -> Any: ...
 
     def _wait(self, future: Any) -> Any:
         while True:
@@ -66,45 +62,3 @@ class Pool(Workers):
 
     def _restart(self) -> None:
         """Called when a job has raised BrokenExecutor. All that are pending are then submitted again."""
-
-
-class LocalPool(Pool):
-    """Loky's processes, unlike the standard library's, do not run the user's script again as they start."""
-
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self._parent_alive, self._held_open = Pipe(duplex=False)
-        self._start()
-
-    def _start(self) -> None:
-        from loky import ProcessPoolExecutor
-
-        self._executor = ProcessPoolExecutor(
-            self.count,
-            initializer=_join,
-            initargs=(cap_for_each(self.count), self._parent_alive),
-            env={"OPENBLAS_NUM_THREADS": "1"},
-        )
-
-    def _submit(self, job: Callable[..., Result], task: Task) -> Any:
-        return self._executor.submit(job, *task)
-
-    def _restart(self) -> None:
-        self.close()
-        self._start()
-
-    def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
-
-
-def _join(cap: int, parent_alive: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search, which then ends its workers.
-    set_memory_cap(cap)
-    threading.Thread(target=_end_with_parent, args=[parent_alive], daemon=True).start()
-
-
-def _end_with_parent(parent_alive: Any) -> None:
-    """Nothing is ever sent. The pipe ends when the search's process does, however that comes about."""
-    with suppress(EOFError, OSError):
-        parent_alive.recv_bytes()
-    os._exit(1)

@@ -14,6 +14,7 @@ from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Integers
 
 ANY_CODE = re.compile(r"(?:x[spq][0-9]+|yl[0-9]+|ov|zz|methuselah|messless|megasized)_\S*|PATHOLOGICAL")
@@ -42,7 +43,7 @@ def read(text: Text, memory: int) -> Record:
         for row in range(_STRIP_HEIGHT if strip else 0):
             canvas.add_row(strip.translate(_ROWS[row]), 0, index * _STRIP_HEIGHT + row, code_line)
     record.tree = canvas.finish()
-    record.unplaced_size = (measure.bounds(record.tree) or (0, 0, 0, 0))[2:]
+    record.unplaced_size = (measure.bounds(record.tree) or NO_BOX)[2:]
     if kind == "s" and measure.population(record.tree) != to_int(number_text):
         raise FormatError(f"the apgcode does not hold the {number_text} cells that it declares", code_line)
     return record

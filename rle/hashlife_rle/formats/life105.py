@@ -52,20 +52,22 @@ def take_comment(line: str, record: Record) -> None:
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
     tree = _from_own_corner(record.tree, memory)
-    lengths = np.frexp(tree.leaves)[1].sum(axis=1, dtype=np.int64) + 2 * LEAF_SIDE
+    lengths = np.frexp(tree.leaves[:, 0])[1].sum(axis=1, dtype=np.int64) + 2 * LEAF_SIDE
     position_bytes = 3 * number_bytes(np.array([abs(tree.x) + abs(tree.y) + tree.side], object))
-    require_text_size(measure.total(tree, np.where(tree.leaves.any(axis=1), lengths + position_bytes, 0)), "Life 1.05")
+    require_text_size(
+        measure.total(tree, np.where(tree.leaves.any(axis=(1, 2)), lengths + position_bytes, 0)), "Life 1.05"
+    )
     lines = ["#Life 1.05", *(_note_line(*note) for note in record.notes()), _rule_line(record.rule)]
     yield encode("\n".join([*lines, ""]))
     for xs, ys, ids in scan.placed_leaves(tree, memory):
         for x, y, leaf in zip(xs.tolist(), ys.tolist(), ids.tolist(), strict=True):
-            yield _block(tree.x + x, tree.y + y, tree.leaves[leaf]).encode()
+            yield _block(tree.x + x, tree.y + y, tree.leaves[leaf, 0]).encode()
 
 
 def _from_own_corner(tree: Quadtree, memory: int) -> Quadtree:
     """So that a small pattern makes one block."""
     box = measure.bounds(tree)
-    return reframe(tree, box[0], box[1], 1, memory) if box and max(box[2:]) <= 2 * LEAF_SIDE else tree
+    return reframe(tree, box.x, box.y, 1, memory) if box and box.longer_side <= 2 * LEAF_SIDE else tree
 
 
 def _note_line(kind: Note, text: str) -> str:

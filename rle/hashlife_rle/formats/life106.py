@@ -12,6 +12,7 @@ from hashlife_rle.limits import require_text_size
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, as_bytes, visible
 from hashlife_rle.tree import measure, scan
+from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import moved
 
@@ -40,7 +41,7 @@ def read(text: Text, memory: int) -> Record:
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
     tree = record.tree
-    x, y, width, height = measure.bounds(tree) or (0, 0, 0, 0)
+    x, y, width, height = measure.bounds(tree) or NO_BOX
     bits = max(-x, x + width).bit_length() + max(-y, y + height).bit_length()
     require_text_size(measure.population(tree) * (bits * 31 // 100 + 6), "Life 1.06")
     yield b"#Life 1.06\n"

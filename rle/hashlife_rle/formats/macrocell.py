@@ -162,7 +162,7 @@ def _join_squares(squares: Squares) -> Leaves:
     """From the 4 x 4 squares of each leaf, in quadtree order."""
     pieces = squares.astype("<u8", copy=False).view(np.uint8).reshape(-1, 2, 2, 2, 2, 8)
     rows = np.stack([pieces[:, :, column >> 1, :, column & 1] for column in range(4)], axis=-1)
-    return rows.reshape(-1, 4 * LEAF_SIDE).view("<u4").astype(np.uint32, copy=False)
+    return rows.reshape(-1, 1, 4 * LEAF_SIDE).view("<u4").astype(np.uint32, copy=False)
 
 
 def _split_leaves(leaves: Leaves) -> Squares:

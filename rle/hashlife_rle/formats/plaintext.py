@@ -14,6 +14,7 @@ from hashlife_rle.limits import MAX_LINE_BYTES, require_text_size
 from hashlife_rle.record import Note, Record
 from hashlife_rle.text import BLOCK, Text, encode, visible
 from hashlife_rle.tree import measure, scan
+from hashlife_rle.tree.box import ONE_CELL
 from hashlife_rle.tree.quadtree import Integers, moved
 
 _RULE = re.compile(r"! ?rule\s*[:=]\s*(\S+)", re.IGNORECASE)
@@ -58,7 +59,7 @@ def _take_comment(line: str, record: Record) -> None:
 
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
-    left, top, width, height = measure.bounds(record.tree) or (0, 0, 1, 1)
+    left, top, width, height = measure.bounds(record.tree) or ONE_CELL
     require_text_size((width + 1) * height, "plaintext")
     if width >= MAX_LINE_BYTES:
         raise LimitError(f"as plaintext, rows would pass the limit of {MAX_LINE_BYTES >> 20}M; save it as RLE")

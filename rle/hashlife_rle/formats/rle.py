@@ -13,8 +13,9 @@ from hashlife_rle.limits import MAX_SOLID_CELLS, require_memory, require_text_si
 from hashlife_rle.record import Record
 from hashlife_rle.text import BLOCK, Text, as_bytes, encode, visible
 from hashlife_rle.tree import measure, scan
+from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.builder import TreeBuilder
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree, magnitude, moved, number_bytes, widened
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree, magnitude, moved, number_bytes, occupied, widened
 
 HEADER = re.compile(r"x\s*=\s*(-?[0-9]+)\s*,?\s*y\s*=\s*(-?[0-9]+)", re.IGNORECASE)
 _SETTING = re.compile(r"\s*,?\s*([a-z]+)\s*=\s*(.*?)\s*(?=,\s*[a-z]+\s*=|,?\s*$)", re.IGNORECASE)
@@ -224,7 +225,7 @@ def _join_prefixes(text: Bytes, tags: Places, counts: Integers, meanings: Intege
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
     _check_size(record.tree)
-    x, y, width, height = measure.bounds(record.tree) or (0, 0, 0, 0)
+    x, y, width, height = measure.bounds(record.tree) or NO_BOX
     rule = record.rule or "B3/S23"
     if x or y or record.generation or ":" in rule:  # On a bounded grid, no position would mean centred.
         generation = f" Gen={to_text(record.generation)}" if record.generation else ""
@@ -254,7 +255,7 @@ def _letters(tree: Quadtree, left: int, top: int, memory: int) -> Iterator[bytes
 
 
 def _check_size(tree: Quadtree) -> None:
-    leaves = tree.leaves
+    leaves = occupied(tree.leaves)
     run_count = measure.total(tree, np.bitwise_count(leaves & ~(leaves << 1)).sum(axis=1, dtype=np.int64))
     side = np.array([tree.side], object)
     require_text_size(run_count * (5 if tree.side < 1 << 62 else number_bytes(side)), "RLE")

@@ -52,7 +52,7 @@ class TreeBuilder:
             raise LimitError(f"coordinates must stay below 2^{NUMBER_BITS}")
         starts = (xs & (LEAF_SIDE - 1)).astype(np.int64, copy=False)
         columns, ends = xs >> LEAF_LEVEL, starts + lengths.astype(np.int64, copy=False)
-        self._add_words(columns, ys, _FULL << starts & ~(-1 << np.minimum(ends, LEAF_SIDE)))
+        self._add_words(columns, ys, (_FULL << starts) & ~(-1 << np.minimum(ends, LEAF_SIDE)))
         # Runs that reach past their first word go on in the next ones.
         longer = np.flatnonzero(ends > LEAF_SIDE)
         passed = ((ends[longer] - 1) >> LEAF_LEVEL).cumsum()
@@ -81,7 +81,7 @@ class TreeBuilder:
         self._words, self._word_count = [], 0
         rows = ys >> LEAF_LEVEL
         firsts, owners = _same_places(columns, rows)
-        leaves = np.zeros((len(firsts), LEAF_SIDE), np.uint32)
+        leaves = np.zeros((len(firsts), 1, LEAF_SIDE), np.uint32)
         np.bitwise_or.at(leaves.reshape(-1), owners * LEAF_SIDE + (ys & (LEAF_SIDE - 1)).astype(np.intp), words)
         leaves, ids = distinct_rows(leaves)
         self._placed.append((columns[firsts], rows[firsts], ids + self._leaf_count))
@@ -115,7 +115,7 @@ def _overlay(leaves: Leaves, ids: Ids, owners: Places, firsts: Places) -> tuple[
     """Merge the leaves that separate batches put in one place. Return the leaves in use, and each place's."""
     shared = np.flatnonzero(np.bincount(owners)[owners] > 1)
     places, merged_ids = np.unique(owners[shared], return_inverse=True)
-    merged = np.zeros((len(places), LEAF_SIDE), np.uint32)
+    merged = np.zeros((len(places), *leaves.shape[1:]), np.uint32)
     for start in range(0, len(shared), _BATCH_WORDS):
         part = slice(start, start + _BATCH_WORDS)
         np.bitwise_or.at(merged, merged_ids[part], leaves[ids[shared[part]]])
@@ -144,7 +144,7 @@ def _pair_up(columns: Integers, rows: Integers, ids: Ids) -> Iterator[Ids]:
 def _same_places(columns: Integers, rows: Integers) -> tuple[Places, Places]:
     """Return one index for each different place, and for each index the number of its place."""
     across, down = _ranks(columns), _ranks(rows)
-    _, firsts, owners = np.unique(down << 31 | across, return_index=True, return_inverse=True)
+    _, firsts, owners = np.unique((down << 31) | across, return_index=True, return_inverse=True)
     return firsts, owners
 
 

@@ -1,12 +1,14 @@
 """An immutable quadtree in three flat arrays.
 
-A leaf is 32 rows of 32 cells, with bit 0 the westmost. A node of height h is a square of side
-32 << h, stored as the ids of its nw, ne, sw and se quarters in the layer below; leaves have height 0.
+A leaf is 32x32 cells, as one bit plane for each bit of their states, the lowest first. A plane is 32 rows, with
+bit 0 the westmost. A node of height h is a square of side 32 << h, stored as the ids of its nw, ne, sw and se
+quarters in the layer below; leaves have height 0.
 
 Ids count from 0 within each layer. Id 0 is the empty square and no other id is empty. Equal squares
 share an id, which keeps trees small, but no algorithm relies on it.
 """
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -19,16 +21,17 @@ LEAF_LEVEL = 5
 LEAF_SIDE = 1 << LEAF_LEVEL
 
 Leaves = NDArray[np.uint32]
+"""Indexed by leaf, plane and row."""
 Ids = NDArray[np.int32]
 Integers = NDArray[Any]
 """int64 where that is enough, otherwise Python integers in an object array."""
 
-_HASH_FACTORS = np.array([pow(0x9E3779B97F4A7C15, k + 1, 1 << 64) for k in range(16)], np.uint64)
+_HASH_FACTORS = np.array([pow(0x9E3779B97F4A7C15, k + 1, 1 << 64) for k in range(128)], np.uint64)
 
 
 @dataclass(frozen=True, eq=False)
 class Quadtree:
-    """Live cells on the plane. (x, y) is the root's top-left corner, so moving rebuilds nothing."""
+    """Cells on the plane. (x, y) is the root's top-left corner, so moving rebuilds nothing."""
 
     x: int
     y: int
@@ -54,6 +57,17 @@ class Quadtree:
     def nbytes(self) -> int:
         return self.leaves.nbytes + self.nodes.nbytes
 
+    @property
+    def planes(self) -> int:
+        return int(self.leaves.shape[1])
+
+    def digest(self, label: str) -> str:
+        """Of the label and the arrays. It depends on how the tree is cut, and must not change between releases."""
+        digest = hashlib.sha256(f"{label} {self.x:x} {self.y:x}".encode())
+        for array in (self.starts, self.nodes, self.leaves):
+            digest.update(array.data)
+        return digest.hexdigest()
+
     def layer(self, height: int) -> Ids:
         """The nodes of one height. Above the root, the tree is the north-west quarter of ever larger ones."""
         if height > self.height:
@@ -65,6 +79,16 @@ class Quadtree:
 
     def shift(self, dx: int, dy: int) -> "Quadtree":
         return Quadtree(self.x + dx, self.y + dy, self.leaves, self.nodes, self.starts)
+
+    def with_leaves(self, leaves: Leaves) -> "Quadtree":
+        """Put another leaf in the place of each. The empty one must stay empty."""
+        *lower, top = self.layers()
+        return build(self.x, self.y, leaves, [*lower, top[-1:]])
+
+
+def occupied(leaves: Leaves) -> NDArray[np.uint32]:
+    """For each leaf, the rows of the cells that are not in state 0."""
+    return leaves[:, 0] if leaves.shape[1] == 1 else np.bitwise_or.reduce(leaves, axis=1)
 
 
 def from_layers(x: int, y: int, leaves: Leaves, layers: Sequence[Ids]) -> Quadtree:
@@ -85,8 +109,8 @@ def build(x: int, y: int, leaves: Leaves, layers: Iterable[NDArray[Any]]) -> Qua
 
 def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Ids]:
     """Return the different rows of nodes or leaves, the empty one first, and the new id of each old row."""
-    rows = np.concatenate([np.zeros((1, rows.shape[1]), rows.dtype), rows])
-    words = np.ascontiguousarray(rows).view(np.uint64)
+    rows = np.concatenate([np.zeros((1, *rows.shape[1:]), rows.dtype), rows])
+    words = np.ascontiguousarray(rows).reshape(len(rows), -1).view(np.uint64)
     hashes = np.zeros(len(rows), np.uint64)
     for start in range(0, len(rows), 1 << 14):
         part = words[start : start + (1 << 14)]
@@ -99,7 +123,7 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Ids]:
     (words[1:] != words[:-1]).any(axis=1, out=is_new[1:])
     ids = np.empty(len(rows), np.int32)
     ids[order] = is_new.cumsum(dtype=np.int32) - 1
-    return words[is_new].view(rows.dtype), ids[1:]
+    return words[is_new].view(rows.dtype).reshape(-1, *rows.shape[1:]), ids[1:]
 
 
 def magnitude(values: Integers) -> int:
@@ -120,4 +144,4 @@ def number_bytes(values: Integers) -> int:
     return 40 + magnitude(values).bit_length() // 7 if values.dtype == object else 8
 
 
-EMPTY = from_layers(0, 0, np.zeros((1, LEAF_SIDE), np.uint32), [np.zeros((1, 4), np.int32)])
+EMPTY = from_layers(0, 0, np.zeros((1, 1, LEAF_SIDE), np.uint32), [np.zeros((1, 4), np.int32)])

@@ -5,21 +5,21 @@ from numpy.typing import NDArray
 
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import scan
-from hashlife_rle.tree.measure import Bounds
-from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, build
+from hashlife_rle.tree.box import Box
+from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, build, occupied
 from hashlife_rle.tree.reframe import crop, height_for, reframe
 
 Bitmap = NDArray[np.uint32]
 
 
-def to_bitmap(tree: Quadtree, box: Bounds, memory: int) -> Bitmap:
+def to_bitmap(tree: Quadtree, box: Box, memory: int) -> Bitmap:
     x, y, width, height = box
     across, down = -(-width // LEAF_SIDE), -(-height // LEAF_SIDE)
     require_memory(across * down * 4 * LEAF_SIDE, memory)
     bands = np.zeros((down, LEAF_SIDE, across), np.uint32)
     tree = reframe(crop(tree, box, memory), x, y, height_for(max(width, height)), memory)
     for xs, ys, ids in scan.placed_leaves(tree, memory):
-        bands[ys >> LEAF_LEVEL, :, xs >> LEAF_LEVEL] = tree.leaves[ids]
+        bands[ys >> LEAF_LEVEL, :, xs >> LEAF_LEVEL] = occupied(tree.leaves[ids])
     return bands.reshape(down * LEAF_SIDE, across)[:height]
 
 
@@ -29,7 +29,7 @@ def from_bitmap(bitmap: Bitmap, x: int, y: int, memory: int) -> Quadtree:
     across, down = bitmap.shape[1], -(-len(bitmap) // LEAF_SIDE)
     require_memory(5 * across * down * 4 * LEAF_SIDE, memory)
     bands = np.pad(bitmap, ((0, -len(bitmap) % LEAF_SIDE), (0, 0))).reshape(down, LEAF_SIDE, across)
-    leaves = np.concatenate([EMPTY.leaves, bands.transpose(0, 2, 1).reshape(-1, LEAF_SIDE)])
+    leaves = np.concatenate([EMPTY.leaves, bands.transpose(0, 2, 1).reshape(-1, 1, LEAF_SIDE)])
     layers: list[Ids] = []
     while True:
         ids = np.arange(1, down * across + 1, dtype=np.int32).reshape(down, across)

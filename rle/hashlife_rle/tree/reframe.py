@@ -7,7 +7,8 @@ across a layer. So the distinct quads of a layer are its new nodes, and their ch
 import numpy as np
 
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.measure import Bounds, bounds
+from hashlife_rle.tree.box import NO_BOX, Box
+from hashlife_rle.tree.measure import bounds
 from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Leaves, Quadtree, build, distinct_rows
 
 # Where, in the 4x4 children of a quad, the four overlapping quads of a 3x3 corner lie.
@@ -47,7 +48,7 @@ def reframe(tree: Quadtree, x: int, y: int, height: int, memory: int) -> Quadtre
         else:
             quads, ids = distinct_rows(quads)
             layers.append(ids.reshape(-1, 4))
-    require_memory(len(quads) * WORK_PER_LEAF, memory)
+    require_memory(len(quads) * WORK_PER_LEAF * tree.planes, memory)
     return build(x, y, _cut_leaves(tree.leaves, quads, dx, dy), reversed(layers))
 
 
@@ -56,24 +57,24 @@ def height_for(side: int) -> int:
     return max((side - 1).bit_length() - LEAF_LEVEL, 1)
 
 
-def crop(tree: Quadtree, box: Bounds, memory: int) -> Quadtree:
+def crop(tree: Quadtree, box: Box, memory: int) -> Quadtree:
     """Keep the cells in a box: one square cuts its west and north sides, and a second the other two."""
-    x, y, width, height = bounds(tree) or (0, 0, 0, 0)
-    left, top = max(x, box[0]), max(y, box[1])
-    right, bottom = min(x + width, box[0] + box[2]), min(y + height, box[1] + box[3])
-    if left >= right or top >= bottom:
+    whole = bounds(tree) or NO_BOX
+    if not (kept := whole.intersect(box)):
         return EMPTY
-    if (left, top) != (x, y):
-        tree = reframe(tree, left, top, height_for(max(x + width - left, y + height - top)), memory)
-    if (right, bottom) != (x + width, y + height):
-        level = height_for(max(right - left, bottom - top))
-        tree = reframe(tree, right - (LEAF_SIDE << level), bottom - (LEAF_SIDE << level), level, memory)
+    if (kept.x, kept.y) != (whole.x, whole.y):
+        rest = Box.spanning(kept.x, kept.y, whole.right, whole.bottom)
+        tree = reframe(tree, kept.x, kept.y, height_for(rest.longer_side), memory)
+    if (kept.right, kept.bottom) != (whole.right, whole.bottom):
+        height = height_for(kept.longer_side)
+        side = LEAF_SIDE << height
+        tree = reframe(tree, kept.right + 1 - side, kept.bottom + 1 - side, height, memory)
     return tree
 
 
 def _cut_leaves(leaves: Leaves, quads: Ids, dx: int, dy: int) -> Leaves:
     def column(north: int, south: int) -> Leaves:
-        return np.concatenate([leaves[quads[:, north], dy:], leaves[quads[:, south], :dy]], axis=1)
+        return np.concatenate([leaves[quads[:, north], :, dy:], leaves[quads[:, south], :, :dy]], axis=2)
 
     cut = column(0, 2) >> np.uint32(dx)
     if dx:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hashlife_rle.digits import Places
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Integers, Quadtree, moved, number_bytes, widened
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Integers, Quadtree, moved, number_bytes, occupied, widened
 
 _BATCH_NODES = 1 << 10
 _BATCH_WORDS = 1 << 14
@@ -30,7 +30,7 @@ def placed_leaves(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integ
             parents, quarters = np.nonzero(children)
             order = (2 * _row_numbers(ys)[parents] + (quarters >> 1)).argsort(stable=True)
             parents, quarters = parents[order], quarters[order]
-            offsets = np.array([0, LEAF_SIDE << height - 1], xs.dtype)
+            offsets = np.array([0, LEAF_SIDE << (height - 1)], xs.dtype)
             xs, ys = xs[parents] + offsets[quarters & 1], ys[parents] + offsets[quarters >> 1]
             pending.append((height - 1, xs, ys, children[parents, quarters]))
 
@@ -40,7 +40,7 @@ def runs(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Inte
     held: list[Integers] = []
     for xs, ys, words in _words(tree, memory):
         spread = words.astype(np.uint64)
-        edges = (spread ^ spread << np.uint64(1)).astype("<u8").view(np.uint8).reshape(-1, 8)[:, :5]
+        edges = (spread ^ (spread << np.uint64(1))).astype("<u8").view(np.uint8).reshape(-1, 8)[:, :5]
         owners, bits = np.divmod(np.flatnonzero(np.unpackbits(edges, bitorder="little").view(bool)), 40)
         found = [xs[owners[::2]] + bits[::2], xs[owners[1::2]] + bits[1::2], ys[owners[::2]]]
         starts, ends, ys = map(np.concatenate, zip(held, found, strict=True)) if held else found
@@ -69,7 +69,7 @@ def _words(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, In
     """Yield x, y and bits of every row of a leaf that is not empty."""
     for xs, ys, ids in placed_leaves(tree, memory):
         require_memory(len(ids) * LEAF_SIDE * 32, memory)
-        leaves = tree.leaves[ids]
+        leaves = occupied(tree.leaves[ids])
         owners, rows = np.nonzero(leaves)
         order = (_row_numbers(ys)[owners] * LEAF_SIDE + rows).argsort(stable=True)
         batch = _BATCH_WORDS * 8 // number_bytes(xs)

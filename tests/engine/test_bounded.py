@@ -7,7 +7,8 @@ from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import oracle
-from hashlife.engine import bounded
+from hashlife.engine.engine import Engine
+from hashlife.engine.tuning import Tuning
 from strategies import soup
 
 GRIDS = ["P21,14", "T21,14", "T21+5,14", "T21-5,14", "T20,15+4", "T20,15-1", "K20*,15", "K21,14*", "K20*+1,15"]
@@ -44,11 +45,11 @@ def test_every_kind_of_grid_agrees_with_bgolly(bgolly, tmp_path, grid):
 
 
 @pytest.mark.parametrize("grid", GRIDS)
-def test_stepping_the_tree_agrees_with_the_board(monkeypatch, grid):
+def test_stepping_the_tree_agrees_with_the_board(grid):
     starts = [filled(grid, seed) for seed in range(3)]
     expected = [start.advance(5) for start in starts]
-    monkeypatch.setattr(bounded, "LARGEST_BOARD_BYTES", 0)
-    assert [start.advance(5) for start in starts] == expected
+    engine = Engine(tuning=Tuning(largest_board_bytes=0))
+    assert [hl.Pattern(engine.advance(start.tree, start.rule, 5), start.rule) for start in starts] == expected
 
 
 @pytest.mark.parametrize("side", [20, 3000, 10**9])

@@ -1,7 +1,9 @@
 """The compile cache, and machines other than this one."""
 
 import json
+import operator
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -11,10 +13,14 @@ from importlib.metadata import requires
 from pathlib import Path
 
 import numpy as np
+from llvmlite import ir
 
 import hashlife as hl
-from hashlife.engine.recursion.walk import STATE, _record_results
-from hashlife.jit import kernel
+from hashlife.engine.recursion.frames import FRAME, STATE
+from hashlife.engine.recursion.walk import walk
+from hashlife.engine.store.layout import KEY, TABLE
+from hashlife.jit import machine
+from hashlife.jit.circuit import ROWS, Circuit, new_function
 from hashlife.jit.lowering import to_llvm
 
 ACORN = ("run", "acorn", "-g", "5206", "--json")
@@ -89,14 +95,49 @@ def test_numbas_settings_get_code_of_their_own_and_old_code_is_pruned(cli, tmp_p
     assert (old.parent.exists(), foreign.exists()) == (False, True)
 
 
-@kernel
-def record_one(state, rows, batch, results):
-    _record_results(state, rows, batch, results)
-
-
 def test_results_are_published_with_a_release_fence():
-    ids = (np.dtype(np.int32), 1)
-    assert re.search("store atomic i32 .* release", to_llvm(record_one._function, ((STATE, 0), None, ids, ids)))
+    kinds = [(STATE, 0), (TABLE, 2), (FRAME, 1), (np.dtype("i4"), 1), (KEY, 1), (np.dtype("i4"), 1), None]
+    assert re.search("store atomic i32 .* release", to_llvm(walk.function, tuple(kinds)))
+
+
+OVERRUN = """
+import numpy as np
+from hashlife.analysis.objects.grouping import Groups
+Groups(4).join(np.array([4]), np.array([0]))
+"""
+
+
+def test_kernels_stay_within_their_arrays(cli):
+    """`NUMBA_BOUNDSCHECK=1 pytest` does this for every test."""
+    env = {"NUMBA_BOUNDSCHECK": "1"}
+    assert (
+        "IndexError"
+        in subprocess.run([sys.executable, "-c", OVERRUN], env=os.environ | env, capture_output=True, text=True).stderr
+    )
+    arguments = ("run", "metapixel-galaxy", "-g", "70001", "--memory", "16M", "--threads", "2", "--json")
+    assert population(cli(*arguments, env=env)) == hl.load("metapixel-galaxy").advance(70001).population
+
+
+def test_the_gates_of_avx512_compute_their_tables(monkeypatch):
+    """The instruction is emulated, so this runs on any processor."""
+    monkeypatch.setattr(machine, "has_avx512", lambda: True)
+    builder, _ = new_function(0)
+    inputs = [ROWS([sum(((row >> k) & 1) << row for row in range(32))] * 8) for k in reversed(range(5))]
+
+    def value(node):
+        if isinstance(node, ir.Constant):
+            return node.constant[0].constant
+        if node.opname != "call":
+            return {"and": operator.and_, "or": operator.or_, "xor": operator.xor}[node.opname](
+                *map(value, node.operands)
+            )
+        (a, b, c), table = map(value, node.args[:3]), node.args[3].constant
+        return sum(((table >> (4 * (a >> k & 1) + 2 * (b >> k & 1) + (c >> k & 1))) & 1) << k for k in range(32))
+
+    for bits in random.Random(0).sample(range(2**32), 50):
+        table = tuple(bool(bits >> row & 1) for row in range(32))
+        assert value(Circuit(builder).apply(table, *inputs)) % 2**32 == bits
+    assert "pternlog" in str(builder.module)
 
 
 def test_numba_is_capped_at_the_tested_minor_version():

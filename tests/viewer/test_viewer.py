@@ -112,7 +112,7 @@ def test_cells_far_beyond_floating_point_are_drawn_exactly(page, viewer):
     wait_for_cells(page, [(0, 0)])
     page.click("canvas", position=dict(zip("xy", pixel_of(page, 3, 1), strict=True)))
     expect(fact(page, 1)).to_have_text("2")
-    assert set(viewer.session.world.pattern.cells()) == {(far, -far), (far + 3, 1 - far)}
+    assert set(viewer.session.automaton.pattern.cells()) == {(far, -far), (far + 3, 1 - far)}
 
 
 def test_a_broken_paste_names_the_cause_and_loses_nothing(page):
@@ -182,7 +182,7 @@ def test_no_request_reaches_a_file(viewer, tmp_path):
     assert request(viewer, f"{home}act/open", str(secret))[0] == 400
     assert request(viewer, f"{home}act/pick", json.dumps({"name": str(secret)}))[0] == 400
     assert request(viewer, f"{home}..%2Fserver.py")[0] == request(viewer, f"{home}../server.py")[0] == 404
-    assert not viewer.session.world.pattern
+    assert not viewer.session.automaton.pattern
 
 
 def test_large_and_senseless_requests_are_refused(viewer, monkeypatch):

@@ -6,20 +6,18 @@ import time
 import pytest
 
 import hashlife as hl
-from hashlife.engine import engine
-from hashlife.engine.recursion import run
-from hashlife.io import checkpoint
-from hashlife.runtime import budget
+from hashlife.engine.engine import Engine
+from hashlife.engine.tuning import Tuning
+from hashlife.io.checkpoint import ResumableRun
 from strategies import soup
 
 HASTY = """
-from hashlife import cli
-from hashlife.io import checkpoint
-from hashlife.runtime import budget
-from hashlife.engine.recursion import run
-checkpoint.SECONDS_PER_STEP = checkpoint.SECONDS_PER_SAVE = budget.SECONDS_PER_REPORT = 0.01
-checkpoint._MOST_SAVING_SHARE, run.WORK_PER_SLICE = 1, 1000
-cli.main()
+from pathlib import Path
+import hashlife as hl
+from hashlife.engine.engine import Engine, Tuning
+from hashlife.io.checkpoint import ResumableRun
+engine = Engine(tuning=Tuning(work_per_slice=1000))
+ResumableRun(hl.load("in.rle"), 30001, Path("out.mc"), print, engine, 0.01).run(None)
 """
 
 
@@ -27,7 +25,7 @@ def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
     start = hl.Pattern.from_cells(soup(0, 500, 500)).with_notes(name="soup")
     start.save(tmp_path / "in.rle")
     arguments = ["run", "in.rle", "-g", "30001", "-o", "out.mc"]
-    with subprocess.Popen([sys.executable, "-c", HASTY, *arguments], cwd=tmp_path) as process:
+    with subprocess.Popen([sys.executable, "-c", HASTY], cwd=tmp_path) as process:
         while process.poll() is None and not list(tmp_path.glob("*.progress")):
             time.sleep(0.005)
         time.sleep(random.Random(0).random() / 20)
@@ -40,15 +38,13 @@ def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
     assert not list(tmp_path.glob("*.progress"))
 
 
-def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoint, "SECONDS_PER_STEP", 1e-9)
-    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
-    monkeypatch.setattr(run, "WORK_PER_SLICE", 50)
-    engine.forget_beyond(0)
+def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path):
     acorn, said = hl.load("acorn"), []
 
     def resume(generations, watch=None):
-        job = checkpoint.ResumableRun(acorn, generations, tmp_path / "out.rle", said.append)
+        job = ResumableRun(
+            acorn, generations, tmp_path / "out.rle", said.append, Engine(tuning=Tuning(work_per_slice=50)), 1e-9
+        )
         result = job.run(watch)
         job.finish()
         return result

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hashlife.analysis.api import classify
+from hashlife.analysis.context import Context
+from hashlife.analysis.findings import Findings
 from hashlife.errors import FormatError
-from hashlife.pattern import Pattern
-from hashlife.rules.rule import LIFE
+from hashlife.rule import LIFE, Rule
 from hashlife_rle.record import Record
 from hashlife_rle.writing import Format
 
@@ -13,17 +13,17 @@ _LONGEST_SEARCH = 10_000
 
 
 def _write(record: Record, _: int) -> Iterator[bytes]:
-    pattern = Pattern._from_record(record)
-    if pattern.rule.grid:
+    rule = Rule.parse(record.rule or LIFE)
+    if rule.grid:
         raise FormatError("an apgcode holds no bounded grid; use RLE or macrocell")
-    found = classify(pattern, limit=_LONGEST_SEARCH)
+    found = Findings(Context(record.tree, rule, _LONGEST_SEARCH)).classification()
     if found.class_ in ("I", "II", "III") and not found.apgcode:
         raise FormatError(f"this {found.kind} is too large for an apgcode")
     if not found.apgcode:
         raise FormatError(f"only a still life, oscillator or spaceship has an apgcode, and this is: {found}")
     # Catagolue's addresses put the rule after the code, spelled like this.
-    rule = str(pattern.rule)
-    suffix = "" if pattern.rule == LIFE else "/" + (rule if rule.startswith("MAP") else rule.replace("/", "").lower())
+    text = str(rule)
+    suffix = "" if rule == LIFE else "/" + (text if text.startswith("MAP") else text.replace("/", "").lower())
     yield f"{found.apgcode}{suffix}\n".encode()
 
 

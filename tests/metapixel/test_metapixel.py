@@ -43,7 +43,7 @@ def test_substitution_is_laying_the_tiles_one_by_one():
 
 
 def test_the_published_populations_and_bgolly(bgolly, tmp_path):
-    grid = hl.Pattern(substitute.solid((0, 0, 5, 5), 1 << 30))
+    grid = hl.Pattern(substitute.solid(hl.Box(0, 0, 5, 5), 1 << 30))
     start = tile.tiled(grid, tile.off_tile([3], [2, 3])) ^ tile.tiled(GLIDER, tile.switch())
     assert [start.advance(k * PERIOD).population for k in range(7)] == [809359, 774964, *[774988] * 2, *[775012] * 3]
     hl.metafy(GLIDER, margin=2).save(tmp_path / "glider.mc")

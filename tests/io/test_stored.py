@@ -1,4 +1,4 @@
-"""What the first release stored opens whole. Its searches are in `test_soup_sharing`."""
+"""What the first release stored opens whole. Its searches are in `soups/test_workers.py`."""
 
 import pickle
 import shutil
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import hashlife as hl
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 
 def test_pickles():

@@ -8,34 +8,36 @@ from PIL import Image, ImageSequence
 
 import hashlife as hl
 import oracle
+from hashlife.analysis.body import body_box
 from hashlife.render.density import shades
-from hashlife.render.framing import interesting_box
+from hashlife.render.images import BACKGROUND
+from hashlife_rle.tree.box import Box
 from strategies import anywhere, clumps, near
 
 
 @settings(max_examples=150)
 @given(clumps(st.integers(-3000, 3000)), st.integers(0, 13), near, near, anywhere)
 def test_a_pixel_is_lit_just_if_its_block_has_a_live_cell(cells, level, left, top, far):
-    tree = hl.Pattern.from_cells(cells)._tree
+    tree = hl.Pattern.from_cells(cells).tree
     tree = tree.shift(dx := -tree.x % (1 << level), dy := -tree.y % (1 << level))
     blocks = {(x + dx >> level, y + dy >> level) for x, y in cells}
     left, top = (
         corner - 100 + offset // 2 for corner, offset in zip(min(blocks, default=(0, 0)), (left, top), strict=True)
     )
-    image = shades(tree.shift(far << level, 0), level, (left + far, top, 150, 130))
+    image = shades(tree.shift(far << level, 0), level, Box(left + far, top, 150, 130))
     lit = {(left + x, top + y) for y, x in np.argwhere(image).tolist()}
     assert lit == {(x, y) for x, y in blocks if left <= x < left + 150 and top <= y < top + 130}
 
 
 def test_lit_metapixels_stand_out():
-    image = shades(hl.metafy(hl.load("glider"), margin=1)._tree.shift(5, 5), 11, (-1, -1, 5, 5))
+    image = shades(hl.metafy(hl.load("glider"), margin=1).tree.shift(5, 5), 11, (-1, -1, 5, 5))
     assert {(x - 1, y - 1) for y, x in np.argwhere(image > 200).tolist()} == set(hl.load("glider").cells())
     assert np.sort(image, None)[-6] < 128
 
 
 def test_escaped_gliders_do_not_shrink_the_ash():
     ash = hl.load("acorn").advance(10**30)
-    assert interesting_box(ash._tree, ash.rule) == (-114, -128, 168, 215)
+    assert body_box(ash.tree, ash.rule) == (-114, -128, 168, 215)
     assert min(Image.open(io.BytesIO(ash._repr_png_())).size) > 300
 
 
@@ -61,19 +63,58 @@ def test_an_svg_holds_the_cells_and_keeps_text_as_text(tmp_path):
     assert path.get("d") == "M1 0.5H2M2 1.5H3M0 2.5H3"
 
 
-@pytest.mark.parametrize("suffix", ["png", "gif", "svg"])
+def blocks_of(path, side):
+    """Which squares of that side are lit in the middle, in the last frame."""
+    middles = frames_of(path)[-1][side // 2 :: side, side // 2 :: side]
+    return oracle.at_origin({(x, y) for y, x in np.argwhere((middles != BACKGROUND).any(axis=2)).tolist()})
+
+
+def ant_cells(steps):
+    cells, (x, y), (dx, dy) = set(), (0, 0), (0, -1)
+    for _ in range(steps):
+        dx, dy = (dy, -dx) if (x, y) in cells else (-dy, dx)
+        cells ^= {(x, y)}
+        x, y = x + dx, y + dy
+    return cells | {(x, y)}
+
+
+@pytest.mark.parametrize("suffix", ["png", "gif"])
 @pytest.mark.parametrize(
-    "arguments", ["ant --steps 1e18", "worm 2014141", "worm 1", "polygon -g 9", "draw acorn -g 500"]
+    ("arguments", "cells"),
+    [
+        ("draw acorn -g 30 --whole", oracle.run(hl.load("acorn").cells(), 30)),
+        ("ant --steps 300", ant_cells(300)),
+        ("polygon -g 2", {(x, y) for y, x in np.argwhere(hl.polygon(generations=2).to_array()).tolist()}),
+    ],
+    ids=["pattern", "ant", "polygon"],
 )
-def test_every_kind_of_picture(cli, tmp_path, arguments, suffix):
-    cli(*arguments.split(), "-o", f"out.{suffix}", "--size", 200, "--frames", 5)
-    if suffix == "svg":
-        assert len(list(ElementTree.parse(tmp_path / "out.svg").iter())) > 3
-    else:
-        frames = frames_of(tmp_path / f"out.{suffix}")
-        assert 100 < max(frames[-1].shape) <= 200
-        assert (len(frames) > 2) == (suffix == "gif")
-        assert frames[-1].max() > 150
+def test_a_picture_shows_the_right_cells(cli, tmp_path, arguments, cells, suffix):
+    cli(*arguments.split(), "-o", f"out.{suffix}", "--size", 1000, "--frames", 3)
+    assert blocks_of(tmp_path / f"out.{suffix}", 24) == oracle.at_origin(cells)
+    assert len(frames_of(tmp_path / f"out.{suffix}")) == (3 if suffix == "gif" else 1)
+
+
+def test_a_worm_is_drawn_along_its_path(tmp_path):
+    run = hl.worm("2014141", steps=40)
+    hl.draw(run, tmp_path / "out.svg"), hl.draw(run, tmp_path / "out.png")
+    root = ElementTree.parse(tmp_path / "out.svg").getroot()
+    lines = [line.get("points").split() for line in root.iter("{http://www.w3.org/2000/svg}polyline")]
+    points = np.array([point.split(",") for point in [lines[0][0], *(line[1] for line in lines)]], float)
+    assert np.allclose(points - points[0], [(q + r / 2, r * 3**0.5 / 2) for q, r in run.path()], atol=0.02)
+    (image,) = frames_of(tmp_path / "out.png")
+    scale = image.shape[1] / float(root.get("viewBox").split()[2])
+    xs, ys = ((points[1:] + points[:-1]) / 2 * scale).astype(int).T
+    assert (image[ys, xs].max(axis=1) > 150).all()
+    assert (image.max(axis=2) > 150).mean() < 0.3
+
+
+@pytest.mark.parametrize("suffix", ["png", "gif", "svg"])
+@pytest.mark.parametrize("arguments", ["ant --steps 1e18", "worm 1040512", "polygon -g 300", "draw acorn -g 5206"])
+def test_a_large_run_fills_the_size_that_is_asked_for(cli, tmp_path, arguments, suffix):
+    cli(*arguments.split(), "-o", path := tmp_path / f"out.{suffix}", "--size", 200, "--frames", 3)
+    is_svg = suffix == "svg"
+    sides = map(ElementTree.parse(path).getroot().get, ["width", "height"]) if is_svg else frames_of(path)[0].shape
+    assert 100 < max(map(int, sides)) <= 200
 
 
 def test_the_terminal(cli):

@@ -6,10 +6,12 @@ from hypothesis import given, settings, strategies as st
 import hashlife as hl
 import hashlife_catalog
 import oracle
-from hashlife.analysis import context
+from hashlife.analysis.context import Context
+from hashlife.analysis.findings import Findings
 from hashlife.analysis.objects.cells import Cells
 from hashlife.claims import false_claims
 from hashlife.engine.direct import cell_list
+from hashlife.runtime.budget import Budget
 from strategies import rules, soup, spelling
 
 
@@ -37,10 +39,12 @@ def test_growth_that_is_only_observed_says_so():
     assert (hl.classify(apart, limit=4000).kind, hl.lifespan(apart, limit=4000).proved) == ("linear growth", False)
 
 
-def test_an_explosion_ends_at_the_default_work(monkeypatch):
-    monkeypatch.setattr(context, "DEFAULT_WORK", 500_000)
-    found = hl.classify(hl.Pattern.from_cells(soup(0, 9, 9), "B2/S"))
+def test_an_explosion_ends_when_its_work_is_spent():
+    start = hl.Pattern.from_cells(soup(0, 9, 9), "B2/S")
+    findings = Findings(Context(start.tree, start.rule, None, work=500_000))
+    found = findings.classification()
     assert (found.class_, found.proved, found.period) == ("VI", False, None)
+    assert 400_000 < findings.context.budget.spent < 1_600_000
 
 
 def test_the_period_of_many_oscillators_is_their_least_common_multiple():
@@ -51,9 +55,11 @@ def test_the_period_of_many_oscillators_is_their_least_common_multiple():
     assert hl.classify(field).period == 120
 
 
-def test_periods_beyond_the_direct_stepper(monkeypatch):
-    monkeypatch.setattr(cell_list, "MOST_CELLS", 2000)
-    found = hl.classify(hl.load("cordership"))
+def test_periods_beyond_the_direct_stepper():
+    ship = hl.load("cordership")
+    context = Context(ship.tree, ship.rule, None)
+    context.tracer = cell_list.Tracer(ship.rule, 2000 * 128, context.budget)
+    found = Findings(context).classification()
     assert (found.class_, found.period, found.speed) == ("III", 96, "c/12 diagonal")
 
 
@@ -84,8 +90,8 @@ def test_a_glider_on_bounded_grids(grid, facts):
 @given(rules, st.integers(0, 999))
 def test_the_direct_stepper_agrees_with_the_naive_one(rule, seed):
     cells = soup(seed, 9, 9) | {(0, 0)}
-    keys = Cells.of(hl.Pattern.from_cells(cells)._tree).keys()
-    trace = cell_list.Tracer(hl.Rule.parse(spelling(*rule))).trace(keys, 6)
+    keys = Cells.of(hl.Pattern.from_cells(cells).tree, Budget()).keys()
+    trace = cell_list.Tracer(hl.Rule.parse(spelling(*rule)), 1 << 24, Budget()).trace(keys, 6)
     assert set(zip(*Cells.of_keys(trace.phase(trace.generations)), strict=True)) == oracle.run(
         cells, trace.generations, *rule
     )

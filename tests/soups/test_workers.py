@@ -13,14 +13,13 @@ import psutil
 import pytest
 
 import hashlife as hl
-from hashlife.runtime import budget
 from hashlife.soups import search
 from hashlife.soups.workers.cluster import Cluster
-from hashlife.soups.workers.pool import LocalPool
+from hashlife.soups.workers.local import LocalPool
 
 SOUPS = 12_000
 SETTINGS = {"seed": "shared", "longest": 2}
-VERSION_1 = Path(__file__).parent / "data" / "search-version-1.json"
+VERSION_1 = Path(__file__).parents[1] / "data" / "search-version-1.json"
 HASTY = """
 from hashlife import cli
 from hashlife.soups import search
@@ -37,7 +36,6 @@ def expected():
 @pytest.fixture
 def killing(monkeypatch):
     """Make a progress callback that kills a process as soon as some soups are done."""
-    monkeypatch.setattr(budget, "SECONDS_PER_REPORT", 0)
     monkeypatch.setattr(search, "_SECONDS_PER_BATCH", 0.02)
 
     def make(find_victim):

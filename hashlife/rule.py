@@ -6,20 +6,17 @@ from functools import lru_cache
 from hashlife.errors import RuleError
 from hashlife.rules import notation
 from hashlife.rules.grid import Grid
+from hashlife.rules.life_like import LifeLike
 from hashlife.rules.names import named_rule
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.states import unmarked
 
-Counts = tuple[frozenset[int], frozenset[int]]
-"""The numbers of live neighbours for birth, and those for survival."""
-
 
 @dataclass(frozen=True, repr=False)
 class Rule:
-    """A two-state rule on the 3x3 neighbourhood. Make one with `Rule.parse`."""
+    """How cells change, and on what grid. Make one with `Rule.parse`."""
 
-    table: int
-    """Bit n is a cell's next state if its 3x3 block, read row by row as a binary number, is n."""
+    transitions: LifeLike
     grid: Grid | None = None
     """None is the unbounded plane."""
 
@@ -32,14 +29,14 @@ class Rule:
             raise RuleError(f"a rule must be text such as 'B3/S23', not {type(text).__name__}")
         return _parse(text)
 
-    @lazy
-    def counts(self) -> Counts | None:
-        """None unless the rule is outer-totalistic on all eight neighbours."""
-        return notation.counts_of(self.table, notation.NEIGHBOURS[""])
+    @property
+    def life_like(self) -> LifeLike:
+        """For what works on two states alone."""
+        return self.transitions
 
     @lazy
     def _text(self) -> str:
-        return notation.spell(self.table) + (f":{self.grid}" if self.grid else "")
+        return str(self.transitions) + (f":{self.grid}" if self.grid else "")
 
     def __str__(self) -> str:
         return self._text
@@ -58,7 +55,7 @@ def _parse(text: str) -> Rule:
         table = notation.parse(named_rule(transitions) or transitions)
         if table & 1:
             raise RuleError("has B0, which turns empty space on; such rules are not supported")
-        return Rule(table, Grid.parse(suffix) if suffix else None)
+        return Rule(LifeLike(table), Grid.parse(suffix) if suffix else None)
     except RuleError as error:
         raise RuleError(f"rule {text[:120]!a} {error}") from None
 

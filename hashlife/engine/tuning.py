@@ -1,0 +1,31 @@
+"""The engine's thresholds. Tests lower them, so that small patterns take the paths of large ones."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    work_per_slice: int = 1 << 16
+    """Nodes between two looks at Ctrl-C and the clock: some hundredths of a second."""
+    work_alone: int = 1 << 15
+    """Nodes that a step must take before it is worth more threads."""
+    share_of_stacks: float = 1 / 8
+    """Of the cap, for the further threads' stacks."""
+    least_shared_rows: int = 1 << 16
+    """A smaller table is indexed by one thread."""
+    thrashing_window: int = 32
+    """Collections over which progress is judged."""
+    steps_remembered: int = 1024
+    always_kept_bytes: int = 32 << 20
+    """After so many steps, memos beyond so many bytes may be dropped, so that a long loop's memory levels off."""
+    largest_board_bytes: int = 400 << 20
+    """Beyond this, a generation of the tree is quicker than one of a bounded grid's board."""
+
+
+@dataclass
+class Statistics:
+    """What an engine has done. On one thread it is the same every time."""
+
+    solved: int = 0
+    solved_by_helpers: int = 0
+    collections: int = 0

@@ -1,0 +1,33 @@
+import pytest
+
+import hashlife as hl
+from hashlife.runtime.quantities import parse_count, parse_size
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("5206", 5206),
+        ("1_000", 1000),
+        ("1,000,000", 10**6),
+        ("1e30", 10**30),
+        ("2.5E6", 2_500_000),
+        ("2^100", 2**100),
+        ("4*35328", 141312),
+        ("2**3 * 1.5e1", 120),
+    ],
+)
+def test_counts_are_exact(text, count):
+    assert parse_count(text) == count
+
+
+@pytest.mark.parametrize(
+    "text", ["", "-1", "1.5", "1e-3", "1,5", "ten", "2^", "4*", "2^19999*2", "1e999999999999", "9^9999999999"]
+)
+def test_bad_counts(text):
+    with pytest.raises(hl.HashlifeError):
+        parse_count(text)
+
+
+def test_sizes():
+    assert [parse_size(text) for text in ("16M", "2g", "1.5GiB", "512MB")] == [16 << 20, 2 << 30, 3 << 29, 512 << 20]
