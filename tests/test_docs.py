@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+import oracle
+from strategies import soup
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -43,3 +46,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_plain_recursion_plays_life():
+    exec(blocks(ROOT / "docs" / "architecture.md", "python"), page := {})
+    cells = soup(0, 64, 64)
+
+    def node(x, y, side):
+        corners = [(x + dx, y + dy) for dy in (0, side // 2) for dx in (0, side // 2)]
+        return page["join"](*(node(*corner, side // 2) for corner in corners)) if side > 1 else int((x, y) in cells)
+
+    found = page["result"](node(0, 0, 64))
+    cells = oracle.run(cells, 16)
+    assert found is node(16, 16, 32)

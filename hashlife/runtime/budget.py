@@ -32,7 +32,7 @@ class Budget:
         whole: "Budget | None" = None,
         start: int | None = None,
     ) -> None:
-        self.total, self.work, self.spent = total, work, 0
+        self.total, self.work = total, work
         self._progress, self._seconds_per_report = progress, seconds_per_report
         self._began = time.monotonic()
         self._deadline = self._began + seconds
@@ -40,10 +40,16 @@ class Budget:
         self._done = 0
         self._is_cancelled = False
         self._whole, self._start = whole, start
+        self._own_work = 0
+        self._spent_before = whole.spent if whole else 0
 
     def part(self, *, work: float = math.inf, start: int | None = None) -> "Budget":
-        """What it spends, this one spends. Its reports count from `start`, or else only show that work goes on."""
+        """It shares the work from now on. Its reports count from `start`, or else only show that work goes on."""
         return Budget(work=work, whole=self, start=start)
+
+    @property
+    def spent(self) -> int:
+        return self._whole.spent - self._spent_before if self._whole else self._own_work
 
     @property
     def elapsed(self) -> float:
@@ -66,9 +72,10 @@ class Budget:
         return self._is_cancelled or (self._progress is not None and time.monotonic() >= self._due_at)
 
     def spend(self, work: int) -> None:
-        self.spent += work
         if self._whole:
             self._whole.spend(work)
+        else:
+            self._own_work += work
 
     def check(self) -> None:
         """For work that cannot stop by itself where it is."""
