@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any
 
 from hashlife.analysis.api import classify, lifespan
-from hashlife.io.load import to_pattern
+from hashlife.io.records import rule_of
+from hashlife.pattern import Pattern
 from hashlife.predecessors.parents import predecessor
 from hashlife.runtime.limits import memory_cap
 from hashlife_catalog import Entry
@@ -14,7 +15,7 @@ _KINDS_TO_CLASSIFY = ("still life", "oscillator", "spaceship", "gun", "puffer", 
 
 
 def false_claims(entry: Entry) -> Iterator[str]:
-    pattern = to_pattern(entry.read(memory_cap()), None, entry.name)
+    pattern = Pattern.from_record(record := entry.read(memory_cap()), rule_of(record))
     classified, settled = cache(lambda: classify(pattern)), cache(lambda: lifespan(pattern))
     checks: dict[str, Callable[[Any], object]] = {
         "kind": lambda _: classified().kind,
@@ -24,6 +25,10 @@ def false_claims(entry: Entry) -> Iterator[str]:
         "lifespan": lambda _: settled().lifespan,
         "final_population": lambda _: settled().final_population,
         "orphan": lambda _: predecessor(pattern, box=pattern.bounds).verdict == "garden-of-eden",
+        "states_at": lambda claim: [
+            claim[0],
+            *(pattern.advance(claim[0]).states.get(k, 0) for k in range(1, len(claim))),
+        ],
         "population_at": lambda claim: [claim[0], pattern.advance(claim[0]).population],
     }
     claims = dict(entry.claims) | ({"kind": entry.kind} if entry.kind in _KINDS_TO_CLASSIFY else {})

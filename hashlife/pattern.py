@@ -1,7 +1,7 @@
 """The immutable value that users hold."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -12,20 +12,22 @@ from numpy.typing import ArrayLike, NDArray
 from hashlife.engine.engine import DEFAULT_ENGINE
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.geometry import boolean, compare, transform
-from hashlife.io import save
+from hashlife.io import records, save
 from hashlife.rule import LIFE, Rule
+from hashlife.rules.marked import WALL, Marked
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of, whole_number, within_limit
 from hashlife_rle import reading
 from hashlife_rle.digits import to_text
-from hashlife_rle.limits import NUMBER_BITS, require_memory
+from hashlife_rle.limits import NUMBER_BITS
 from hashlife_rle.record import Record
 from hashlife_rle.tree import measure, raster, reframe, scan
 from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree, widened
+from hashlife_rle.tree.states import planes_for, populations, with_planes
 
 __all__ = ["Box", "BoxLike", "Pattern", "checked_box"]
 
@@ -36,10 +38,11 @@ _PRINTED = Box(0, 0, 76, 50)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pattern:
-    """Live cells at absolute positions, under a rule. x grows rightwards and y downwards.
+    """Cells at absolute positions, under a rule. x grows rightwards and y downwards.
 
     Make one with `hashlife.load`, `hashlife.parse`, `Pattern.from_cells` or `Pattern.from_array`.
-    Patterns are equal if their rules and cells are, whatever their generations and comments.
+    Patterns are equal if their rules and cells are, whatever their generations and comments; only where B0
+    makes empty space alternate must the generations both be even or both odd.
     """
 
     tree: Quadtree = EMPTY
@@ -54,73 +57,96 @@ class Pattern:
         if not isinstance(tree, Quadtree):
             raise ArgumentError("make a pattern with load, parse, Pattern.from_cells or Pattern.from_array")
         within_limit(self.generation, "generations")
-        if (max(abs(tree.x), abs(tree.y)) + tree.side) >> (NUMBER_BITS - 1) and (box := self.bounds):
+        if tree.planes != (planes := planes_for(self.rule.states)):
+            object.__setattr__(self, "tree", with_planes(tree, planes))
+        if (max(abs(tree.x), abs(tree.y)) + tree.side) >> (NUMBER_BITS - 1) and (box := self.full_bounds):
             within_limit(max(-box.x, -box.y, box.right + 1, box.bottom + 1, box.longer_side), "coordinates")
-        if grid and self.bounds and grid.clearance(self.bounds) < 0:
+        if grid and self.full_bounds and grid.clearance(self.full_bounds) < 0:
             corner = f"({grid.left}, {grid.top})"
             raise RuleError(f"cells lie outside the grid of rule {self.rule}, whose top-left corner is {corner}")
 
     @classmethod
-    def from_cells(cls, cells: Iterable[tuple[int, int]], rule: Rule | str = LIFE) -> "Pattern":
-        builder = TreeBuilder(memory_cap())
-        pairs = (_cell(cell) for cell in _iterator(cells))
-        while batch := list(islice(pairs, 1 << 14)):
-            numbers = np.array(batch, object)
-            builder.add_cells(*widened(numbers, np.abs(numbers).max()).T)
-        return cls(builder.finish(), Rule.parse(rule))
+    def from_cells(
+        cls, cells: Iterable[tuple[int, int]] | Mapping[tuple[int, int], int], rule: Rule | str = LIFE
+    ) -> "Pattern":
+        """The cells get state 1. Under a rule of many states, a mapping gives each its own."""
+        builder, rule = TreeBuilder(memory_cap()), Rule.parse(rule)
+        has_states = isinstance(cells, Mapping) and rule.states > 2
+        rows = ((*_cell(cell), cells[cell] if has_states else 1) for cell in _iterator(cells))  # type: ignore[index]
+        while batch := list(islice(rows, 1 << 14)):
+            states = _checked_states(np.array([row[2] for row in batch]), rule)
+            places = np.array([row[:2] for row in batch], object)[states > 0]
+            xs, ys = widened(places, np.abs(places).max(initial=0)).T
+            builder.add_cells(xs, ys, states[states > 0])
+        return cls(builder.finish(), rule)
 
     @classmethod
     def from_array(cls, array: ArrayLike, x: int = 0, y: int = 0, rule: Rule | str = LIFE) -> "Pattern":
-        """Nonzero elements are alive. `array[0, 0]` lies at (x, y), and `array[0, 1]` to its right."""
+        """Elements are states; of two, any but 0 is alive. `array[0, 0]` is at (x, y), with `array[0, 1]` beside it."""
+        rule = Rule.parse(rule)
         try:
             cells = np.asarray(array)
         except ValueError:
             raise ArgumentError("the array's rows must all have one length") from None
         if cells.ndim != 2 or cells.dtype.kind not in "biuf":
             raise ArgumentError("the array must have two dimensions, and hold numbers or booleans")
-        packed = np.packbits(cells.astype(bool, copy=False), axis=1, bitorder="little")
-        bitmap = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 4)))).view("<u4")
-        return cls(raster.from_bitmap(bitmap, *_cell((x, y)), memory_cap()), Rule.parse(rule))
+        states = _checked_states(cells, rule) if rule.states > 2 else cells.astype(bool, copy=False).view(np.uint8)
+        return cls(raster.from_array(states, *_cell((x, y)), memory_cap()), rule)
 
     @classmethod
-    def from_record(cls, record: Record) -> "Pattern":
-        rule, tree = Rule.parse(record.rule or LIFE), record.tree
-        if rule.grid and record.unplaced_size:
-            tree = tree.shift(*rule.grid.corner_for(*record.unplaced_size))
-        return cls(tree, rule, record.generation, record.name, record.author, tuple(record.comments))
+    def from_record(cls, record: Record, rule: Rule) -> "Pattern":
+        return cls(
+            records.tree_of(record, rule), rule, record.generation, record.name, record.author, tuple(record.comments)
+        )
 
-    def to_record(self) -> Record:
-        return Record(self.tree, str(self.rule), self.generation, self.name, self.author, list(self.comments))
+    def to_record(self, with_installed_rule: bool = False) -> Record:
+        record = Record(self.tree, None, self.generation, self.name, self.author, list(self.comments))
+        records.give_rule(record, self.rule, with_installed_rule)
+        return record
+
+    @lazy
+    def live_tree(self) -> Quadtree:
+        """Without the marks of a History or Super rule."""
+        return with_planes(self.tree, 1) if isinstance(self.rule.transitions, Marked) else self.tree
 
     @lazy
     def population(self) -> int:
-        return measure.population(self.tree)
+        """The cells that are not in state 0. Under a History or Super rule, the live ones."""
+        return measure.population(self.live_tree)
 
     @lazy
     def bounds(self) -> Box | None:
-        """(x, y, width, height) of the live cells, or None if there are none."""
-        return measure.bounds(self.tree)
+        """Of the cells that `population` counts, or None if there are none."""
+        return measure.bounds(self.live_tree)
+
+    @lazy
+    def full_bounds(self) -> Box | None:
+        """With any marks."""
+        return measure.bounds(self.tree) if isinstance(self.rule.transitions, Marked) else self.bounds
+
+    @property
+    def states(self) -> dict[int, int]:
+        """How many cells there are in each state but 0, marks included."""
+        return populations(self.tree) if self.rule.states > 2 else {1: self.population} if self else {}
 
     def cells(self) -> Iterator[tuple[int, int]]:
-        """The (x, y) of each live cell, row by row. They are found as they are asked for."""
-        yield from scan.cell_pairs(self.tree, memory_cap())
+        """The (x, y) of each cell that `population` counts, row by row. They are found as they are asked for."""
+        yield from scan.cell_pairs(self.live_tree, memory_cap())
 
-    def to_array(self, box: BoxLike | None = None) -> NDArray[np.bool_]:
-        """The cells of `box`, by default the bounds, as booleans indexed by [row, column]."""
-        box = (self.bounds or NO_BOX) if box is None else checked_box(box)
-        what = f"an array of {box.width:,} x {box.height:,} cells" if box.longer_side < 10**30 else "so large an array"
-        require_memory((box.width + 1) * (box.height + 1) * 5 // 4, memory_cap(), what)
-        bitmap = raster.to_bitmap(self.tree, box, memory_cap()).astype("<u4", copy=False)
-        return np.unpackbits(bitmap.view(np.uint8), axis=1, count=box.width, bitorder="little").view(bool)
+    def to_array(self, box: BoxLike | None = None, *, states: bool = False) -> NDArray[Any]:
+        """The cells of `box`, by default the bounds, by [row, column]: as booleans, or as states with any marks."""
+        box = ((self.full_bounds if states else self.bounds) or NO_BOX) if box is None else checked_box(box)
+        found = raster.to_array(self.tree if states else self.live_tree, box, memory_cap())
+        return found if states else np.minimum(found, 1, out=found).view(bool)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(self.to_array(), dtype)
+        return np.asarray(self.to_array(states=self.rule.plain.states > 2), dtype)
 
     def advance(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
         """Return the pattern that many generations on. `progress(done, total)` is called now and then."""
         generations = count_of(generations, "generations")
         generation, budget = within_limit(self.generation + generations, "generations"), Budget(generations, progress)
-        tree = DEFAULT_ENGINE.advance(self.tree, self.rule, generations, budget)
+        tree = DEFAULT_ENGINE.advance(self.tree, self.rule.at(self.generation), generations, budget)
         budget.finish()
         return replace(self, tree=tree, generation=generation)
 
@@ -156,7 +182,15 @@ class Pattern:
         return Pattern(tree, self.rule, self.generation)
 
     def with_rule(self, rule: Rule | str) -> "Pattern":
-        return replace(self, rule=Rule.parse(rule))
+        """Cells keep their states. From a History or Super form, marks that the rule lacks are dropped."""
+        rule = Rule.parse(rule)
+        return replace(self, tree=records.converted(self.tree, self.rule.transitions, rule), rule=rule)
+
+    def two_state(self, purpose: str) -> "Pattern":
+        """The live cells under the plain rule, for what works on nothing else."""
+        if isinstance(self.rule.transitions, Marked) and WALL in self.states:
+            raise RuleError(f"{purpose} needs a rule of two states, and the walls (state 6) of {self.rule} change it")
+        return self.with_rule(self.rule.two_state(purpose))
 
     def with_generation(self, generation: Count) -> "Pattern":
         return replace(self, generation=count_of(generation, "a generation"))
@@ -186,36 +220,44 @@ class Pattern:
         chunks = save.chunks(self.to_record(), save.format_named(format))
         return b"".join(chunks).decode("utf-8", "surrogateescape")
 
-    def _combine(self, other: "Pattern", operation: Callable[..., Any]) -> "Pattern":
+    def _combine(self, other: "Pattern", operation: str) -> "Pattern":
         if not isinstance(other, Pattern):
             return NotImplemented
-        if other.rule != self.rule:
+        if other.rule.plain != self.rule.plain:
             raise RuleError(f"patterns in rules {self.rule} and {other.rule} cannot be combined")
-        tree = boolean.combine(self.tree, other.tree, operation, memory_cap())
-        return Pattern(tree, self.rule, self.generation)
+        if other.rule.at(other.generation).plain != self.rule.at(self.generation).plain:
+            raise RuleError(f"under {self.rule}, an even generation cannot be combined with an odd one")
+        rule = max(self.rule, other.rule, key=lambda rule: rule.states)
+        on_leaves = boolean.on_states(operation, has_marks=isinstance(rule.transitions, Marked))
+        return Pattern(boolean.combine(self.tree, other.tree, on_leaves, memory_cap()), rule, self.generation)
 
     def __or__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, np.bitwise_or)
+        return self._combine(other, "|")
 
     def __and__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, np.bitwise_and)
+        return self._combine(other, "&")
 
     def __xor__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, np.bitwise_xor)
+        return self._combine(other, "^")
 
     def __sub__(self, other: "Pattern") -> "Pattern":
-        return self._combine(other, boolean.without)
+        return self._combine(other, "-")
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        return bool(measure.state_at(self.tree, *_cell(cell)))
+        return bool(measure.state_at(self.live_tree, *_cell(cell)))
+
+    def __getitem__(self, cell: tuple[int, int]) -> int:
+        return measure.state_at(self.tree, *_cell(cell))
+
+    __iter__ = None  # Or else Python would try `pattern[0]`.
 
     def __bool__(self) -> bool:
-        return bool(self.tree.root)
+        return bool(self.live_tree.root)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
             return NotImplemented
-        if (self.rule, self.bounds, self.population) != (other.rule, other.bounds, other.population):
+        if (self.rule.at(self.generation), self.bounds) != (other.rule.at(other.generation), other.bounds):
             return False
         return hash(self) == hash(other) and compare.same_cells(self.tree, other.tree, memory_cap())
 
@@ -232,10 +274,10 @@ class Pattern:
 
     def __str__(self) -> str:
         """A small pattern is drawn."""
-        box = self.bounds
+        box, letters = self.full_bounds, ".O" if self.rule.states == 2 else ".ABCDEFGHIJKLMNOPQRSTUVWX".ljust(256, "#")
         if not box or box.width > _PRINTED.width or box.height > _PRINTED.height:
             return repr(self)
-        return "\n".join("".join(".O"[cell] for cell in row) for row in self.to_array().tolist())
+        return "\n".join("".join(letters[cell] for cell in row) for row in self.to_array(states=True).tolist())
 
     def _repr_png_(self) -> bytes:
         """Jupyter shows this."""
@@ -243,15 +285,22 @@ class Pattern:
         from hashlife.render.framing import padded
         from hashlife.render.images import preview
 
-        return preview(self.tree, padded(body_box(self.tree, self.rule)), 480)
+        return preview(self.tree, self.rule, padded(body_box(self.tree, self.rule)), 480)
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
-        return _unpickle, (b"".join(save.chunks(self.to_record(), save.format_named("mc"))),)
+        return _unpickle, (b"".join(save.chunks(self.to_record(with_installed_rule=True), save.format_named("mc"))),)
 
 
 def _unpickle(macrocell: bytes) -> Pattern:
-    return Pattern.from_record(reading.read(io.BytesIO(macrocell), memory_cap()))
+    record = reading.read(io.BytesIO(macrocell), memory_cap())
+    return Pattern.from_record(record, records.rule_of(record))
+
+
+def _checked_states(states: NDArray[Any], rule: Rule) -> NDArray[np.uint8]:
+    if states.dtype.kind not in "biuf" or not ((states >= 0) & (states < rule.states) & (states % 1 == 0)).all():
+        raise ArgumentError(f"the states of {rule} are the whole numbers from 0 to {rule.states - 1}")
+    return states.astype(np.uint8, copy=False)
 
 
 def _iterator(values: Any) -> Iterator[Any]:

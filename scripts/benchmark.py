@@ -1,7 +1,9 @@
-"""Time hashlife beside bgolly and lifelib, as whole processes, and check every population.
+"""Time hashlife beside bgolly and lifelib, as whole processes and in turns, and check every population.
 
-FOLDER holds pattern files and a `workloads.json`: a list of objects with `file`, `generations` and
-`population`. Peers that are not installed are left out. Run it on an idle machine.
+WORKLOADS is a JSON list of objects with `file`, `generations` and `population`, or an object with such `workloads`.
+A file lies beside it or, with `"folder": "golly-patterns"`, in Golly's collection. Another rule than Life needs
+bgolly's `algorithm`, and may have `cells_per_state`, a `rule_file`, and `other_timings`: further ways to run bgolly,
+each with an `algorithm` and a `step_log2`. Peers that are not installed are left out. Run it on an idle machine.
 """
 
 import argparse
@@ -16,8 +18,9 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from timing import HASHLIFE, Timing, compile_bytecode, measure, print_row
+from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
 
 OUR_LOOP = """
 import sys, hashlife as hl
@@ -39,6 +42,7 @@ for _ in range(generations // stride):
 GIVE_UP_FACTOR = 1.1
 """A peer is stopped once it has taken this many times as long as the fastest peer so far."""
 LOOP_STEPS = 256
+GOLLY = Path("/usr/share/golly")
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Job:
     megabytes: int
     population: int | None
     """If it is not known, the peers must agree with us."""
+    rules: Path = GOLLY / "Rules"
+    states: dict[str, int] | None = None
 
 
 Command = Callable[[Job], list[object] | None]
@@ -62,13 +68,14 @@ def ours(job: Job, threads: int) -> list[object]:
     return [*HASHLIFE, "run", job.path, *options]
 
 
-def bgolly(algorithm: str) -> Command:
+def bgolly(algorithm: str, step: int | None = None) -> Command:
     def command(job: Job) -> list[object] | None:
         if algorithm == "QuickLife" and job.path.suffix == ".mc":
             return None
         # Left to itself it takes a count bit by bit, which beats one step unless that is a power of two.
-        stride = ["-i", job.stride] if job.stride.bit_count() == 1 or algorithm == "QuickLife" else []
-        return ["bgolly", "-a", algorithm, "-M", job.megabytes, "-m", job.generations, *stride, job.path]
+        stride = min(step or job.stride, job.stride)
+        counts = ["-m", job.generations, *["-i", stride] * (stride.bit_count() == 1 or algorithm == "QuickLife")]
+        return ["bgolly", "-a", algorithm, "-s", f"{job.rules}/", "-M", job.megabytes, *counts, job.path]
 
     return command
 
@@ -77,21 +84,26 @@ def lifelib(layers: int) -> Command:
     return lambda job: [sys.executable, "-c", LIFELIB, job.path, job.generations, job.stride, job.megabytes, layers]
 
 
-def installed_peers() -> dict[str, Command]:
+def peers_for(workload: dict[str, Any]) -> dict[str, Command]:
     peers: dict[str, Command] = {}
+    if "algorithm" in workload:
+        ways = [way for way in workload.get("other_timings", ()) if way["algorithm"] == workload["algorithm"]]
+        peers["bgolly"] = bgolly(workload["algorithm"])
+        return peers | {
+            f"bgolly by 2^{way['step_log2']}": bgolly(way["algorithm"], 1 << way["step_log2"]) for way in ways
+        }
     if importlib.util.find_spec("lifelib"):
-        peers |= {"lifelib": lifelib(1), "lifelib StreamLife": lifelib(-1)}
+        peers |= {"lifelib": lifelib(1), "StreamLife": lifelib(-1)}
     if shutil.which("bgolly"):
-        peers |= {"bgolly": bgolly("HashLife"), "bgolly QuickLife": bgolly("QuickLife")}
+        peers |= {"bgolly": bgolly("HashLife"), "QuickLife": bgolly("QuickLife")}
     return peers
 
 
-def population_in(timing: Timing) -> int | None:
-    if timing.output is None:
-        return None
-    if timing.output.startswith("{"):
-        return int(json.loads(timing.output)["population"])
-    return int(re.findall(r"[0-9][0-9,]*", timing.output)[-1].replace(",", ""))
+def population_in(output: str) -> int:
+    """As Golly counts it."""
+    if output.startswith("{"):
+        return sum(json.loads(output)["states"].values())
+    return int(re.findall(r"[0-9][0-9,]*", output)[-1].replace(",", ""))
 
 
 def unpacked(path: Path, folder: Path) -> Path:
@@ -99,6 +111,18 @@ def unpacked(path: Path, folder: Path) -> Path:
         return path
     (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
     return folder / path.stem
+
+
+def job_of(workload: dict[str, Any], folder: Path, scratch: Path, megabytes: int) -> Job:
+    path = unpacked(
+        (GOLLY / "Patterns" if workload.get("folder") == "golly-patterns" else folder) / workload["file"], scratch
+    )
+    count, states = workload["generations"], workload.get("cells_per_state")
+    job = Job(path, count, count, megabytes, workload["population"], states=states)
+    if "rule_file" in workload:
+        shutil.copy(folder / workload["rule_file"], scratch)
+        return replace(job, rules=scratch)
+    return job
 
 
 def warm_up(peers: dict[str, Command], folder: Path) -> None:
@@ -111,41 +135,49 @@ def warm_up(peers: dict[str, Command], folder: Path) -> None:
     measure([*HASHLIFE, "run", "metapixel-galaxy", "-g", "2^16", "--memory", "16M"])  # So that it collects.
 
 
-def varied(job: Job, variant: str) -> Job:
+def varied(job: Job, variant: str, scratch: Path) -> Job:
     if variant == "decimal":
         generations = int(f"{job.generations:.0e}"[0]) * 10 ** (len(str(job.generations)) - 1)
-        return replace(job, generations=generations, stride=generations, population=None)
+        return replace(job, generations=generations, stride=generations, population=None, states=None)
     if variant == "loop":
         stride = max(job.generations // LOOP_STEPS**2, 1)
-        return replace(job, generations=LOOP_STEPS * stride, stride=stride, population=None)
+        return replace(job, generations=LOOP_STEPS * stride, stride=stride, population=None, states=None)
     if variant == "quarter":
-        idle = measure(ours(replace(job, path=job.path.with_name("warm.rle"), generations=1, stride=1), 1))
+        idle = measure(ours(replace(job, path=scratch / "warm.rle", generations=1, stride=1), 1))
         return replace(job, megabytes=(measure(ours(job, 1)).peak_megabytes - idle.peak_megabytes) // 4)
     return job
 
 
+def check(name: str, timing: Timing, job: Job) -> None:
+    output = timing.output or "-0"
+    has_wrong_states = job.states and output.startswith("{") and json.loads(output)["states"] != job.states
+    if timing.output is None or has_wrong_states or population_in(output) != job.population:
+        sys.exit(f"{name} gives a wrong answer, or none, for {job}")
+
+
 def compare(job: Job, peers: dict[str, Command], options: argparse.Namespace) -> tuple[list[object], list[float]]:
     """Return the cells of a row, and for each thread count the fastest peer's time over ours."""
-    own = [measure(ours(job, count), repeats=options.repeats) for count in options.threads]
-    population = population_in(own[0]) if job.population is None else job.population
-    if population is None or any(population_in(timing) != population for timing in own):
-        sys.exit(f"hashlife gives a wrong answer, or none, for {job}")
-    cells: list[object] = [*own]
-    best = options.patience * own[0].seconds
+    first = measure(ours(job, 1))  # It may have to compile the rule, so it does not count.
+    job = replace(job, population=job.population or population_in(first.output or "0"))
+    fastest, limit = None, options.patience * first.seconds
     for name, peer in peers.items():
-        command = peer(job)
-        timing = measure(command, GIVE_UP_FACTOR * best, options.repeats) if command else None
-        if timing and timing.output is not None:
-            if population_in(timing) != population:
-                sys.exit(f"{name} disagrees on {job}")
-            best = min(best, timing.seconds)
-        cells.append(timing or "-")
-    return cells, [best / timing.seconds for timing in own] if peers else []
+        if (command := peer(job)) and (timing := measure(command, GIVE_UP_FACTOR * limit)).output is not None:
+            check(name, timing, job)
+            fastest, limit = (name, timing.seconds) if timing.seconds < limit else (fastest, limit)
+    commands = [ours(job, count) for count in options.threads]
+    timings = in_turns([*commands, *([peers[fastest](job) or []] if fastest else [])], options.repeats)
+    own = timings[: len(commands)]
+    for timing in own:
+        check("hashlife", timing, job)
+    peer_cell, seconds = (
+        (f"{fastest} {timings[-1]}", timings[-1].seconds) if fastest else (f"over {limit:.0f} s", limit)
+    )
+    return ([*own, peer_cell], [seconds / timing.seconds for timing in own]) if peers else ([*own, "-"], [])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("workloads", type=Path)
     parser.add_argument("names", nargs="*", help="run only workloads whose file name contains one of these")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="a column for each of these")
     parser.add_argument("--megabytes", type=int, default=2000, help="the memory that every program is allowed")
@@ -165,22 +197,26 @@ def main() -> None:
         "or allow a quarter of the memory that hashlife would like",
     )
     options = parser.parse_args()
-    peers = {} if options.alone else installed_peers()
-    if options.variant == "quarter":  # QuickLife takes no cap.
-        peers.pop("bgolly QuickLife", None)
+    workloads = json.loads(options.workloads.read_text())
     columns = [f"{count} thread{'s' * (count > 1)}" for count in options.threads]
     all_ratios = []
-    with tempfile.TemporaryDirectory() as scratch:
-        warm_up(peers, Path(scratch))
-        print_row("Workload", "Generations", "Cap", *columns, *peers, "Ratios", is_heading=True)
-        for workload in json.loads((options.folder / "workloads.json").read_text()):
+    with tempfile.TemporaryDirectory() as folder:
+        warm_up({} if options.alone else peers_for({}), scratch := Path(folder))
+        print_row("Workload", "Generations", "Cap", *columns, "Fastest peer", "Ratios", is_heading=True)
+        for workload in workloads["workloads"] if isinstance(workloads, dict) else workloads:
             if options.names and not any(name in workload["file"] for name in options.names):
                 continue
-            path, count = unpacked(options.folder / workload["file"], Path(scratch)), workload["generations"]
-            job = varied(Job(path, count, count, options.megabytes, workload["population"]), options.variant)
+            peers = {} if options.alone else peers_for(workload)
+            if options.variant == "quarter":  # QuickLife takes no cap.
+                peers.pop("QuickLife", None)
+            job = varied(
+                job_of(workload, options.workloads.parent, scratch, options.megabytes), options.variant, scratch
+            )
             cells, ratios = compare(job, peers, options)
-            shown = ", ".join(f"{ratio:.1f}" for ratio in ratios)
-            print_row(path.stem, f"{job.generations:,}", f"{job.megabytes}M", *cells, shown)
+            count = (
+                f"2^{job.generations.bit_length() - 1}" if job.generations.bit_count() == 1 else f"{job.generations:,}"
+            )
+            print_row(job.path.stem, count, f"{job.megabytes}M", *cells, ", ".join(f"{ratio:.1f}" for ratio in ratios))
             all_ratios.append(ratios)
     for column, found in zip(columns, zip(*all_ratios, strict=True), strict=False):
         print(f"\n{column}: geometric mean {statistics.geometric_mean(found):.2f}, least {min(found):.2f}")

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import hashlife as hl
-from timing import HASHLIFE, Timing, compile_bytecode, measure, print_row
+from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
 
 GOLLY = Path("/usr/share/golly")
 PEER_STEPS = 1 << 21
@@ -27,7 +27,7 @@ hl.Pattern.from_array(np.random.default_rng(0).integers(0, 2, (int(sys.argv[1]),
 
 
 def timed(*arguments: object, repeats: int = 1) -> Timing:
-    timing = measure([*HASHLIFE, *arguments], repeats=repeats)
+    timing = in_turns([[*HASHLIFE, *arguments]], repeats)[0]
     if timing.output is None:
         raise SystemExit(f"hashlife failed on {arguments}")
     return timing

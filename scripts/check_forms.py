@@ -22,7 +22,7 @@ def fault(path: Path, expected: dict[str, Any]) -> str | None:
     x, y, _, _ = pattern.bounds or (0, 0, 0, 0)
     found = {
         "cells": sorted([cell_x - x, cell_y - y] for cell_x, cell_y in pattern.cells()),
-        "rule": str(pattern.rule),
+        "rule": str(pattern.rule.plain),
         "position": [x, y],
         "generation": pattern.generation,
         "refuse": None,

@@ -1,47 +1,77 @@
-"""Step every pattern file of a folder, such as Golly's collection, and compare the cells with bgolly's.
+"""Step every pattern of a folder, such as Golly's collection, and compare each cell's state with bgolly's.
 
-Files that we refuse are listed with the cause.
+Archives are included. Files that we refuse are listed with the cause.
 """
 
 import subprocess
 import sys
 import tempfile
+import zipfile
+from collections import Counter
 from pathlib import Path
 
 import hashlife as hl
+from hashlife.io.load import members
+from hashlife.rules.generations import Generations
+from hashlife.rules.larger_than_life import LargerThanLife
+from hashlife.rules.life_like import BirthOnZero, LifeLike
 
 GENERATIONS = 100
+GOLLYS_RULES = "/usr/share/golly/Rules/"
+ALGORITHMS = {
+    LifeLike: "HashLife",
+    BirthOnZero: "QuickLife",
+    Generations: "Generations",
+    LargerThanLife: "Larger than Life",
+}
 
 
-def stepped_by_bgolly(path: Path, start: int, scratch: Path) -> hl.Pattern:
-    for algorithm in ("HashLife", "RuleLoader"):  # The second is for LifeHistory.
-        out = scratch / f"{algorithm}.mc"
-        out.unlink(missing_ok=True)
-        counts = ["-m", str(start + GENERATIONS), "-i", str(GENERATIONS)]
-        rules = ["-s", "/usr/share/golly/Rules/"]
-        subprocess.run(["bgolly", "-q", "-q", "-a", algorithm, *rules, *counts, "-o", out, path], capture_output=True)
-        if out.exists():
-            break
-    return hl.load(out)
+def stepped_by_bgolly(path: Path, start: hl.Pattern, rules: str, scratch: Path) -> hl.Pattern:
+    is_jvn = str(start.rule.transitions) in ("JvN29", "Nobili32", "Hutton32")
+    algorithm = "JvN" if is_jvn else ALGORITHMS.get(type(start.rule.transitions), "RuleLoader")
+    out = scratch / ("out.rle" if algorithm in ("QuickLife", "Larger than Life") else "out.mc")
+    counts = ["-m", str(start.generation + GENERATIONS), "-i", str(GENERATIONS)]
+    subprocess.run(
+        ["bgolly", "-q", "-q", "-M", "2000", "-a", algorithm, "-s", rules, *counts, "-o", out, path],
+        capture_output=True,
+    )
+    return hl.load(out, rule=start.rule).with_generation(start.generation + GENERATIONS)
+
+
+def at_origin(pattern: hl.Pattern) -> hl.Pattern:
+    x, y, _, _ = pattern.full_bounds or (0, 0, 0, 0)
+    return hl.Pattern(pattern.tree.shift(-x, -y), hl.Rule(pattern.rule.transitions), pattern.generation)
+
+
+def agrees(source: str, archive: Path | None) -> bool:
+    start = hl.load(source)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, path, rules = Path(folder), Path(source), GOLLYS_RULES
+        if archive:  # bgolly cannot open one.
+            with zipfile.ZipFile(archive) as packed:
+                packed.extractall(scratch)
+            path = scratch / path.relative_to(archive)
+            rules = f"{scratch}/" if list(scratch.glob("*.rule")) else rules
+        ours, theirs = start.advance(GENERATIONS), stepped_by_bgolly(path, start, rules, scratch)
+        # The RLE that bgolly writes has no position, and it reads none that comes after a comment.
+        has_position = (scratch / "out.mc").exists() and b"\n#CXRLE" not in path.read_bytes()
+        return ours == theirs if has_position else at_origin(ours) == at_origin(theirs)
 
 
 def main(folder: Path) -> int:
-    counts = {"agree": 0, "differ": 0, "refused": 0}
-    with tempfile.TemporaryDirectory() as scratch:
-        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+    counts = Counter({"agree": 0, "differ": 0, "refused": 0})
+    for path in sorted(path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".lua", ".py")):
+        inside = members(str(path))
+        for source in [str(path)] if inside is None else inside:
             try:
-                pattern = hl.load(path)
+                outcome, cause = "agree" if agrees(source, None if inside is None else path) else "differ", source
             except hl.HashlifeError as error:
-                counts["refused"] += 1
-                print(f"refused {str(error).removeprefix(str(folder))}")
-                continue
-            theirs = stepped_by_bgolly(path, pattern.generation, Path(scratch))
-            same = pattern.advance(theirs.generation - pattern.generation) == theirs
-            counts["agree" if same and theirs.generation > pattern.generation else "differ"] += 1
-            if not same or theirs.generation <= pattern.generation:
-                print(f"DIFFERS {path}", flush=True)
+                outcome, cause = "refused", str(error)
+            counts[outcome] += 1
+            if outcome != "agree":
+                print(outcome, cause.removeprefix(str(folder)), flush=True)
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
-    return bool(counts["differ"])
+    return bool(counts["differ"] + counts["refused"])
 
 
 if __name__ == "__main__":

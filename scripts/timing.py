@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 HASHLIFE = [sys.executable, "-m", "hashlife"]
@@ -28,19 +28,16 @@ class Timing:
         return f"{self.seconds:.{2 if self.seconds < 3 else 1}f} s, {self.peak_megabytes} MB"
 
 
-def measure(command: Iterable[object], timeout: float = 3600, repeats: int = 1) -> Timing:
-    """The median run."""
-    words = list(map(str, command))
-    timings = [_measure_once(words, timeout)]
-    if timings[0].output is not None:
-        timings += [_measure_once(words, 2 * timeout) for _ in range(repeats - 1)]
-    return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
+def in_turns(commands: Sequence[Iterable[object]], repeats: int) -> list[Timing]:
+    """The median run of each. Taking turns spreads the machine's slow spells over all."""
+    rounds = [[measure(command) for command in commands] for _ in range(repeats)]
+    return [sorted(runs, key=lambda timing: timing.seconds)[repeats // 2] for runs in zip(*rounds, strict=True)]
 
 
-def _measure_once(command: list[str], timeout: float) -> Timing:
+def measure(command: Iterable[object], timeout: float = 3600) -> Timing:
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=subprocess.DEVNULL)
         timer = threading.Timer(timeout, process.kill)
         timer.start()
         _, status, usage = os.wait4(process.pid, 0)

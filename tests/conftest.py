@@ -40,11 +40,13 @@ def bgolly(outside_program, tmp_path_factory):
     outside_program("bgolly")
     folder = tmp_path_factory.mktemp("bgolly")
 
-    def step(path, generations, suffix=".mc"):
+    def step(path, generations, suffix=".mc", algorithm="HashLife", rules="/usr/share/golly/Rules"):
         out = folder / f"out{suffix}"
         out.unlink(missing_ok=True)
         counts = ["-m", str(generations), "-i", str(max(generations, 1))]
-        subprocess.run(["bgolly", "-a", "HashLife", *counts, "-o", out, path], capture_output=True, check=True)
+        subprocess.run(
+            ["bgolly", "-a", algorithm, "-s", f"{rules}/", *counts, "-o", out, path], capture_output=True, check=True
+        )
         return out
 
     return step

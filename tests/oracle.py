@@ -49,3 +49,29 @@ def box(cells):
 def at_origin(cells):
     x, y, _, _ = box(cells) or (0, 0, 0, 0)
     return moved(cells, -x, -y)
+
+
+def run_states(cells, generations, next_state, around=AROUND, grid=None):
+    """Cells map to states. `next_state` gets a state and those `around`. A grid is its box and whether it wraps."""
+    (left, top, width, height), wraps = grid or ((0, 0, 0, 0), False)
+
+    def neighbours(x, y):
+        if wraps:
+            return [((x + dx - left) % width + left, (y + dy - top) % height + top) for dx, dy in around]
+        return [(x + dx, y + dy) for dx, dy in around]
+
+    for _ in range(generations):
+        near = {(x - dx, y - dy) for x, y in cells for dx, dy in [*around, (0, 0)]}
+        places = [(left + x, top + y) for x in range(width) for y in range(height)] if grid else near
+        later = {
+            place: next_state(cells.get(place, 0), [cells.get(other, 0) for other in neighbours(*place)])
+            for place in places
+        }
+        cells = {place: state for place, state in later.items() if state}
+    return cells
+
+
+def states_of(pattern):
+    x, y, _, _ = pattern.full_bounds or (0, 0, 0, 0)
+    array = pattern.to_array(states=True)
+    return {(x + dx, y + dy): int(array[dy, dx]) for dy, dx in np.argwhere(array).tolist()}

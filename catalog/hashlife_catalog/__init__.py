@@ -1,4 +1,4 @@
-"""Named patterns, all in Life, each with claims that can be checked by running it."""
+"""Named patterns, each with claims that can be checked by running it."""
 
 import difflib
 import io
@@ -14,7 +14,7 @@ from hashlife_rle import reading
 from hashlife_rle.record import Record
 
 _FOLDER = Path(__file__).parent
-_SECTIONS = ["still-lifes", "oscillators", "spaceships", "methuselahs", "growing", "others"]
+_SECTIONS = ["still-lifes", "oscillators", "spaceships", "methuselahs", "growing", "others", "other-rules"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Entry:
     aliases: Sequence[str] = ()
     discoverer: str | None = None
     year: int | None = None
+    rule: str = "B3/S23"
     cells: str = ""
     """An RLE body, unless the pattern is large enough to have a file."""
     file: str | None = None
@@ -38,6 +39,7 @@ class Entry:
     def read(self, memory: int) -> Record:
         data = (_FOLDER / "patterns" / self.file).read_bytes() if self.file else self.cells.encode()
         record = reading.read(io.BytesIO(data), memory)
+        record.rule = self.rule
         record.name, record.author, record.comments = self.title, self.discoverer, [self.description]
         return record
 
@@ -58,7 +60,7 @@ def search(word: str) -> list[Entry]:
     return [
         entry
         for entry in entries()
-        if any(_key(word) in _key(text) for text in (*entry.names, entry.kind, entry.discoverer or ""))
+        if any(_key(word) in _key(text) for text in (*entry.names, entry.kind, entry.rule, entry.discoverer or ""))
         or word.lower() in entry.description.lower()
     ]
 

@@ -4,6 +4,7 @@ from hashlife.analysis.context import Context
 from hashlife.analysis.findings import Findings
 from hashlife.analysis.report.results import Census, Classification, Lifespan
 from hashlife.io.load import Source, load
+from hashlife.rules.marked import WALL
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.quantities import Count, count_of
 
@@ -14,12 +15,12 @@ def lifespan(pattern: Source, *, limit: Count | None = None, progress: Progress 
     At most `limit` unsettled generations are examined. By default that is ten million, or fewer if
     they take more than about half a minute's work.
     """
-    return findings_of(pattern, limit, progress).lifespan()
+    return findings_of(load(pattern).two_state("a lifespan"), limit, progress).lifespan()
 
 
 def census(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Census:
     """Count the objects that the pattern ends as."""
-    found = lifespan(pattern, limit=limit, progress=progress)
+    found = lifespan(load(pattern).two_state("a census"), limit=limit, progress=progress)
     if found.verdict == "settles" and found.census is None:
         return Census("undecided", False, "its ash leans on the grid's edges, or wraps round it", None, {})
     return Census(found.verdict, found.proved, found.reason, found.census, found.names)
@@ -32,6 +33,13 @@ def classify(pattern: Source, *, limit: Count | None = None, progress: Progress 
 
 def findings_of(source: Source, limit: Count | None, progress: Progress | None) -> Findings:
     pattern = load(source)
+    if WALL not in pattern.states:
+        pattern = pattern.with_rule(pattern.rule.plain)
     return Findings(
-        Context(pattern.tree, pattern.rule, None if limit is None else count_of(limit, "a limit"), progress)
+        Context(
+            pattern.tree,
+            pattern.rule.at(pattern.generation),
+            None if limit is None else count_of(limit, "a limit"),
+            progress,
+        )
     )

@@ -5,6 +5,7 @@ import numpy as np
 from hashlife.engine.engine import DEFAULT_ENGINE
 from hashlife.geometry.boolean import combine
 from hashlife.rule import Rule
+from hashlife.rules.life_like import LifeLike
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import ONE_CELL, Box
@@ -26,7 +27,12 @@ def body_box(tree: Quadtree, rule: Rule) -> Box:
         and max(grid.width, grid.height) <= 8 * max(box.longer_side, _ALWAYS_SHOWN_SIDE)
     ):
         return grid.around(box)
-    if grid or box.longer_side <= _ALWAYS_SHOWN_SIDE or tree.nbytes > _LARGEST_STEPPED_TREE:
+    if (
+        grid
+        or not isinstance(rule.transitions, LifeLike)
+        or box.longer_side <= _ALWAYS_SHOWN_SIDE
+        or tree.nbytes > _LARGEST_STEPPED_TREE
+    ):
         return box
     staying = combine(tree, DEFAULT_ENGINE.advance(tree, rule, _COMMON_PERIOD), np.bitwise_and, cap)
     if core := measure.bounds(staying):

@@ -7,10 +7,13 @@ from hashlife.engine.direct.cell_list import Tracer
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
 from hashlife.geometry import compare
 from hashlife.rule import Rule
+from hashlife.rules.life_like import LifeLike
+from hashlife.rules.marked import WALL, Marked
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree.quadtree import Quadtree
+from hashlife_rle.tree.states import planes_for, recoded, with_planes
 
 DEFAULT_LIMIT = 10_000_000
 DEFAULT_WORK = 24_000_000
@@ -34,12 +37,17 @@ class Context:
         work: int = DEFAULT_WORK,
         engine: Engine = DEFAULT_ENGINE,
     ) -> None:
-        self.start, self.rule, self.engine = start, rule, engine
-        self.limit = DEFAULT_LIMIT if limit is None else limit
+        self.rule, self.engine = rule, engine
+        self.start = self._unmarked(start)
+        self.is_life_like = isinstance(rule.transitions, LifeLike)
+        """In other rules, only the whole pattern is looked at."""
+        self.unit = 1 if rule.at(1) == rule else 2
+        """Times here count in so many generations: two, where empty space alternates."""
+        self.limit = (DEFAULT_LIMIT if limit is None else limit) // self.unit
         self.work = work + _WORK_PER_BYTE * start.nbytes if limit is None else math.inf
         self.budget = Budget(max(self.limit, 1), progress, work=_OVERRUN * self.work)
         self.examined = 0
-        self._times, self._trees = [0], [start]
+        self._times, self._trees = [0], [self.start]
 
     @property
     def memory(self) -> int:
@@ -56,7 +64,15 @@ class Context:
     def advance(self, tree: Quadtree, generations: int) -> Quadtree:
         self.budget.check()
         self.report()
-        return self.engine.advance(tree, self.rule, generations, self.budget.part(), reserved=self.memory // 4)
+        later = self.engine.advance(tree, self.rule, generations * self.unit, self.budget.part(), self.memory // 4)
+        return self._unmarked(later)
+
+    def _unmarked(self, tree: Quadtree) -> Quadtree:
+        """Of a History or Super form, only live cells and walls matter."""
+        if not isinstance(self.rule.transitions, Marked):
+            return tree
+        bare = recoded(tree, [state if state == WALL else state % 2 for state in range(self.rule.states)])
+        return with_planes(bare, planes_for(self.rule.states))
 
     def remember(self, generation: int, tree: Quadtree) -> None:
         """Keep a state later than all before it. If they take much memory, every other one goes."""

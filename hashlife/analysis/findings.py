@@ -52,6 +52,8 @@ class Findings:
     def plane_ash(self) -> tuple[Segmenter, Objects] | None:
         assert isinstance(self.fate, Objects)
         context, grid = self.context, self.context.rule.grid
+        if not context.is_life_like:
+            return None
         return unwrap(context, grid, context.state_at(self.settled_at)) if grid else (self.segmenter, self.fate)
 
     def lifespan(self) -> Lifespan:
@@ -61,7 +63,7 @@ class Findings:
             reason = f"{verb} after {phrases.counted(self.settled_at, 'generation')}"
             counts = count_objects(*self.plane_ash) if self.plane_ash else None
             return Lifespan("settles", True, reason, self.settled_at, population, counts, naming.names_of(counts))
-        examined = phrases.counted(self.context.examined, "generation")
+        examined = phrases.counted(self.context.examined * self.context.unit, "generation")
         if isinstance(self.fate, Emitter):
             found = self._emitter(self.fate)
             every = phrases.counted(self.fate.period, "generation")
@@ -80,6 +82,9 @@ class Findings:
             if not self.settled_at:
                 return Classification("V", "settles", True, "objects moving apart, class V, lifespan 0", lifespan=0)
             kind = "settles" if len(self.fate) else "dies"
+            if self.context.unit > 1:  # Only every other generation is known.
+                within = phrases.counted(self.settled_at * self.context.unit, "generation")
+                return Classification("V", kind, True, f"unstable, class V, {kind} within {within}")
             words = f"unstable, class V, {kind} after {phrases.counted(self.settled_at, 'generation')}"
             if len(self.fate) and self.plane_ash:
                 words += f" into {phrases.listing(count_objects(*self.plane_ash))}"
@@ -100,8 +105,8 @@ class Findings:
             start = objects.cells_at(0).from_first()
             period = periods.least_period(period, lambda time: objects.cells_at(time).from_first().same_as(start))
         dx, dy = (int(part * period) for part in next(iter(objects.by_velocity), (0, 0)))
-        moves, code = bool(dx or dy), None
-        if not context.rule.grid:
+        moves, code, period = bool(dx or dy), None, period * context.unit if len(objects) else period
+        if context.is_life_like and not context.rule.grid:
             code = naming.code_of(objects.cells_at, period, moves, measure.population(self.context.start), context.rule)
         found = Classification("I", "still life" if len(objects) else "empty", True, "", period, (dx, dy), lifespan=0)
         if moves:

@@ -42,7 +42,7 @@ def follow(segmenter: Segmenter) -> Fate:
         population, is_last, is_thorough = measure.population(tree), schedule.is_over, schedule.is_thorough
         work = schedule.take_work(population)
         most_listed = min(_CELLS_PER_WORK * work, _MOST_LISTED_CELLS, context.memory // BYTES_PER_CELL)
-        is_listed = not context.rule.grid and population <= most_listed
+        is_listed = context.is_life_like and not context.rule.grid and population <= most_listed
         # What keeps doubling is unlikely to have settled, and likely to be a gun or puffer.
         is_doubling = schedule.has_grown_by(_NEARLY_DOUBLE)
         found = _examine(segmenter, tree, now, work // 16 if is_doubling else 2 * work if is_last else work, is_listed)
@@ -132,9 +132,10 @@ class _Schedule:
 def _examine(segmenter: Segmenter, tree: Quadtree, now: int, work: int, is_listed: bool) -> Segmentation | None:
     """A complete segmentation, if one can be had."""
     horizon = max(now, _LEAST_HORIZON)
+    is_dead = not tree.root and not segmenter.context.rule.transitions.fills_empty_space
     found = (
         segmenter.segment(Cells.of(tree, segmenter.context.budget), now, horizon, work)
-        if is_listed or not tree.root
+        if is_listed or is_dead
         else None
     )
     if found and found.is_complete and found.next_collision is None:

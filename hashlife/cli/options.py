@@ -1,5 +1,6 @@
 """Arguments and options that several verbs share."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -63,7 +64,6 @@ seconds = click.option(
     show_default=True,
     help="Give up after this long.",
 )
-rule = click.option("--rule", metavar="RULE", help="Use this rule instead of the pattern's own.")
 to = click.option(
     "--to", type=click.Choice(FORMAT_NAMES, case_sensitive=False), help="The format to write, whatever the suffix."
 )
@@ -86,6 +86,25 @@ memory = click.option(
     expose_value=False,
     help="The memory cap, such as 512M or 2G.  [default: half of what there is]",
 )
+
+
+def _add_rule_folders(ctx: click.Context, param: click.Parameter, folders: tuple[str, ...]) -> None:
+    if folders:
+        os.environ["HASHLIFE_RULES"] = os.pathsep.join([*folders, os.environ.get("HASHLIFE_RULES", "")])
+
+
+def rule(command: Callable[..., Any]) -> Any:
+    folders = click.option(
+        "--rules",
+        metavar="FOLDER",
+        multiple=True,
+        type=click.Path(exists=True, file_okay=False),
+        callback=_add_rule_folders,
+        expose_value=False,
+        help="Look here for rule files.",
+    )
+    chosen = click.option("--rule", metavar="RULE", help="Use this rule, or rule file, instead of the pattern's own.")
+    return chosen(folders(command))
 
 
 def picture_size(command: Callable[..., Any]) -> Any:

@@ -11,19 +11,12 @@ from hashlife.errors import about_file
 from hashlife.io import load, save
 from hashlife.pattern import Pattern
 from hashlife.runtime import atomic
-from hashlife_rle.states import unmarked
 
 STANDARD_STREAM = "-"
 
 
-def read(source: str, rule: str | None = None, will_save: bool = False) -> Pattern:
-    opened = sys.stdin.buffer if source == STANDARD_STREAM else source
-    record, name = load.find(opened), load.describe(opened)
-    marked_rule = record.rule if record.rule and unmarked(record.rule) != record.rule else None
-    pattern = load.to_pattern(record, rule, name)
-    if marked_rule and will_save:
-        note(f"{name}: the marks of {marked_rule} are not kept; the cells are saved under {pattern.rule}")
-    return pattern
+def read(source: str, rule: str | None = None) -> Pattern:
+    return load.load(sys.stdin.buffer if source == STANDARD_STREAM else source, rule=rule)
 
 
 class Destination:
@@ -41,7 +34,7 @@ class Destination:
 
     def check_rule(self, pattern: Pattern) -> None:
         with about_file(self.name):
-            save.check_rule(str(pattern.rule), self.format)
+            save.check_rule(pattern.to_record(), self.format)
 
     def write(self, pattern: Pattern) -> None:
         if self.path.is_char_device() if self.path else sys.stdout.isatty():  # A terminal would obey escape codes.
@@ -88,6 +81,7 @@ def summary(pattern: Pattern) -> dict[str, Any]:
         "population": pattern.population,
         "bounds": pattern.bounds,
         "rule": str(pattern.rule),
+        "states": pattern.states,
     }
 
 
@@ -96,6 +90,8 @@ def show(facts: dict[str, Any], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(facts))
         return
+    if facts.get("states", {}).keys() <= {1}:
+        facts = facts | {"states": None}
     lines = [(key.replace("_", " "), _spell(key, value)) for key, value in facts.items() if value is not None]
     width = max(len(key) for key, texts in lines if texts) + 2
     for key, texts in lines:
@@ -108,6 +104,10 @@ def _spell(key: str, value: Any) -> list[str]:
         return [f"{value.width:,} x {value.height:,} at ({value.x}, {value.y})"]
     if isinstance(value, int) and not isinstance(value, bool) and key != "year":
         return [f"{value:,}"]
+    if key == "states":
+        return [f"{state:>3}: {count:,}" for state, count in value.items()]
+    if key == "states_at":
+        return [f"generation {value[0]:,} has {', '.join(map(str, value[1:]))}"]
     if key == "population_at":
         return [f"generation {value[0]:,} is {value[1]:,}"]
     if key in ("displacement", "position"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hashlife.engine.tuning import Statistics, Tuning
 from hashlife.rule import Rule
-from hashlife.rules.life_like import LifeLike
+from hashlife.rules.transitions import Transitions
 from hashlife.runtime.budget import Budget, CancelledError
 from hashlife.runtime.limits import DEFAULT_LIMITS, Limits
 from hashlife_rle.tree.quadtree import Quadtree
@@ -23,7 +23,7 @@ class Engine:
 
     def __init__(self, limits: Limits | None = None, tuning: Tuning | None = None) -> None:
         self.limits, self.tuning, self.statistics = limits or Limits(), tuning or Tuning(), Statistics()
-        self._memos: dict[LifeLike, Memos] = {}
+        self._memos: dict[Transitions, Memos] = {}
         self._turn, self._process = threading.RLock(), os.getpid()
 
     @property
@@ -35,20 +35,24 @@ class Engine:
         self, tree: Quadtree, rule: Rule, generations: int, budget: Budget | None = None, reserved: int = 0
     ) -> Quadtree:
         """`reserved` is what the caller keeps of the memory cap."""
-        if not generations or not tree.root:
+        if not generations or not (tree.root or rule.transitions.fills_empty_space):
             return tree
         if self._process != os.getpid():  # In a forked child, the thread whose turn it was is gone.
             self._turn, self._process = threading.RLock(), os.getpid()
         cap, budget = self.limits.memory_cap - reserved, budget or Budget()
         with self._turn:
             if not rule.grid:
-                return self._on_plane(rule.transitions, cap, tree, generations, budget)
+                return self._on_plane(cap, rule.transitions, tree, generations, budget)
             from hashlife.engine.bounded import BoundedRun
 
-            on_plane = partial(self._on_plane, rule.transitions, cap)
-            return BoundedRun(rule, cap, self.tuning, on_plane, self._shrink_to).advance(tree, generations, budget)
+            on_plane = partial(self._on_plane, cap)
+            return BoundedRun(rule, cap, self.limits.threads, self.tuning, on_plane, self._shrink_to).advance(
+                tree, generations, budget
+            )
 
-    def _on_plane(self, transitions: LifeLike, cap: int, tree: Quadtree, generations: int, budget: Budget) -> Quadtree:
+    def _on_plane(
+        self, cap: int, transitions: Transitions, tree: Quadtree, generations: int, budget: Budget
+    ) -> Quadtree:
         from hashlife.engine.recursion.memos import Memos
         from hashlife.engine.recursion.run import Run
 

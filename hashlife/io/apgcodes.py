@@ -13,7 +13,7 @@ _LONGEST_SEARCH = 10_000
 
 
 def _write(record: Record, _: int) -> Iterator[bytes]:
-    rule = Rule.parse(record.rule or LIFE)
+    rule = Rule.named(record.rule or str(LIFE)).two_state("an apgcode")
     if rule.grid:
         raise FormatError("an apgcode holds no bounded grid; use RLE or macrocell")
     found = Findings(Context(record.tree, rule, _LONGEST_SEARCH)).classification()
@@ -27,4 +27,4 @@ def _write(record: Record, _: int) -> Iterator[bytes]:
     yield f"{found.apgcode}{suffix}\n".encode()
 
 
-APGCODE = Format("an apgcode", (".apg",), _write, ("name", "author", "comments", "position", "generation"))
+APGCODE = Format("an apgcode", (".apg",), _write, ("states", "name", "author", "comments", "position", "generation"))

@@ -36,14 +36,16 @@ class ResumableRun:
         self._start = self._latest = self._saved = start
         self._goal = within_limit(start.generation + generations, "generations")
         self._say, self._engine, self._seconds_per_step = say, engine, seconds_per_step
-        digest = start.tree.digest(f"{start.rule} {start.generation:x}")[:16]
+        digest = start.tree.digest(
+            f"{start.rule}{getattr(start.rule.transitions, 'definition', '')} {start.generation:x}"
+        )[:16]
         self.path = output.with_name(f"{output.name[:50]}.{digest}.progress")
         self._is_ours = True
         self._save_at = self._worth_keeping_at = time.monotonic() + seconds_per_step
 
     def run(self, progress: Progress | None) -> Pattern:
         if self.path.is_file():
-            self._take_up(load(self.path))
+            self._take_up(load(self.path, rule=self._start.rule))
         budget = Budget(self._goal - self._start.generation, progress, seconds_per_report=self._seconds_per_report)
         try:
             stride = Stride(self._goal - self._latest.generation, cheap=0)
@@ -95,7 +97,7 @@ class ResumableRun:
 
         budget = Budget(generations, watch, seconds=self._seconds_per_step, seconds_per_report=self._seconds_per_report)
         try:
-            tree = self._engine.advance(latest.tree, latest.rule, generations, budget)
+            tree = self._engine.advance(latest.tree, latest.rule.at(latest.generation), generations, budget)
         except CancelledError:
             return Stride(1 << (reached.bit_length() - 1), cheap=0.6, trivial=0.1)
         self._latest = replace(latest, tree=tree, generation=latest.generation + generations)

@@ -3,19 +3,23 @@
 import io
 import os
 import re
-from contextlib import nullcontext
-from typing import IO, TYPE_CHECKING
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 from hashlife.errors import ArgumentError, FileError, FormatError, about_file
+from hashlife.io import records
 from hashlife.io.save import PathLike, as_path
 from hashlife.io.soup_ids import encoded, read_id, soup_cells
 from hashlife.pattern import Pattern
 from hashlife.rule import Rule
+from hashlife.rules.table import Table
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import reading
+from hashlife_rle.archive import Archive, is_archive
 from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.record import Record
-from hashlife_rle.text import encode
+from hashlife_rle.text import encode, from_start
 
 if TYPE_CHECKING:
     from hashlife_catalog import Entry
@@ -27,10 +31,14 @@ _PATTERN_TEXT = re.compile(r"(?s:.*\n.*|x\s*=.*|.*!)|[0-9bo]*\$[0-9bo$]*|[0-9]+[
 
 
 def load(source: Source, *, rule: Rule | str | None = None) -> Pattern:
-    """Read a path, a catalog name, an apgcode, `soup:ID` or a binary stream. `rule` replaces the pattern's own."""
+    """Read a path, `ARCHIVE.zip/MEMBER`, a catalog name, an apgcode, `soup:ID` or a binary stream.
+
+    `rule` replaces the pattern's own.
+    """
     if isinstance(source, Pattern):
         return source if rule is None else source.with_rule(rule)
-    return to_pattern(find(source), rule, describe(source))
+    with about_file(describe(source)):
+        return _load(source, rule)
 
 
 def catalog(word: str = "") -> "list[Entry]":
@@ -46,14 +54,18 @@ def load_entry(name: str) -> Pattern:
 
     if not (record := _from_catalog(name)):
         raise FileError(f"{name} is not in the catalog{_did_you_mean(hashlife_catalog.near_names(name))}")
-    return Pattern.from_record(record)
+    return _from_record(record, None)
 
 
 def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
     """Read text in any format. `rule` replaces the pattern's own."""
     if not isinstance(text, str | bytes):
         raise ArgumentError(f"a pattern's text must be str or bytes, not {type(text).__name__}")
-    return to_pattern(_read_text(text), rule, None)
+    try:
+        data = text if isinstance(text, bytes) else encode(text)
+    except UnicodeEncodeError:
+        raise FormatError("the text is not valid Unicode") from None
+    return _read(io.BytesIO(data), rule)
 
 
 def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None = None) -> Pattern:
@@ -63,31 +75,55 @@ def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None =
     return Pattern.from_array(cells, rule=own_rule if rule is None else rule).with_notes(name=f"{symmetry} soup {text}")
 
 
-def to_pattern(record: Record, rule: Rule | str | None, source: str | None) -> Pattern:
-    if rule is not None:
-        record.rule = str(Rule.parse(rule))
-    with nullcontext() if source is None else about_file(source):
-        return Pattern.from_record(record)
+def members(path: str) -> list[str] | None:
+    """The sources of the patterns in an archive. None if it is no archive."""
+    with about_file(path), open(path, "rb") as file:
+        return [f"{path}/{member}" for member in Archive(file).patterns] if is_archive(file) else None
 
 
-def find(source: PathLike | IO[bytes]) -> Record:
-    with about_file(describe(source)):
-        if isinstance(source, io.TextIOBase):
-            return _read_text(source.read())
-        if hasattr(source, "read"):
-            return reading.read(source, memory_cap())  # type: ignore[arg-type]
-        path = as_path(source)
-        if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
-            if source.startswith(_SOUP):
-                return soup(source.removeprefix(_SOUP)).to_record()
-            if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
-                return _read_text(source)
-            if record := _from_catalog(source):
-                return record
-            if not os.path.isdir(path):
-                raise FileError(f"there is no such file or catalog pattern{_suggestions(source)}")
-        with path.open("rb") as file:
-            return reading.read(file, memory_cap())
+def _load(source: PathLike | IO[bytes], rule: Rule | str | None) -> Pattern:
+    if isinstance(source, io.TextIOBase):
+        return parse(source.read(), rule=rule)
+    if hasattr(source, "read"):
+        return _read(source, rule)  # type: ignore[arg-type]
+    path = as_path(source)
+    if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
+        if source.startswith(_SOUP):
+            return soup(source.removeprefix(_SOUP), rule=rule)
+        if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
+            return parse(source, rule=rule)
+        if record := _from_catalog(source):
+            return _from_record(record, rule)
+    file = path if os.path.lexists(path) else next(filter(os.path.isfile, path.parents), None)
+    if file is None:
+        raise FileError(f"there is no such file or catalog pattern{_suggestions(os.fspath(source))}")
+    with file.open("rb") as stream:
+        return _read(stream, rule, file.parent, None if file == path else path.relative_to(file).as_posix())
+
+
+def _read(stream: IO[bytes], rule: Rule | str | None, beside: Path | None = None, member: str | None = None) -> Pattern:
+    with from_start(stream) as stream:
+        if not is_archive(stream):
+            if member:
+                raise FileError("there is no such file, since what comes before its last part is no folder or archive")
+            return _from_record(reading.read(stream, memory_cap()), rule, None, beside)
+        archive = Archive(stream)
+        with archive.open(member or archive.only_pattern()) as packed:
+            record = reading.read(packed, memory_cap())
+        return _from_record(record, rule, partial(_table_in, archive), beside)
+
+
+def _from_record(record: Record, rule: Rule | str | None, *places: Any) -> Pattern:
+    return Pattern.from_record(record, records.rule_of(record, rule, *places))
+
+
+def _table_in(archive: Archive, name: str) -> Table | None:
+    from hashlife.rules import lookup
+
+    for member in filter(None, (archive.named(name + suffix) for suffix in lookup.SUFFIXES)):
+        with about_file(member), archive.open(member) as stream:
+            return lookup.read(stream, name)
+    return None
 
 
 def describe(source: PathLike | IO[bytes]) -> str:
@@ -96,14 +132,6 @@ def describe(source: PathLike | IO[bytes]) -> str:
     if name == "<stdin>":
         return "standard input"
     return name if name.isprintable() and 0 < len(name) < 300 else repr(name[:40])
-
-
-def _read_text(text: str | bytes) -> Record:
-    try:
-        data = text if isinstance(text, bytes) else encode(text)
-    except UnicodeEncodeError:
-        raise FormatError("the text is not valid Unicode") from None
-    return reading.read(io.BytesIO(data), memory_cap())
 
 
 def _from_catalog(name: str) -> Record | None:

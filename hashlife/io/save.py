@@ -3,14 +3,17 @@
 import gzip
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from hashlife.errors import ArgumentError, FormatError, about_file
-from hashlife.rule import LIFE
+from hashlife.io.records import rule_of
+from hashlife.rule import LIFE, Rule
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.record import Record
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.states import highest_state, with_planes
 from hashlife_rle.writing import FORMATS, Format
 
 PathLike = str | os.PathLike[str]
@@ -50,8 +53,22 @@ def choose_format(path: Path, name: str | None) -> Format:
     return chosen
 
 
-def check_rule(rule: str | None, target: Format) -> None:
+def _as_held_by(target: Format, record: Record) -> Record:
+    """A History or Super form without marks does as the plain rule does. Other states cannot be left out."""
+    if "states" not in target.lacks or not record.has_states:
+        return record
+    rule = rule_of(record)
+    if rule.plain == rule or highest_state(record.tree) > 1:
+        advice = ", or the plain rule to drop the marks" * (rule.plain != rule)
+        raise FormatError(f"{target.title} cannot hold the states of {rule}; use RLE or macrocell{advice}")
+    return replace(record, tree=with_planes(record.tree, 1), rule=str(rule.plain), has_states=False)
+
+
+def check_rule(record: Record, target: Format) -> None:
     """A file without a rule is Life to every reader, so another rule cannot simply be left out."""
+    rule = _as_held_by(target, record).rule
+    if "generation" in target.lacks and record.generation % 2 and Rule.named(str(rule)).at(1) != Rule.named(str(rule)):
+        raise FormatError(f"{target.title} holds no generation, so {rule} would go on as from an even one; use RLE")
     if "rule" in target.lacks and rule != str(LIFE):
         raise FormatError(f"{target.title} holds no rule, so {rule} would turn into Life; use RLE or macrocell")
 
@@ -69,8 +86,8 @@ def losses(record: Record, target: Format) -> tuple[str, ...]:
 
 
 def chunks(record: Record, target: Format) -> Iterator[bytes]:
-    check_rule(record.rule, target)
-    yield from target.write(record, memory_cap())
+    check_rule(record, target)
+    yield from target.write(_as_held_by(target, record), memory_cap())
 
 
 def save(record: Record, path: Path, target: Format) -> None:

@@ -76,8 +76,20 @@ def publish(builder: Any, address: Any, entry: Any) -> None:
 
 
 @primitive
-def fill_slot(builder: Any, address: Any, entry: Any) -> Any:
-    """Atomically, and only if it is still free. Whoever sees the entry also sees all that was written before it."""
-    slot = builder.inttoptr(address, I32.as_pointer())
-    outcome = builder.cmpxchg(slot, I32(0), builder.trunc(entry, I32), "seq_cst", "seq_cst")
+def acquire(builder: Any, address: Any) -> Any:
+    """Load 32 bits, and see all that was written before they were published."""
+    return builder.zext(builder.load_atomic(builder.inttoptr(address, I32.as_pointer()), "acquire", 4), I64)
+
+
+@primitive
+def swap_if(builder: Any, address: Any, old: Any, new: Any) -> Any:
+    """Publish 32 bits, but only if they are still `old`. Return whether they were."""
+    place = builder.inttoptr(address, I32.as_pointer())
+    outcome = builder.cmpxchg(place, builder.trunc(old, I32), builder.trunc(new, I32), "seq_cst", "seq_cst")
     return builder.zext(builder.extract_value(outcome, 1), I64)
+
+
+@primitive
+def add_to(builder: Any, address: Any, amount: Any) -> None:
+    """Atomically, in 32 bits, and as `publish` does."""
+    builder.atomic_rmw("add", builder.inttoptr(address, I32.as_pointer()), builder.trunc(amount, I32), "seq_cst")

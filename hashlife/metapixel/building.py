@@ -25,7 +25,7 @@ def metafy(
     The tile for the cell (x, y) has its corner at (2048x, 2048y). With a `depth` above 1, the result is
     metafied again.
     """
-    pattern = load(pattern, rule=rule)
+    pattern = load(pattern, rule=rule).two_state("a metapixel")
     margin, depth = count_of(margin, "a margin"), count_of(depth, "a depth")
     if not depth:
         raise ArgumentError("a depth must be at least 1")

@@ -25,7 +25,7 @@ def demetafy(pattern: Source, *, depth: int = 1, as_is: bool = False) -> Pattern
     """
     if not (depth := count_of(depth, "a depth")):
         raise ArgumentError("a depth must be at least 1")
-    result = load(pattern)
+    result = load(pattern).two_state("a metapixel")
     for _ in range(depth):
         result = _demetafy_once(result, as_is)
     return result

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +16,7 @@ from hashlife.pattern import BoxLike, Pattern, checked_box
 from hashlife.pictures.drawing import Drawing, frame_times
 from hashlife.render.density import shades
 from hashlife.render.framing import View, padded
-from hashlife.render.images import LIFE_PALETTE, enlarged, image_of, life_image
+from hashlife.render.images import LIFE_PALETTE, enlarged, image_of, palette_of, tree_image, tree_pixels
 from hashlife.render.svg import svg_document, svg_runs
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
@@ -47,7 +48,7 @@ class LifeDrawing(Drawing):
             raise ArgumentError("a box to draw must not be empty")
         if whole and not self._box:
             self._box = padded(
-                Box.union(*[state.bounds for state in (pattern, self._end) if state.bounds] or [ONE_CELL])
+                Box.union(*[state.full_bounds for state in (pattern, self._end) if state.full_bounds] or [ONE_CELL])
             )
 
     @lazy
@@ -62,12 +63,14 @@ class LifeDrawing(Drawing):
         return View.of(self._box or default, width, height)
 
     def still(self) -> Image.Image:
-        return life_image(self._end.tree, self._view(self._size, self._size))
+        return tree_image(self._end.tree, self._end.rule, self._view(self._size, self._size))
 
     def svg(self) -> str:
         view, end = self._view(self._size, self._size), self._end
-        pixels = shades(end.tree, view.level, view.window)
-        paths = svg_runs(np.where(pixels, pixels | (_SVG_SHADES - 1), 0).astype(np.uint8), LIFE_PALETTE)
+        pixels, palette = tree_pixels(end.tree, end.rule, view.level, view.window), palette_of(end.rule)
+        if palette is LIFE_PALETTE:
+            pixels = np.where(pixels, pixels | (_SVG_SHADES - 1), 0).astype(np.uint8)
+        paths = svg_runs(pixels, palette)
         return svg_document(view, paths, end.name or "", "\n".join(end.comments))
 
     def text(self) -> str:
@@ -78,7 +81,7 @@ class LifeDrawing(Drawing):
         box = self._box or body_box(self._end.tree, self._end.rule)
         is_roomy = 2 * box.width <= columns and box.height <= rows
         view = self._framed(box, self._end, columns, 2 * rows)
-        pixels = shades(self._end.tree, view.level, view.window).astype(int)
+        pixels = shades(self._end.live_tree, view.level, view.window).astype(int)
         upper, lower = np.pad(pixels, ((0, len(pixels) % 2), (0, 0))).reshape(-1, 2, pixels.shape[1]).transpose(1, 0, 2)
         if is_roomy:
             marks, picks = [" .", "##"] if is_ascii else [" \xb7", "\u2588\u2588"], pixels // 255
@@ -101,12 +104,18 @@ class LifeDrawing(Drawing):
         ]
         samples = trees if period else [*trees[:: -(len(trees) // 6 + 1)], trees[0]]
         boxes = [body_box(tree, self._start.rule) for tree in samples if tree.root] or [ONE_CELL]
-        view = self._framed(padded(Box.union(*boxes)), Pattern(trees[-1]), self._size, self._size)
+        view = self._framed(
+            padded(Box.union(*boxes)), Pattern(trees[-1], replace(self._start.rule, grid=None)), self._size, self._size
+        )
         x, y, width, height = view.window
         for tree, move in zip(trees, moves, strict=True):
-            pixels = enlarged(shades(tree, view.level, Box(x, y, width + 1, height + 1)), view.zoom)
+            pixels = enlarged(
+                tree_pixels(tree, self._start.rule, view.level, Box(x, y, width + 1, height + 1)), view.zoom
+            )
             dx, dy = ((rest * view.zoom // (period or 1)) >> view.level for _, rest in move)
-            yield image_of(pixels[dy : dy + height * view.zoom, dx : dx + width * view.zoom], LIFE_PALETTE)
+            yield image_of(
+                pixels[dy : dy + height * view.zoom, dx : dx + width * view.zoom], palette_of(self._start.rule)
+            )
 
     def _trees_at(self, times: list[int]) -> Iterator[Quadtree]:
         state, budget = self._start, Budget(max(times[-1], 1), self._progress)
@@ -122,6 +131,10 @@ class LifeDrawing(Drawing):
             state = state.advance(1)
             if not state or state.population > 3 * start.population + 1000:
                 break
-            if (cycle := cycles.see(state.tree, time)) and not (self._box and any(cycle[1])):
+            if (
+                (cycle := cycles.see(state.tree, time))
+                and not (self._box and any(cycle[1]))
+                and start.rule.at(time) == start.rule
+            ):
                 return cycle
         return 0, (0, 0)

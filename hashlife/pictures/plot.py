@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 from hashlife.analysis.api import lifespan
-from hashlife.errors import LimitError, about_file
+from hashlife.errors import LimitError, RuleError, about_file
 from hashlife.io.load import Source, load
 from hashlife.io.save import PathLike
+from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import checked_path
+from hashlife.render.images import state_colour
 from hashlife.render.svg import plain_text
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.budget import Budget, Progress
@@ -20,8 +23,9 @@ DEFAULT_POINTS, MOST_POINTS = 2000, 1_000_000
 _LONGEST_LINEAR = 1_000_000
 _LONGEST_SEARCH = 1 << 20
 _CHART_BITS = 400
+_MOST_IN_LEGEND = 32
 
-Series = list[tuple[int, int]]
+Series = list[tuple[int, ...]]
 
 
 def populations(
@@ -30,11 +34,13 @@ def populations(
     *,
     log: bool | None = None,
     points: Count = DEFAULT_POINTS,
+    states: bool = False,
     progress: Progress | None = None,
 ) -> Series:
     """Exact (generation, population) pairs, about `points` of them at most.
 
     They are evenly spaced, or with `log` ever further apart. That is the default beyond a million generations.
+    With `states`, each pair goes on with the cells in every state from 1 up.
     """
     pattern, generations, points = load(pattern), count_of(generations, "generations"), count_of(points, "points")
     if not 2 <= points <= MOST_POINTS:
@@ -42,7 +48,9 @@ def populations(
     series, done, budget = [], 0, Budget(max(generations, 1), progress)
     for time in _times(generations, _is_log(log, generations), points):
         pattern = pattern.advance(time - done, progress=budget.part(start=done).report)
-        series.append((pattern.generation, pattern.population))
+        counts = pattern.states if states else {}
+        by_state = (counts.get(state, 0) for state in range(1, pattern.rule.states if states else 0))
+        series.append((pattern.generation, pattern.population, *by_state))
         done = time
     return series
 
@@ -62,7 +70,8 @@ def _times(generations: int, log: bool, points: int) -> Iterator[int]:
 
 
 def csv_text(series: Series) -> str:
-    return "generation,population\n" + "".join(f"{to_text(time)},{to_text(count)}\n" for time, count in series)
+    heading = ["generation", "population", *(f"state {state}" for state in range(1, len(series[0]) - 1))]
+    return "".join(",".join(row) + "\n" for row in [heading, *(map(to_text, row) for row in series)])
 
 
 def plot(
@@ -72,31 +81,44 @@ def plot(
     generations: Count,
     log: bool | None = None,
     points: Count = DEFAULT_POINTS,
+    states: bool | None = None,
     progress: Progress | None = None,
 ) -> None:
-    """Write the `populations` as CSV, or as a PNG, SVG or PDF chart with the lifespan marked."""
+    """Write the `populations` as CSV, or as a PNG, SVG or PDF chart with the lifespan marked.
+
+    By default, `states` are told apart in rules of more than two, other than History and Super forms.
+    """
     path = checked_path(path, SUFFIXES)
     kind, pattern, generations = path.suffix.lower()[1:], load(pattern), count_of(generations, "generations")
     if kind != "csv" and (pattern.generation + generations) >> _CHART_BITS:
         raise LimitError(f"a chart must end before generation 2^{_CHART_BITS}; CSV has no such limit")
-    series = populations(pattern, generations, log=log, points=points, progress=progress)
+    states = pattern.rule.plain.states > 2 if states is None else states
+    series = populations(pattern, generations, log=log, points=points, states=states, progress=progress)
     with about_file(path), replacing(path) as file:
         if kind == "csv":
             file.write(csv_text(series).encode())
         else:
-            settled = lifespan(pattern, limit=min(generations + 512, _LONGEST_SEARCH)).lifespan
+            settled = None
+            with suppress(RuleError):  # It has none in a rule of many states.
+                settled = lifespan(pattern, limit=min(generations + 512, _LONGEST_SEARCH)).lifespan
             settled = settled if settled and settled <= generations else None
-            _chart(series, _is_log(log, generations), pattern.name, settled, file, kind)
+            _chart(series, _is_log(log, generations), pattern, settled, file, kind)
 
 
-def _chart(series: Series, log: bool, name: str | None, settled: int | None, file: IO[bytes], kind: str) -> None:
+def _chart(series: Series, log: bool, pattern: Pattern, settled: int | None, file: IO[bytes], kind: str) -> None:
     from matplotlib.figure import Figure
 
-    times, counts = ([float(min(value, 1 << 1000)) for value in column] for column in zip(*series, strict=True))
+    times, counts, *by_state = (
+        [float(min(value, 1 << 1000)) for value in column] for column in zip(*series, strict=True)
+    )
     figure = Figure(figsize=(8, 4.2), dpi=130, layout="constrained")
     axes = figure.add_subplot(xlabel="generation", ylabel="population")
-    axes.plot(times, counts, color="#128a86", linewidth=1.3)
-    axes.set_title(plain_text(name or "")[:100], parse_math=False, loc="left")
+    axes.plot(times, counts, color="#128a86", linewidth=1.3, label="all" if by_state else None)
+    for state, line in enumerate(by_state, 1):
+        if any(line):
+            colour = state_colour(pattern.rule, state)  # It is made for a dark ground.
+            axes.plot(times, line, color=[part / 320 for part in colour], linewidth=1, label=f"state {state}")
+    axes.set_title(plain_text(pattern.name or "")[:100], parse_math=False, loc="left")
     if log:
         axes.set_xscale("symlog", linthresh=1)
         if max(counts) > 1000 * max(counts[0], 1):
@@ -107,7 +129,8 @@ def _chart(series: Series, log: bool, name: str | None, settled: int | None, fil
     axes.spines[["top", "right"]].set_visible(False)
     if settled:
         axes.axvline(times[0] + settled, color="#d9534f", linestyle="--", linewidth=1, label=f"lifespan {settled:,}")
-        axes.legend(loc="lower right")
+    if settled or 0 < sum(map(any, by_state)) <= _MOST_IN_LEGEND:
+        axes.legend(loc="best" if by_state else "lower right", ncols=1 + len(by_state) // 9, fontsize="small")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may have letters that the font lacks.
         figure.savefig(file, format=kind)

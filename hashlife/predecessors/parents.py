@@ -51,7 +51,7 @@ def predecessor(
     With a `box`, ask only whether its contents can appear, whatever appears around them. With `fewest`,
     go on to look for parents with fewer cells.
     """
-    pattern, box = load(pattern), None if box is None else checked_box(box)
+    pattern, box = load(pattern).two_state("the search for a parent"), None if box is None else checked_box(box)
     generations, margin = count_of(generations, "generations"), count_of(margin, "a margin")
     if pattern.rule.grid:
         raise RuleError(f"parents are only looked for on the plane, not on the bounded grid of {pattern.rule}")

@@ -35,7 +35,7 @@ def twins(
     progress: Progress | None = None,
 ) -> Twins:
     """Look for the smallest twins, in squares of a side up to `size`."""
-    rule, budget = Rule.parse(rule), time_budget(seconds, progress)
+    rule, budget = Rule.parse(rule).two_state("the search for twins"), time_budget(seconds, progress)
     if rule.grid:
         raise RuleError(f"twins are only looked for on the plane, not on the bounded grid of {rule}")
     if not SMALLEST <= count_of(size, "a size") <= LARGEST:

@@ -4,6 +4,7 @@ A pixel is a square block of 2^level cells. The tree is followed down only insid
 to nodes of 16x16 pixels; each different one of those is then drawn once.
 """
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,18 +12,32 @@ from numpy.typing import NDArray
 
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, occupied
+from hashlife_rle.tree.states import unpack
 
 Pixels = NDArray[np.uint8]
+Stamper = Callable[[Quadtree, int, Ids, int], Pixels]
+"""It draws leaves, or else nodes of some height as single pixels."""
 
 _STAMP_LEVELS = 4
 _CODES_PER_DOUBLING = 12
 _FAINTEST = 0.24
 
 _weights: WeakKeyDictionary[Quadtree, list[NDArray[np.float32]]] = WeakKeyDictionary()
+_lowest: WeakKeyDictionary[Quadtree, list[Pixels]] = WeakKeyDictionary()
 
 
 def shades(tree: Quadtree, level: int, window: Box) -> Pixels:
     """0 is empty and 255 as dense as the window gets. The window is given in pixels."""
+    image = _painted(tree, level, window, _density_stamps)
+    return _contrasted(image) if level else image
+
+
+def lowest_states(tree: Quadtree, level: int, window: Box) -> Pixels:
+    """Of each pixel's cells, leaving out 0. In most rules that is the liveliest."""
+    return _painted(tree, level, window, _state_stamps)
+
+
+def _painted(tree: Quadtree, level: int, window: Box, stamper: Stamper) -> Pixels:
     left, top, width, height = window
     half_pixel = (1 << level) // 2
     left, top = left - ((tree.x + half_pixel) >> level), top - ((tree.y + half_pixel) >> level)
@@ -30,15 +45,16 @@ def shades(tree: Quadtree, level: int, window: Box) -> Pixels:
     ids, x, y = np.array([[tree.root]], np.int32), 0, 0
     image = np.zeros((height, width), np.uint8)
     if level >= tree.height + LEAF_LEVEL:
-        return _pasted(image, np.array([[255 * bool(tree.root)]], np.uint8), -left, -top)
+        return _pasted(image, stamper(tree, tree.height, ids, 1), -left, -top)
     for current in range(tree.height, min(stamp_height, tree.height), -1):
         ids, side = _spread(tree.layer(current)[ids].reshape(*ids.shape, 2, 2)), (LEAF_SIDE << (current - 1)) >> level
         columns, rows = (_overlap(start, length, side) for start, length in ((left - x, width), (top - y, height)))
         ids, x, y = ids[rows, columns], x + columns.start * side, y + rows.start * side
         if not ids.any():
             return image
-    image = _pasted(image, _spread(_stamps(tree, min(stamp_height, tree.height), ids, level)), x - left, y - top)
-    return _contrasted(image) if level else image
+    return _pasted(
+        image, _spread(_stamps(tree, min(stamp_height, tree.height), ids, level, stamper)), x - left, y - top
+    )
 
 
 def _overlap(start: int, length: int, side: int) -> slice:
@@ -59,21 +75,39 @@ def _pasted(image: Pixels, part: Pixels, x: int, y: int) -> Pixels:
     return image
 
 
-def _stamps(tree: Quadtree, height: int, ids: Ids, level: int) -> Pixels:
-    """A square of density codes for each of the ids."""
+def _stamps(tree: Quadtree, height: int, ids: Ids, level: int, stamper: Stamper) -> Pixels:
+    """A square of pixels for each of the ids."""
     distinct, places = np.unique(ids, return_inverse=True)
     side = (LEAF_SIDE << height) >> level
-    if side == 1:
-        stamps = _codes(_layer_weights(tree)[height][distinct])
-    elif height:
-        quarters = _stamps(tree, height - 1, tree.layer(height)[distinct], level)
+    if height and side > 1:
+        quarters = _stamps(tree, height - 1, tree.layer(height)[distinct], level, stamper)
         stamps = quarters.reshape(-1, 2, 2, side // 2, side // 2).transpose(0, 1, 3, 2, 4)
     else:
-        block, rows = 1 << level, occupied(tree.leaves[distinct])
-        masks = np.uint32((1 << block) - 1) << np.arange(0, LEAF_SIDE, block, dtype=np.uint32)
-        counts = np.bitwise_count(rows[:, :, None] & masks).reshape(-1, side, block, side).sum(axis=2, dtype=np.uint16)
-        stamps = _codes(np.arange(block * block + 1, dtype=np.float32) / (block * block))[counts]
+        stamps = stamper(tree, height, distinct, side)
     return stamps.reshape(-1, side, side)[places.reshape(ids.shape)]
+
+
+def _density_stamps(tree: Quadtree, height: int, ids: Ids, side: int) -> Pixels:
+    if side == 1:
+        return _codes(_layer_weights(tree)[height][ids])
+    block, rows = LEAF_SIDE // side, occupied(tree.leaves[ids])
+    masks = np.uint32((1 << block) - 1) << np.arange(0, LEAF_SIDE, block, dtype=np.uint32)
+    counts = np.bitwise_count(rows[:, :, None] & masks).reshape(-1, side, block, side).sum(axis=2, dtype=np.uint16)
+    return _codes(np.arange(block * block + 1, dtype=np.float32) / (block * block))[counts]  # type: ignore[no-any-return]
+
+
+def _state_stamps(tree: Quadtree, height: int, ids: Ids, side: int) -> Pixels:
+    """Taking 1 away makes state 0 the highest."""
+    if side > 1:
+        cells = (unpack(tree.leaves[ids]) - np.uint8(1)).reshape(-1, side, LEAF_SIDE // side, side, LEAF_SIDE // side)
+        return cells.min(axis=2).min(axis=3) + np.uint8(1)  # type: ignore[no-any-return]
+    if tree not in _lowest:
+        parts = np.array_split(tree.leaves, len(tree.leaves) // 4096 + 1)
+        layers = [np.concatenate([(unpack(part) - np.uint8(1)).min(axis=(1, 2)) for part in parts])]
+        for layer in tree.layers():
+            layers.append(layers[-1][layer].min(axis=1))
+        _lowest[tree] = layers
+    return _lowest[tree][height][ids] + np.uint8(1)
 
 
 def _codes(densities: NDArray[np.floating]) -> Pixels:

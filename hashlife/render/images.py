@@ -2,22 +2,26 @@
 
 import io
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
-from hashlife.render.density import Pixels, shades
+from hashlife.render.density import Pixels, lowest_states, shades
 from hashlife.render.framing import View
+from hashlife.rule import Rule
+from hashlife.rules.transitions import Colour
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
-Colour = tuple[int, int, int]
 Palette = Sequence[Colour]
 
 BACKGROUND, LINES = (16, 20, 28), (38, 45, 58)
 GRID_LINE = 1
 """In every palette, 0 is the background and 1 the grid."""
 _LEAST_RULED_ZOOM = 6
+_MOST_TINTS = 16
+_STATE_GRADIENT = [(255, 245, 180), (255, 150, 50), (215, 60, 100), (95, 70, 190)]
 
 
 def blend(stops: Palette, count: int) -> list[Colour]:
@@ -50,9 +54,45 @@ def png_bytes(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def life_image(tree: Quadtree, view: View) -> Image.Image:
-    return image_of(enlarged(shades(tree, view.level, view.window), view.zoom), LIFE_PALETTE)
+@lru_cache(maxsize=16)
+def palette_of(rule: Rule) -> Palette:
+    """With many states, each has some tints for densities. Without a colour of its own, it gets one from a gradient."""
+    if not _is_coloured(rule):
+        return LIFE_PALETTE
+    colours = [state_colour(rule, state) for state in range(1, min(rule.states, 255))]
+    # Black would not show against the background.
+    colours = [colour if max(colour) > 2 * max(BACKGROUND) else LINES for colour in colours]
+    return [
+        BACKGROUND,
+        LINES,
+        *(tint for colour in colours for tint in blend([BACKGROUND, colour], _tints(rule) + 1)[1:]),
+    ]
 
 
-def preview(tree: Quadtree, box: Box, side: int) -> bytes:
-    return png_bytes(life_image(tree, View.of(box, side, side)))
+def state_colour(rule: Rule, state: int) -> Colour:
+    return rule.transitions.colours.get(state) or blend(_STATE_GRADIENT, max(rule.states - 1, 2))[state - 1]
+
+
+def _is_coloured(rule: Rule) -> bool:
+    return rule.states > 2 or 1 in rule.transitions.colours
+
+
+def _tints(rule: Rule) -> int:
+    return min(max(254 // (rule.states - 1), 1), _MOST_TINTS)
+
+
+def tree_pixels(tree: Quadtree, rule: Rule, level: int, window: Box) -> Pixels:
+    """Places in the rule's palette."""
+    if not _is_coloured(rule):
+        return shades(tree, level, window)
+    states, tints = np.minimum(lowest_states(tree, level, window), 254).astype(np.int16), _tints(rule)
+    tint = (shades(tree, level, window).astype(np.int16) * tints) >> 8 if level else tints - 1
+    return np.where(states, 2 + (states - 1) * tints + tint, 0).astype(np.uint8)
+
+
+def tree_image(tree: Quadtree, rule: Rule, view: View) -> Image.Image:
+    return image_of(enlarged(tree_pixels(tree, rule, view.level, view.window), view.zoom), palette_of(rule))
+
+
+def preview(tree: Quadtree, rule: Rule, box: Box, side: int) -> bytes:
+    return png_bytes(tree_image(tree, rule, View.of(box, side, side)))

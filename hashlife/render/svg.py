@@ -7,7 +7,8 @@ import numpy as np
 
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
-from hashlife.render.images import BACKGROUND, Colour, Palette
+from hashlife.render.images import BACKGROUND, Palette
+from hashlife.rules.transitions import Colour
 
 _NOT_IN_XML = re.compile("[^\t\n -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 

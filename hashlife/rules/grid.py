@@ -92,23 +92,26 @@ class Grid:
         return Box(x, y, width, height)
 
     def inside(self, xs: Coordinates, ys: Coordinates) -> tuple[Coordinates, Coordinates]:
-        """For places just outside a joined edge, the cells that they are. All count from the grid's corner."""
+        """For places just outside a joined edge, or anywhere outside a torus, the cells that they are.
+
+        All count from the grid's corner.
+        """
         beside = (xs < 0) | (xs >= self.width) if self.width else np.zeros(len(xs), bool)
         beyond = (ys < 0) | (ys >= self.height) if self.height else np.zeros(len(ys), bool)
+        if self.kind == "T":
+            across, down = xs // self.width if self.width else 0, ys // self.height if self.height else 0
+            xs, ys = xs + down * self.shifts[0], ys + across * self.shifts[1]
+            return xs % self.width if self.width else xs, ys % self.height if self.height else ys
         if self.kind == "S":  # The top edge meets the left, and the bottom meets the right.
             xs, ys = np.where(beside & beyond, [xs, ys], [ys, xs]).clip(0, self.width - 1)
             return xs, ys
-        new_xs = np.where(beyond, _joined(xs, ys < 0, self.width, self.twists[0], self.shifts[0]), xs)
-        new_ys = np.where(beside, _joined(ys, xs < 0, self.height, self.twists[1], self.shifts[1]), ys)
+        new_xs = np.where(beyond & self.twists[0], self.width - 1 - xs - self.shifts[0], xs)
+        new_ys = np.where(beside & self.twists[1], self.height - 1 - ys - self.shifts[1], ys)
         if self.kind == "C":  # Its corners are their own diagonal neighbours.
             new_xs = np.where(beside & beyond, xs.clip(0, self.width - 1), new_xs)
             new_ys = np.where(beside & beyond, ys.clip(0, self.height - 1), new_ys)
-        return new_xs % self.width if self.width else new_xs, new_ys % self.height if self.height else new_ys
+        return new_xs % self.width, new_ys % self.height
 
 
 def _reduced(shift: int, side: int) -> int:
     return shift and abs(shift) % side * (1 if shift > 0 else -1)
-
-
-def _joined(along: Coordinates, is_first_edge: NDArray[np.bool_], side: int, twisted: bool, shift: int) -> Coordinates:
-    return side - 1 - along - shift if twisted else along + np.where(is_first_edge, -shift, shift)

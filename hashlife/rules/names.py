@@ -41,11 +41,25 @@ RULE_NAMES = {
     "Stains": "B3678/S235678",
     "tlife": "B3/S2-i34q",
     "Walled Cities": "B45678/S2345",
+    "AntiLife": "B0123478/S01234678",
+    "Banners": "2367/3457/5",
+    "Bloomerang": "234/34678/24",
+    "Brian's Brain": "/2/3",
+    "Fireworks": "2/13/21",
+    "Frogs": "12/34/3",
+    "Lava": "12345/45678/8",
+    "Spirals": "2/234/5",
+    "Star Wars": "345/2/4",
+    "Sticks": "3456/2/6",
+    "Transers": "345/26/5",
+    "Bosco's Rule": "R5,C0,M1,S34..58,B34..45,NM",
+    "Majority": "R4,C0,M1,S41..81,B41..81,NM",
 }
 
-_IGNORED = re.compile(r"[-_ '&\u2019]")
-_BY_KEY = {_IGNORED.sub("", name).lower(): rule for name, rule in RULE_NAMES.items()}
+
+def key_of(name: str) -> str:
+    """Case, spaces, hyphens and apostrophes do not matter."""
+    return re.sub(r"[-_ '&\u2019]", "", name).lower()
 
 
-def named_rule(name: str) -> str | None:
-    return _BY_KEY.get(_IGNORED.sub("", name).lower())
+RULES_BY_KEY = {key_of(name): rule for name, rule in RULE_NAMES.items()}

@@ -47,25 +47,17 @@ _SPELLINGS = [
 ]
 _MAP_ORDERS = {86: " ".join(_BITS), 22: "s se w centre e nw n", 6: "n w centre e s"}
 """By the number of letters: the cells that count, as Golly weighs them, the highest first."""
-_OTHER_FAMILIES = [
-    (r"[bs]?[^/]*/[bs]?[^/]*/[cg]?[0-9]+[vh]?|g[0-9]+/?b.*|b.*s.*[cg][0-9]+", "a Generations rule"),
-    (r"r[0-9]+,.*|r[0-9]+b[0-9]+t.*", "a Larger than Life rule"),
-    (r"w[0-9]+", "one of Wolfram's one-dimensional rules"),
-]
 
 
-def parse(text: str) -> int:
+def parse(text: str) -> int | None:
+    """None if the text is in none of these spellings."""
     if (spelled := re.fullmatch("(?i:MAP)([A-Za-z0-9+/]+)(?:==)?", text)) and len(spelled[1]) in _MAP_ORDERS:
         return _from_map(spelled[1])
-    lowered = re.sub(r"(/[^/]*)/[cg]?2$", r"\1", text[:400].lower())  # Generations with two states is plain.
-    for spelling in _SPELLINGS:
-        if parts := re.fullmatch(f"{spelling}(?P<suffix>[vh]?)", lowered if len(text) <= 400 else ""):
+    for spelling in _SPELLINGS if len(text) <= 400 else ():
+        if parts := re.fullmatch(f"{spelling}(?P<suffix>[vh]?)", text.lower()):
             neighbours = NEIGHBOURS[parts["suffix"].upper()]
-            return _table(parts["birth"], neighbours) | _table(parts["survival"], neighbours) << _CENTRE
-    for shape, family in _OTHER_FAMILIES:
-        if re.fullmatch(shape, lowered):
-            raise RuleError(f"is {family}, which is not supported")
-    raise RuleError("is unknown; rule tables are not supported, and others are written like B36/S23 or B2-a/S12")
+            return _table(parts["birth"], neighbours) | (_table(parts["survival"], neighbours) << _CENTRE)
+    return None
 
 
 def _from_map(letters: str) -> int:

@@ -26,7 +26,7 @@ class Config:
     @staticmethod
     def checked(seed: str, rule: Rule | str, symmetry: str, longest: Count, limit: Count | None) -> "Config":
         encoded(seed)
-        if (rule := Rule.parse(rule)).grid:
+        if (rule := Rule.parse(rule).two_state("a soup search")).grid:
             raise RuleError(f"soups are searched on the unbounded plane, and rule {rule} has a grid")
         if (longest := count_of(longest, "the number of longest-lived soups")) > MOST_LONGEST:
             raise ArgumentError(f"at most {MOST_LONGEST:,} longest-lived soups can be listed")

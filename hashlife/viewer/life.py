@@ -4,21 +4,20 @@ from hashlife.analysis.body import body_box
 from hashlife.automata.interface import Automaton
 from hashlife.errors import ArgumentError
 from hashlife.pattern import Pattern
-from hashlife.render.density import Pixels, shades
+from hashlife.render.density import Pixels
 from hashlife.render.framing import View
-from hashlife.render.images import enlarged
+from hashlife.render.images import LIFE_PALETTE, enlarged, palette_of, tree_pixels
 from hashlife.runtime.budget import Budget
 from hashlife_rle.tree.box import Box
 
 
 class LifeAutomaton(Automaton):
     kind, levels = "life", (0, 20_100)
-    palette = ()
-    """The page has colours of its own for densities."""
 
     def __init__(self, start: Pattern) -> None:
         self.start = self.pattern = start
-        self.rule = str(start.rule)
+        self.rule, palette = str(start.rule), palette_of(start.rule)
+        self.palette = () if palette is LIFE_PALETTE else palette  # The page has colours of its own for densities.
 
     @property
     def time(self) -> int:
@@ -37,4 +36,4 @@ class LifeAutomaton(Automaton):
         return body_box(self.pattern.tree, self.pattern.rule)
 
     def pixels(self, view: View) -> Pixels:
-        return enlarged(shades(self.pattern.tree, view.level, view.window), view.zoom)
+        return enlarged(tree_pixels(self.pattern.tree, self.pattern.rule, view.level, view.window), view.zoom)

@@ -129,7 +129,7 @@ async def _message(request: Request) -> Message:
 @cache
 def _thumbnail(name: str) -> bytes:
     pattern = load_entry(name)
-    return preview(pattern.tree, (pattern.bounds or ONE_CELL).pad(1), 128)
+    return preview(pattern.tree, pattern.rule, (pattern.bounds or ONE_CELL).pad(1), 128)
 
 
 def _routes(session: Session) -> list[Route]:

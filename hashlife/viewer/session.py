@@ -10,6 +10,7 @@ import numpy as np
 
 from hashlife.analysis.api import findings_of
 from hashlife.analysis.report.naming import common_name
+from hashlife.analysis.report.results import Lifespan
 from hashlife.automata.interface import Automaton
 from hashlife.automata.polygon.picture import PolygonAutomaton
 from hashlife.automata.polygon.run import polygon, random_polygons
@@ -19,6 +20,7 @@ from hashlife.io.load import load_entry, parse
 from hashlife.pattern import Pattern
 from hashlife.render.framing import View
 from hashlife.render.svg import plain_text
+from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import parse_count, within_limit
@@ -143,6 +145,7 @@ class Session:
 
     def _draw(self, message: Message) -> None:
         cells = self._inside(Pattern.from_cells((_integer(x), _integer(y)) for x, y in message["cells"]))
+        cells = cells.with_generation(self._pattern.generation)
         self._edit(lambda old: old | cells if message["alive"] else old - cells)
 
     def _fill(self, message: Message) -> None:
@@ -158,16 +161,17 @@ class Session:
 
     def _switch(self, kind: str, rule: str | None) -> None:
         if kind == "life" and rule is not None:
-            self._begin(self._pattern.with_rule(rule))
+            self._begin(self._pattern.with_rule(Rule.named(rule)))
         self.automaton = self._life if kind == "life" else BY_KIND[kind](*[] if rule is None else [rule])
 
     def _examine(self, _: Message) -> Message:
         start = self._life.start
         findings = findings_of(start, None, self._budget.report)
-        fate, kind = findings.lifespan(), findings.classification()
+        kind = findings.classification()
+        fate = findings.lifespan() if findings.context.is_life_like else Lifespan("undecided", False, kind.description)
         found = {
             "from": to_text(start.generation),
-            "class": f"class V: {fate.reason}" if kind.class_ == "V" and kind.lifespan else kind.description,
+            "class": f"class V: {fate.reason}" if kind.class_ == "V" and fate.lifespan else kind.description,
             "lifespan": None if fate.lifespan is None else to_text(fate.lifespan),
             "verdict": fate.verdict,
             "census": [[common_name(code) or code, count] for code, count in (fate.census or {}).items()],

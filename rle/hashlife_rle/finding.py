@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hashlife_rle.errors import FormatError
-from hashlife_rle.formats import apgcode, life105, life106, macrocell, plaintext, rle
+from hashlife_rle.formats import apgcode, life105, life106, macrocell, mcell, plaintext, rle
 from hashlife_rle.formats.text_rows import LIVE_LETTERS
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
@@ -16,6 +16,7 @@ _HEADINGS: dict[Reader, re.Pattern[str]] = {
     macrocell.read: re.compile(r"\[M2\]"),
     life105.read: re.compile(r"#\s?Life\s*1\.05", re.IGNORECASE),
     life106.read: re.compile(r"#\s?Life\s*1\.06", re.IGNORECASE),
+    mcell.read: re.compile(r"#MCell"),
     rle.read: rle.HEADER,
 }
 _BODIES: dict[Reader, re.Pattern[str]] = {

@@ -14,13 +14,13 @@ from hashlife_rle.text import BLOCK, Text, text_blocks, visible
 
 _NOT_PATTERNS = [
     (r"\udcff\udcfe|\udcfe\udcff|(?:[ -~]\0){3}|(?:\0[ -~]){3}", "this is UTF-16 text; save it as UTF-8"),
-    (r"PK\x03\x04", "this is a zip archive, not a pattern; unpack it first"),
+    (r"PK\x03\x04", "this zip archive lies inside another file; unpack that first"),
     (r"\udc89PNG|(?s:.*)(?m:^)(?![#!]).*[\0-\x08]", "this is binary data, not a pattern"),
     (r"\{\\rtf", "this is rich text (RTF); save it as plain text"),
     (r"(?i:\s*(?:<\?xml.*\s*)?(?:<!doctype html|<html|<head|<body))", "this is a web page (HTML), not a pattern"),
 ]
 _COMMENTS = re.compile(r"(?:\s*+(?:[#!]|\[M2\]).*+)*+\s*+")
-_SETTING = re.compile(r"#(?:CXRLE|[rRPG](?![a-z]))|! ?(?i:rule)\s*[:=]")
+_SETTING = re.compile(r"#(?:CXRLE|L |RULE|GOLLY|GAME|BOARD|WRAP|@|[rRPG](?![a-z]))|! ?(?i:rule)\s*[:=]")
 """A comment line that says what the pattern is."""
 
 
@@ -59,9 +59,6 @@ def _refuse_other_files(head: str) -> None:
     for sign, cause in _NOT_PATTERNS:
         if re.match(sign, head[:4096]):
             raise FormatError(cause)
-    if head.startswith("#MCell"):
-        game = " ".join(re.findall(r"^#(?:GAME|RULE) (.{0,40})", head, re.MULTILINE)[:2])
-        raise FormatError(f"MCell files are not supported; this one has the rule {game!a}")
 
 
 def _with_comments_unwrapped(text: str, first_line: int, is_rle: bool) -> str:

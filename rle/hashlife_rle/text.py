@@ -74,15 +74,23 @@ def encode(text: str) -> bytes:
 
 
 @contextmanager
+def from_start(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """What is left of a stream, as one that can be read again and again."""
+    if stream.seekable() and not stream.tell():
+        yield stream
+        return
+    with SpooledTemporaryFile(32 << 20) as spool:
+        for chunk in _limited_chunks(stream):
+            spool.write(chunk)
+        spool.seek(0)
+        yield spool
+
+
+@contextmanager
 def text_blocks(stream: IO[bytes]) -> Iterator[Iterator[str]]:
     """Everything is measured before anything is parsed, so that too much is refused at once."""
     with ExitStack() as stack:
-        if not stream.seekable() or stream.tell():
-            spool = stack.enter_context(SpooledTemporaryFile(32 << 20))
-            for chunk in _limited_chunks(stream):
-                spool.write(chunk)
-            stream = spool
-        stream.seek(0)
+        stream = stack.enter_context(from_start(stream))
         if stream.read(2) == _GZIP_MAGIC:
             stream.seek(0)
             stream = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[arg-type]

@@ -27,9 +27,9 @@ class Format:
 FORMATS = {
     "rle": Format("RLE", (".rle",), rle.write),
     "mc": Format("macrocell", (".mc",), macrocell.write),
-    "cells": Format("plaintext", (".cells",), plaintext.write, ("rule", "position", "generation")),
-    "life105": Format("Life 1.05", (".lif", ".life", ".life105"), life105.write, ("generation",)),
+    "cells": Format("plaintext", (".cells",), plaintext.write, ("states", "rule", "position", "generation")),
+    "life105": Format("Life 1.05", (".lif", ".life", ".life105"), life105.write, ("states", "generation")),
     "life106": Format(
-        "Life 1.06", (".lif", ".life106"), life106.write, ("rule", "name", "author", "comments", "generation")
+        "Life 1.06", (".lif", ".life106"), life106.write, ("states", "rule", "name", "author", "comments", "generation")
     ),
 }

@@ -20,7 +20,13 @@ unix_only = pytest.mark.skipif(os.name == "nt", reason="needs Unix signals and t
 def test_run_prints_exact_json(cli):
     facts = json.loads(cli("run", "bo$2bo$3o!", "-g", "1e30", "--json", "--threads", 4).out)
     quarter = 10**30 // 4
-    assert facts == {"generation": 10**30, "population": 5, "bounds": [quarter, quarter, 3, 3], "rule": "B3/S23"}
+    assert facts == {
+        "generation": 10**30,
+        "population": 5,
+        "bounds": [quarter, quarter, 3, 3],
+        "rule": "B3/S23",
+        "states": {"1": 5},
+    }
 
 
 def test_run_prints_numbers_of_any_length(cli):
@@ -52,7 +58,7 @@ def test_users_text_cannot_steer_the_terminal(cli):
     ("arguments", "words"),
     [
         (["run", "acron", "-g", "1"], "did you mean acorn"),
-        (["run", "acorn", "-g", "1", "--rule", "B0/S8"], "B0"),
+        (["run", "acorn", "-g", "1", "--rule", "B0/S8/C3"], "B0"),
         (["run", "acorn", "-g", "2^99999"], "below 2^"),
         (["run", "acorn", "-g", "1", "-o", "missing/out.rle"], "No such file"),
         (["run", "acorn", "-g", "1", "-o", "out.png"], "suffix"),
@@ -85,9 +91,10 @@ def test_usage_errors(cli, arguments):
 
 def test_convert_says_what_is_lost(cli, tmp_path):
     (tmp_path / "in.rle").write_text("#CXRLE Pos=4,4 Gen=9\nx = 3, y = 1, rule = LifeHistory\nACE!")
-    converted = cli("convert", "in.rle", "-", "--to", "cells")
+    assert "cannot hold the states" in cli("convert", "in.rle", "-", "--to", "cells", code=1).err
+    converted = cli("convert", "in.rle", "-", "--to", "cells", "--rule", "Life")
     assert converted.out == "OOO\n"
-    assert all(word in converted.err for word in ("position", "generation", "marks"))
+    assert all(word in converted.err for word in ("position", "generation"))
 
 
 def test_convert_in_place(cli, tmp_path):

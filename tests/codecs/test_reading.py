@@ -9,7 +9,7 @@ from hypothesis import given, settings, strategies as st
 import hashlife as hl
 import oracle
 from hashlife_rle import text as text_module
-from hashlife_rle.formats import rle
+from hashlife_rle.formats import runs
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 HEADER = "x = 3, y = 3, rule = B3/S23\n"
@@ -95,7 +95,7 @@ def test_every_format_survives_every_way_of_saving(sample, saving):
 )
 def test_spellings_of_one_glider(text):
     pattern = hl.parse(text)
-    assert (shape(pattern), str(pattern.rule)) == (GLIDER, "B3/S23")
+    assert (shape(pattern), str(pattern.rule.plain)) == (GLIDER, "B3/S23")
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_notes_are_kept_byte_for_byte():
         (gzip.compress(SAMPLES["rle"].encode())[:-9], "gzip"),
         ("Dear Sam,\nsee the attachment.", "line 1.*format"),
         ("#C Only a comment.", "no pattern"),
-        ("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L A", "MCell.*345/2/4"),
+        ("#MCell 4.20\n#GAME Cyclic CA\n#RULE R1/T3/C3/NM\n#L A", "line 2.*Cyclic CA"),
         (f"{HEADER}bo$2bo", "cut short"),
         (f"{HEADER}bo$2bo$3", "cut short"),
         (HEADER, "cut short"),
@@ -167,8 +167,8 @@ def test_notes_are_kept_byte_for_byte():
         (f"x = 3, y = 3 or so\n{BODY}", "line 1.*header"),
         (f"#CXRLE Pos=1\n{HEADER}{BODY}", "line 1.*CXRLE"),
         (f"{HEADER}bo$2bB$3o!", "line 2.*state 2"),
-        ("x = 3, y = 3, rule = LifeHistory\nA$F!", "line 2.*state 6"),
-        ("x = 3, y = 3, rule = 345/2/4\nABC!", "345/2/4"),
+        ("x = 3, y = 3, rule = LifeHistory\nA$G!", "line 2.*state 7"),
+        ("x = 3, y = 3, rule = 345/2/4\nABD!", "state 4.*345/2/4"),
         (f"x = 3, y = 3, rule = Marmalade\n{BODY}", "rule 'Marmalade'"),
         (f"x = 3, y = 3, rule = B39/S23\n{BODY}", "B39/S23"),
         ("[M2]\n*$\n4 1 0 0 3\n", "line 3.*node"),
@@ -176,7 +176,7 @@ def test_notes_are_kept_byte_for_byte():
         ("[M2]\n*$\n4 1 0 0 1\n5 2 0", "line 4"),
         ("[M2]\n*$\n**$\n4 0 0 0 2\n", "line 2.*cut short"),
         ("[M2]\n*********$\n", "line 2.*8 by 8"),
-        ("[M2]\n#R LifeHistory\n1 6 0 0 1\n", "line 3.*state 6"),
+        ("[M2]\n#R LifeHistory\n1 7 0 0 1\n", "line 3.*state 7"),
         ("#Life 1.06\n1 2\n3\n", "line 3"),
         ("#Life 1.05\n#P 1\n*", "line 2"),
         (".O\n.?O\n", "line 2"),
@@ -206,7 +206,7 @@ def test_streams():
 
 @pytest.mark.parametrize("size", [1, 2, 3, 5])
 def test_cells_may_be_cut_into_pieces_anywhere(monkeypatch, size):
-    monkeypatch.setattr(rle, "PIECE", size)
+    monkeypatch.setattr(runs, "PIECE", size)
     assert set(hl.parse("x = 0, y = 0, rule = LifeSuper\n12.2pA10$x\n11By!").cells()) == {
         (12, 0),
         (13, 0),

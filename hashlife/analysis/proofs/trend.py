@@ -52,11 +52,15 @@ def _fit(context: Context, series: Integers, now: int, period: int, degree: int)
         return None
     expected = int(series[0]) + back * int(gains[0]) + (degree - 1) * back * (back - 1) // 2 * int(steady[0])
     holds = measure.population(context.state_at(now + back * period)) == expected
-    return Trend(period, degree, int(steady[0])) if holds else None
+    return Trend(period * context.unit, degree, int(steady[0])) if holds else None
 
 
 def _populations(context: Context, tree: Quadtree) -> Iterator[list[int]]:
-    keys = Cells.of(tree, context.budget).keys() if 0 < measure.population(tree) <= _MOST_TRACED_CELLS else None
+    keys = (
+        Cells.of(tree, context.budget).keys()
+        if context.is_life_like and 0 < measure.population(tree) <= _MOST_TRACED_CELLS
+        else None
+    )
     traced = 0
     while keys is not None and not context.rule.grid:
         trace = context.tracer.trace(keys, _CHUNK)

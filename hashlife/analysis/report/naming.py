@@ -61,4 +61,5 @@ def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
 def _names() -> dict[str | None, str]:
     import hashlife_catalog
 
-    return {entry.claims["apgcode"]: entry.title for entry in hashlife_catalog.entries() if "apgcode" in entry.claims}
+    in_life = (entry for entry in hashlife_catalog.entries() if entry.rule == "B3/S23")
+    return {entry.claims["apgcode"]: entry.title for entry in in_life if "apgcode" in entry.claims}

@@ -10,7 +10,8 @@ from hashlife.automata.repeats import STEPS_PER_SLICE
 from hashlife.pattern import Pattern
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
-from hashlife.render.images import BACKGROUND, LINES, Colour, enlarged
+from hashlife.render.images import BACKGROUND, LINES, enlarged
+from hashlife.rules.transitions import Colour
 from hashlife.runtime.budget import Budget
 from hashlife_rle.tree.box import ONE_CELL, Box
 

@@ -70,7 +70,7 @@ class Ant(Walker):
         if start:
             if len(self.rule) < 2:
                 raise RuleError("a starting pattern needs a rule with at least two colours")
-            tree = start.tree
+            tree = start.live_tree
             for xs, ys in scan.cells(tree, memory_cap()):
                 self.grid.write(moved(xs, tree.x), moved(ys, tree.y), np.ones(len(xs), np.uint8))
 

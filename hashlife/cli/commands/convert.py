@@ -1,7 +1,9 @@
 import glob
 import os
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -39,7 +41,7 @@ def convert(sources: tuple[str, ...], output: str, to: str | None, pack: bool, f
         raise click.UsageError("--gzip is for folders; for one file, end its name with .gz")
     else:
         destination = patterns.Destination(output, to)
-        destination.write(patterns.read(names[0], rule, will_save=True))
+        destination.write(patterns.read(names[0], rule))
 
 
 def _matching(source: str) -> list[str]:
@@ -53,12 +55,24 @@ def _listed(sources: list[str], output: Path) -> dict[str, Path]:
     for source in sources:
         if os.path.isdir(source):
             seen = {_identity(output)} if output.is_dir() else set()
-            places |= {str(path): path.parent.relative_to(source) for path in _files_under(Path(source), seen)}
+            for path in _files_under(Path(source), seen):
+                places |= _with_members(str(path), path.parent.relative_to(source))
         else:
-            places[source] = Path()
+            places |= _with_members(source, Path())
     if not places:
         raise FileError(f"there are no files in {', '.join(sources)}")
     return places
+
+
+def _with_members(source: str, subfolder: Path) -> dict[str, Path]:
+    """An archive is like a folder of its name."""
+    from hashlife.io.load import members
+
+    with suppress(HashlifeError):  # Reading it will say what is wrong.
+        if os.path.isfile(source) and (inside := members(source)):
+            parts = {name: re.split(r"[/\\:]", name.removeprefix(source))[:-1] for name in inside}
+            return {name: subfolder.joinpath(Path(source).stem, *parts[name]) for name in inside}
+    return {source: subfolder}
 
 
 def _files_under(folder: Path, seen: set[tuple[int, int]]) -> Iterator[Path]:
@@ -80,7 +94,7 @@ def _convert_many(places: dict[str, Path], folder: Path, suffix: str, to: str, f
     failed = []
     for name, subfolder in places.items():
         try:
-            pattern, target = patterns.read(name, rule, will_save=True), folder / subfolder / (_stem(name) + suffix)
+            pattern, target = patterns.read(name, rule), folder / subfolder / (_stem(name) + suffix)
             if os.path.exists(target) and (owner := owners.get(_identity(target), name)) != name:
                 raise FileError(f"{name}: {target} is taken by {owner}")
             if os.path.lexists(target) and not force:

@@ -12,18 +12,24 @@ from hashlife.cli.messages import long_work
 @click.option(
     "--points", type=options.COUNT, default=2000, show_default=True, help="About how many generations to sample."
 )
+@click.option("--states/--no-states", default=None, help="Count each state too.  [default: if there are many]")
 @options.rule
 @options.memory
 @options.threads
-def plot(source: str, generations: int, output: str, log: bool | None, points: int, rule: str | None) -> None:
+def plot(
+    source: str, generations: int, output: str, log: bool | None, points: int, states: bool | None, rule: str | None
+) -> None:
     """Chart the population against the generation."""
     from hashlife.cli import patterns
     from hashlife.pictures import plot as charts
 
     pattern = patterns.read(source, rule)
+    states = pattern.rule.plain.states > 2 if states is None else states
     with long_work("stepping") as progress:
         if output != patterns.STANDARD_STREAM:
-            charts.plot(pattern, output, generations=generations, log=log, points=points, progress=progress)
+            charts.plot(
+                pattern, output, generations=generations, log=log, points=points, states=states, progress=progress
+            )
             return
-        series = charts.populations(pattern, generations, log=log, points=points, progress=progress)
+        series = charts.populations(pattern, generations, log=log, points=points, states=states, progress=progress)
     click.echo(charts.csv_text(series), nl=False)

@@ -39,7 +39,7 @@ def predecessor(
     from hashlife.predecessors import parents
 
     result = patterns.Result(output, to, as_json)
-    pattern = patterns.read(source, rule)
+    pattern = patterns.read(source, rule).two_state("the search for a parent")
     result.check_rule(pattern)
     box = box or (pattern.bounds if orphan else None)
     with long_work("searching") as progress:

@@ -30,7 +30,7 @@ def run(
     from hashlife.io.checkpoint import ResumableRun
 
     result = patterns.Result(output, to, as_json)
-    pattern = patterns.read(source, rule, will_save=output is not None)
+    pattern = patterns.read(source, rule)
     result.check_rule(pattern)
     path = result.destination.path if result.destination else None
     if path is None or (path.exists() and not path.is_file()):

@@ -4,13 +4,13 @@ from hashlife.engine.steppers.choice import stepper_for
 from hashlife.engine.store.layout import PARTIAL
 from hashlife.engine.store.store import Store
 from hashlife.engine.tuning import Tuning
-from hashlife.rules.life_like import LifeLike
+from hashlife.rules.transitions import Transitions
 
 
 class Memos:
     """`others` are the engine's memos that no step is using, the oldest first. They share the cap with these."""
 
-    def __init__(self, transitions: LifeLike, others: dict[LifeLike, "Memos"], tuning: Tuning) -> None:
+    def __init__(self, transitions: Transitions, others: dict[Transitions, "Memos"], tuning: Tuning) -> None:
         self.stepper = stepper_for(transitions)
         self.store = Store(self.stepper.leaf_bytes, tuning.least_shared_rows)
         self._others, self._tuning = others, tuning

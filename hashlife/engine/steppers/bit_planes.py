@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numpy.typing import NDArray
 
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.steppers.rows import compile_rows
@@ -16,13 +17,14 @@ from hashlife.engine.store.copy import StoredTree
 from hashlife.engine.store.layout import CACHE_LINE, key_at, quarters_of
 from hashlife.jit import Kernel, helper, primitive
 from hashlife.jit.circuit import I64, shuffle
-from hashlife.jit.intrinsics import call, prefetch, words_at
-from hashlife.rules.life_like import LifeLike
+from hashlife.jit.intrinsics import Struct, call, prefetch, words_at
+from hashlife.rules.transitions import Transitions
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Quadtree
+from hashlife_rle.tree.states import States, pack, planes_for, with_planes
 
 _PLANE_BYTES = 4 * LEAF_SIDE
 _TOGETHER = 16
-"""Blocks that are stepped in turns, so that none waits for its own last generation. They fit the fastest cache."""
+"""Planes of blocks that take turns, so that none waits for its own last generation. They fit the fastest cache."""
 _FETCHED_AHEAD = 4
 _ARRAY_BYTES = 8 * (64 + 8)
 """A vector of rows may run past the last."""
@@ -35,66 +37,81 @@ _LEAF, _HALF_BLOCK = ir.VectorType(ir.IntType(32), 32), ir.VectorType(I64, 32)
 
 
 class BitPlaneStepper(BlockStepper):
-    leaf_side, leaf_bytes, generations, scratch_bytes = LEAF_SIDE, _PLANE_BYTES, 16, _BUSY + 8 * _TOGETHER
+    leaf_side, generations, cell_bits, scratch_bytes = LEAF_SIDE, 16, 1, _BUSY + 8 * _TOGETHER
 
-    def __init__(self, transitions: LifeLike) -> None:
-        self._rows = compile_rows(transitions)
-        self.address, self.tables = _step_blocks.address(), self._rows.address
+    def __init__(self, first: Transitions, second: Transitions) -> None:
+        """The two take turns."""
+        self._planes = planes_for(first.states)
+        self._rows = {rule: compile_rows(rule, _BLOCK_BYTES) for rule in {first, second}}
+        self._tables = np.array([self._rows[first].address, self._rows[second].address, self._planes], np.int64)
+        self.address, self.tables = _step_blocks.address(), self._tables.ctypes.data
+        self.leaf_bytes = self._planes * _PLANE_BYTES
+
+    def pack(self, states: States) -> NDArray[np.uint8]:
+        return pack(states, self._planes).reshape(len(states), -1).view(np.uint8)
 
     def to_stored(self, tree: Quadtree, memory: int) -> StoredTree:
-        return StoredTree(
-            tree.x, tree.y, tree.leaves.reshape(len(tree.leaves), -1).view(np.uint8), tree.nodes, tree.starts
-        )
+        leaves = with_planes(tree, self._planes).leaves
+        return StoredTree(tree.x, tree.y, leaves.reshape(len(leaves), -1).view(np.uint8), tree.nodes, tree.starts)
 
     def from_stored(self, tree: StoredTree, memory: int) -> Quadtree:
-        return Quadtree(tree.x, tree.y, tree.leaves.view(np.uint32).reshape(-1, 1, LEAF_SIDE), tree.nodes, tree.starts)
+        leaves = tree.leaves.view(np.uint32).reshape(-1, self._planes, LEAF_SIDE)
+        return Quadtree(tree.x, tree.y, leaves, tree.nodes, tree.starts)
 
 
 @Kernel
-def _step_blocks(
-    step_rows: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int
-) -> None:
+def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int) -> None:
+    planes = words_at(tables)[2]
+    leaf_bytes, block_bytes = planes * _PLANE_BYTES, planes * _BLOCK_BYTES
     for j in range(min(_FETCHED_AHEAD, count)):
-        _prefetch_block(leaves, keys, j)
-    for first in range(0, count, _TOGETHER):
-        together = min(_TOGETHER, count - first)
+        _prefetch_block(leaves, leaf_bytes, keys, j)
+    for first in range(0, count, _TOGETHER // planes):
+        together = min(_TOGETHER // planes, count - first)
         for j in range(together):
             if first + j + _FETCHED_AHEAD < count:
-                _prefetch_block(leaves, keys, first + j + _FETCHED_AHEAD)
-            words_at(scratch + _CHOSEN)[j] = _lay_out(leaves, keys, first + j, scratch + j * _BLOCK_BYTES)
+                _prefetch_block(leaves, leaf_bytes, keys, first + j + _FETCHED_AHEAD)
+            words_at(scratch + _CHOSEN)[j] = _lay_out(
+                leaves, planes, key_at(keys, first + j), scratch + j * block_bytes
+            )
             words_at(scratch + _BUSY)[j] = j
-        _advance(step_rows, together, scratch, generations)
-        for j in range(together):
-            last = scratch + j * _BLOCK_BYTES + (generations & 1) * _ARRAY_BYTES
-            _copy_centre(last + 8 * 16, centres + (first + j) * _PLANE_BYTES)
+        _advance(tables, together, scratch, block_bytes, generations)
+        for plane in range(together * planes):
+            last = scratch + plane * _BLOCK_BYTES + (generations & 1) * _ARRAY_BYTES
+            _copy_centre(last + 8 * 16, centres + first * leaf_bytes + plane * _PLANE_BYTES)
 
 
 @helper
-def _prefetch_block(leaves: int, keys: int, j: int) -> None:
+def _prefetch_block(leaves: int, leaf_bytes: int, keys: int, j: int) -> None:
     for leaf in quarters_of(key_at(keys, j)):
-        prefetch(leaves + leaf * _PLANE_BYTES)
-        prefetch(leaves + leaf * _PLANE_BYTES + CACHE_LINE)
+        for offset in range(0, leaf_bytes, _PLANE_BYTES):
+            prefetch(leaves + leaf * leaf_bytes + offset)
+            prefetch(leaves + leaf * leaf_bytes + offset + CACHE_LINE)
 
 
 @helper
-def _lay_out(leaves: int, keys: int, j: int, block: int) -> int:
+def _lay_out(leaves: int, planes: int, key: Struct, block: int) -> int:
     """Both arrays start as the block, as if it had been empty but for a change in every live row. Return those."""
-    nw, ne, sw, se = quarters_of(key_at(keys, j))
-    north = _join(leaves + nw * _PLANE_BYTES, leaves + ne * _PLANE_BYTES, block)
-    south = _join(leaves + sw * _PLANE_BYTES, leaves + se * _PLANE_BYTES, block + 8 * 32)
-    return north | (south << 32)
+    nw, ne, sw, se = quarters_of(key)
+    size, live = planes * _PLANE_BYTES, 0
+    for plane in range(planes):
+        first, target = leaves + plane * _PLANE_BYTES, block + plane * _BLOCK_BYTES
+        live |= _join(first + nw * size, first + ne * size, target)
+        live |= _join(first + sw * size, first + se * size, target + 8 * 32) << 32
+    return live
 
 
 @helper
-def _advance(step_rows: int, count: int, scratch: int, generations: int) -> None:
+def _advance(tables: int, count: int, scratch: int, block_bytes: int, generations: int) -> None:
     chosen, busy = words_at(scratch + _CHOSEN), words_at(scratch + _BUSY)
     for done in range(generations):
         margin = generations - done - 1
         reach = ((1 << (32 + 2 * margin)) - 1) << (16 - margin)  # The centre's rows or columns, and the margin.
+        # Where two rules take turns, a row that the first leaves as it is may yet change under the second.
+        forced = -1 if done == 1 and words_at(tables)[0] != words_at(tables)[1] else 0
         still_busy = 0
         for k in range(count):
             j = busy[k]
-            chosen[j] = ((chosen[j] << 1) | chosen[j] | (chosen[j] >> 1)) & reach
+            chosen[j] = ((chosen[j] << 1) | chosen[j] | (chosen[j] >> 1) | forced) & reach
             busy[still_busy] = j
             still_busy += chosen[j] != 0
         count = still_busy
@@ -102,8 +119,8 @@ def _advance(step_rows: int, count: int, scratch: int, generations: int) -> None
             return
         source, target = scratch + (done & 1) * _ARRAY_BYTES, scratch + (~done & 1) * _ARRAY_BYTES
         for k in range(count):
-            offset = busy[k] * _BLOCK_BYTES
-            call(step_rows, source + offset, target + offset, scratch + _CHOSEN + 8 * busy[k], reach)
+            offset = busy[k] * block_bytes
+            call(words_at(tables)[done & 1], source + offset, target + offset, scratch + _CHOSEN + 8 * busy[k], reach)
 
 
 @primitive

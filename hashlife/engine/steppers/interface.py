@@ -2,8 +2,12 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+from numpy.typing import NDArray
+
 from hashlife.engine.store.copy import StoredTree
 from hashlife_rle.tree.quadtree import Quadtree
+from hashlife_rle.tree.states import States
 
 
 class BlockStepper(ABC):
@@ -26,9 +30,16 @@ class BlockStepper(ABC):
     generations: int
     """The most for one block. It is a power of two."""
     scratch_bytes: int
+    cell_bits: int
+    """Cells lie in reading order, so many bits each. If a leaf is longer than that, they go on in further planes."""
 
     @abstractmethod
-    def to_stored(self, tree: Quadtree, memory: int) -> StoredTree: ...
+    def pack(self, states: States) -> NDArray[np.uint8]:
+        """Squares of states as leaves. 255 sets all of a cell's bits."""
+
+    @abstractmethod
+    def to_stored(self, tree: Quadtree, memory: int) -> StoredTree:
+        """Its corner stays where it is."""
 
     @abstractmethod
     def from_stored(self, tree: StoredTree, memory: int) -> Quadtree: ...

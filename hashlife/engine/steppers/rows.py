@@ -2,7 +2,7 @@
 
 It goes straight to LLVM, without numba. Its arguments are:
 
-    source, target  the addresses of two arrays of rows, with a word for each row
+    source, target  the addresses of two arrays of rows, with a word for each row; further planes follow at a stride
     chosen          the address of a word with a bit for each row to step, of which there must be some; it is
                     left with a bit for each row in which the target has changed
     columns         a bit for each column whose changes count
@@ -10,19 +10,24 @@ It goes straight to LLVM, without numba. Its arguments are:
 Rows are stepped a vector at a time, so up to seven more after a chosen one may be stepped too.
 """
 
+from functools import reduce
+
 from llvmlite import ir
 
-from hashlife.engine.steppers.logic import next_cells
+from hashlife.engine.steppers.logic import next_planes
 from hashlife.jit import machine
 from hashlife.jit.circuit import I64, Circuit, Value, new_function, splat
-from hashlife.rules.life_like import LifeLike
+from hashlife.rules.table import Table
+from hashlife.rules.transitions import Transitions
+from hashlife_rle.tree.states import planes_for
 
 
-def compile_rows(rule: LifeLike) -> machine.Code:
-    return machine.load(__name__, str(rule), lambda: _emit(rule))
+def compile_rows(rule: Transitions, plane_stride: int) -> machine.Code:
+    key = (rule.cells, rule.by_count) if isinstance(rule, Table) else str(rule)
+    return machine.load(__name__, f"{key} {plane_stride}", lambda: _emit(rule, plane_stride))
 
 
-def _emit(rule: LifeLike) -> str:
+def _emit(rule: Transitions, plane_stride: int) -> str:
     builder, (source, target, chosen, columns) = new_function(4)
     lanes = 8 if machine.has_avx512() else 4
     vector = ir.VectorType(I64, lanes)
@@ -39,12 +44,15 @@ def _emit(rule: LifeLike) -> str:
     waiting, changed = builder.phi(I64), builder.phi(I64)
     first = builder.cttz(waiting, ir.IntType(1)(1))
 
-    def line(offset: int) -> Value:
-        return builder.load(rows_at(source, builder.add(first, I64(offset))), align=8)
-
-    new = next_cells(Circuit(builder, vector), rule, line, are_rows=True)
-    difference = builder.and_(builder.xor(new, builder.load(rows_at(target, first), align=8)), columns)
-    builder.store(new, rows_at(target, first), align=8)
+    offsets = [I64(plane * plane_stride) for plane in range(planes_for(rule.states))]
+    rows = [builder.add(first, I64(k)) for k in (-1, 0, 1)]
+    planes = [[builder.load(rows_at(builder.add(source, offset), row), align=8) for row in rows] for offset in offsets]
+    differences = []
+    for offset, new in zip(offsets, next_planes(Circuit(builder, vector), rule, planes), strict=True):
+        place = rows_at(builder.add(target, offset), first)
+        differences.append(builder.xor(new, builder.load(place, align=8)))
+        builder.store(new, place, align=8)
+    difference = builder.and_(reduce(builder.or_, differences), columns)
     differing = builder.bitcast(builder.icmp_unsigned("!=", difference, vector(None)), ir.IntType(lanes))
     all_changed = builder.or_(changed, builder.shl(builder.zext(differing, I64), first))
     still_waiting = builder.and_(waiting, builder.shl(I64(-1 << lanes), first))

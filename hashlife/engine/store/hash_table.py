@@ -24,7 +24,7 @@ from hashlife.engine.store.layout import (
     prefetch_node,
 )
 from hashlife.jit import helper, kernel, subroutine
-from hashlife.jit.intrinsics import Array, Struct, fill_slot, lowest_bit, prefetch, slots_at, words_at
+from hashlife.jit.intrinsics import Array, Struct, lowest_bit, prefetch, slots_at, swap_if, words_at
 
 _LEAD = 40
 """How many keys a stage runs ahead."""
@@ -154,7 +154,7 @@ def _write_row(rows: int, row_id: int, north: int, south: int, leaf: int, size: 
 @helper
 def _is_filled(table: Struct, bucket: int, slot: int, entry: int) -> bool:
     if table.is_shared:
-        return fill_slot(bucket + 4 * slot, entry) != 0
+        return swap_if(bucket + 4 * slot, 0, entry) != 0
     slots_at(bucket)[slot] = entry
     return True
 

@@ -31,7 +31,11 @@ def _emit(rule: LifeLike) -> str:
         def line(columns_on: int) -> Value:
             return builder.load(vector_at(builder.add(source, I64(4 * columns_on)), offset), align=4)
 
-        builder.store(next_cells(Circuit(builder), rule, line, are_rows=False), vector_at(target, offset), align=4)
+        builder.store(
+            next_cells(Circuit(builder), rule, [line(k) for k in (-1, 0, 1)], are_rows=False),
+            vector_at(target, offset),
+            align=4,
+        )
         return [builder.add(offset, I64(VECTOR_BYTES))]
 
     repeat(builder, builder.udiv(builder.add(length, I64(VECTOR_BYTES - 1)), I64(VECTOR_BYTES)), [I64(0)], step_vector)

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife_rle import states
 from hashlife_rle.digits import Bytes, Places, is_digit, numbers_in, spell, to_int, to_text
 from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.limits import MAX_LEVEL, require_memory
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, as_bytes, encode, visible
 from hashlife_rle.tree import measure
-from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Leaves, Quadtree, build, distinct_rows
+from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Ids, Leaves, Quadtree, build, distinct_rows
 from hashlife_rle.tree.reframe import reframe
+from hashlife_rle.tree.states import planes_for, unpack
 
 Squares = NDArray[np.uint64]
 """8x8 cells each: a byte for each row, top first, with bit 0 the westmost."""
@@ -42,14 +42,18 @@ def read(text: Text, memory: int) -> Record:
     table, squares = map(np.concatenate, zip(*parts, strict=True))
     del parts
     levels, children, lines = table[:, 0], table[:, 1:5], table[:, 5]
-    _check_tree(levels, children, lines, record.rule)
+    _check_tree(levels, children, lines, record)
     # A whole file ends in a node of four quarters or, if it has no cells, at a line end.
     is_square = levels[-1] == _SQUARE_LEVEL and not children[-1].any()
     if is_square or (count == 1 and not block.rstrip(" \t").endswith("\n")):
         raise FormatError("the file is cut short: it ends before its last node", text.line)
     if count > 1:
-        _draw_small_nodes(levels, children, squares)
-        record.tree = _make_tree(levels, children, squares, memory)
+        planes = planes_for(record.highest_state[0] + 1)
+        require_memory(count * (_BYTES_PER_NODE + 8 * planes), memory)
+        by_plane = [squares, *(np.zeros_like(squares) for _ in range(planes - 1))]
+        for plane, plane_squares in enumerate(by_plane):
+            _draw_small_nodes(levels, children, plane_squares, plane)
+        record.tree = _make_tree(levels, children, by_plane, memory)
     return record
 
 
@@ -109,19 +113,19 @@ def _parse_squares(marks: Bytes, lengths: Places, lines: Ids) -> Squares:
     outside = ~is_break & ((rows | columns) > 7)
     if outside.any():
         raise FormatError("a leaf node is larger than 8 by 8", lines.repeat(lengths)[outside.argmax()])
-    bits = (marks == ord("*")).astype(np.uint64) << (8 * rows + columns & 63).astype(np.uint64)
+    bits = (marks == ord("*")).astype(np.uint64) << ((8 * rows + columns) & 63).astype(np.uint64)
     return np.bitwise_or.reduceat(bits, firsts)
 
 
-def _check_tree(levels: Ids, children: Ids, lines: Ids, rule: str | None) -> None:
+def _check_tree(levels: Ids, children: Ids, lines: Ids, record: Record) -> None:
     def refuse(bad: NDArray[np.bool_], cause: str) -> None:
         if bad.any():
             raise FormatError(cause, lines[np.argwhere(bad)[0, 0]])
 
     refuse((levels == 0) & (lines > 0), "a node has level 0")
     holds_states = (levels == 1)[:, None]
-    if (bad := states.unreadable(children, rule) & holds_states).any():
-        refuse(bad, states.why_unreadable(children[bad][0], rule))
+    highest = (children * holds_states).max(axis=1)
+    record.note_state(int(highest.max()), int(lines[highest.argmax()]))
     quarters = np.where(holds_states, 0, children)
     later = (quarters >= np.arange(len(levels))[:, None]) & (quarters != 0)
     refuse(later, "this node refers to a node that is not defined before it")
@@ -132,28 +136,29 @@ def _check_tree(levels: Ids, children: Ids, lines: Ids, rule: str | None) -> Non
     refuse(unused, "this node is not part of the last one, so the file is cut short")
 
 
-def _draw_small_nodes(levels: Ids, children: Ids, squares: Squares) -> None:
+def _draw_small_nodes(levels: Ids, children: Ids, squares: Squares, plane: int) -> None:
     """Give squares to the nodes of a multi-state file, up to level 3."""
     for level in range(1, _SQUARE_LEVEL + 1):
-        nodes, half = np.flatnonzero(levels == level), 1 << level - 1
-        quarters = (children[nodes] & 1).astype(np.uint64) if level == 1 else squares[children[nodes]]
+        nodes, half = np.flatnonzero(levels == level), 1 << (level - 1)
+        quarters = ((children[nodes] >> plane) & 1).astype(np.uint64) if level == 1 else squares[children[nodes]]
         shifts = np.array([0, half, 8 * half, 9 * half], np.uint64)
         squares[nodes] |= np.bitwise_or.reduce(quarters << shifts, axis=1)
 
 
-def _make_tree(levels: Ids, children: Ids, squares: Squares, memory: int) -> Quadtree:
-    half = 1 << int(levels[-1]) - 1
+def _make_tree(levels: Ids, children: Ids, by_plane: list[Squares], memory: int) -> Quadtree:
+    half = 1 << (int(levels[-1]) - 1)
     while levels[-1] <= LEAF_LEVEL:  # A small root becomes the north-west quarter of larger ones.
         children = np.append(children, [[len(levels) - 1, 0, 0, 0]], axis=0)
         levels = np.append(levels, max(levels[-1], _SQUARE_LEVEL) + 1)
     order = levels.argsort(stable=True)
     bounds = levels[order].searchsorted(np.arange(LEAF_LEVEL, levels[-1] + 2))
     groups = np.split(order, bounds)[1:-1]
-    require_memory(len(levels) * _BYTES_PER_NODE // 2 + len(groups[0]) * 4 * 4 * LEAF_SIDE, memory)
+    require_memory(len(levels) * _BYTES_PER_NODE // 2 + len(groups[0]) * 4 * 4 * LEAF_SIDE * len(by_plane), memory)
     ids = np.zeros(len(levels), np.int32)
     for group in groups[:-1]:
         ids[group] = np.arange(1, len(group) + 1)
-    leaves = np.concatenate([EMPTY.leaves, _join_squares(squares[children[children[groups[0]]]])])
+    eighths = children[children[np.append(0, groups[0])]]
+    leaves = np.concatenate([_join_squares(squares[eighths]) for squares in by_plane], axis=1)
     layers = [ids[children[np.append(0, group)]] for group in groups[1:-1]]
     return build(-half, 1 - half, leaves, [*layers, ids[children[groups[-1]]]])
 
@@ -172,15 +177,19 @@ def _split_leaves(leaves: Leaves) -> Squares:
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
     tree = _centred(record.tree, memory)
-    require_memory(tree.nbytes + 8 * tree.leaves.nbytes, memory)
+    require_memory(tree.nbytes + len(tree.leaves) * (24 << 10 if record.has_states else 1 << 10), memory)
     generation = f"#G {to_text(record.generation)}\n" if record.generation else ""
-    yield encode(f"[M2] (hashlife)\n#R {record.rule or 'B3/S23'}\n{generation}{record.tagged_lines()}")
-    squares, ids = distinct_rows(_split_leaves(tree.leaves))
-    for start in range(1, len(squares), _BATCH):
-        yield _spell_squares(squares[start : start + _BATCH])
-    halves, ids = distinct_rows(ids.reshape(-1, 4))
-    written, below = len(squares) - 1, 0
-    for level, layer in enumerate([halves, ids.reshape(-1, 4), *tree.layers()], _SQUARE_LEVEL + 1):
+    yield encode(f"[M2] (hashlife)\n#R {record.rule or 'B3/S23'}\n{generation}{record.tagged_lines(True)}")
+    if record.has_states:
+        first_level, written, layers = 1, 0, _layers_within_leaves(tree.leaves)
+    else:
+        squares, ids = distinct_rows(_split_leaves(tree.leaves))
+        for start in range(1, len(squares), _BATCH):
+            yield _spell_squares(squares[start : start + _BATCH])
+        halves, ids = distinct_rows(ids.reshape(-1, 4))
+        first_level, written, layers = _SQUARE_LEVEL + 1, len(squares) - 1, [halves, ids.reshape(-1, 4)]
+    below = 0
+    for level, layer in enumerate([*layers, *tree.layers()], first_level):
         for start in range(1, len(layer), _BATCH):
             quarters = layer[start : start + _BATCH].astype(np.int64)
             numbers = np.insert(np.where(quarters, quarters + below, 0), 0, level, axis=1).reshape(-1)
@@ -189,10 +198,22 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
         written, below = written + len(layer) - 1, written
 
 
+def _layers_within_leaves(leaves: Leaves) -> list[Ids]:
+    """From level 1, whose quarters are states, up to the leaves' own level."""
+    ids, layers = unpack(leaves).astype(np.int32), []
+    for level in reversed(range(LEAF_LEVEL)):
+        side = 1 << level
+        nodes = ids.reshape(-1, side, 2, side, 2).transpose(0, 1, 3, 2, 4).reshape(-1, 4)
+        if level:
+            nodes, ids = distinct_rows(nodes)
+        layers.append(nodes)
+    return layers
+
+
 def _centred(tree: Quadtree, memory: int) -> Quadtree:
     x, y, width, height = measure.bounds(tree) or (0, 1, 1, 1)
     level = max((max(-x, x + width, 1 - y, y + height - 1) - 1).bit_length() + 1, LEAF_LEVEL + 1)
-    half = 1 << level - 1
+    half = 1 << (level - 1)
     return reframe(tree, -half, 1 - half, level - LEAF_LEVEL, memory)
 
 

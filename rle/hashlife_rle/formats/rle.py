@@ -6,16 +6,15 @@ from itertools import chain
 
 import numpy as np
 
-from hashlife_rle import states
-from hashlife_rle.digits import Bytes, Places, is_digit, numbers_ending_at, spell, to_int, to_text
+from hashlife_rle.digits import spell, to_int, to_text
 from hashlife_rle.errors import FormatError, LimitError
-from hashlife_rle.limits import MAX_SOLID_CELLS, require_memory, require_text_size
+from hashlife_rle.formats.runs import RunReader
+from hashlife_rle.limits import MAX_SOLID_CELLS, require_text_size
 from hashlife_rle.record import Record
-from hashlife_rle.text import BLOCK, Text, as_bytes, encode, visible
+from hashlife_rle.text import Text, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import NO_BOX
-from hashlife_rle.tree.builder import TreeBuilder
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Quadtree, magnitude, moved, number_bytes, occupied, widened
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Quadtree, moved, number_bytes, occupied
 
 HEADER = re.compile(r"x\s*=\s*(-?[0-9]+)\s*,?\s*y\s*=\s*(-?[0-9]+)", re.IGNORECASE)
 _SETTING = re.compile(r"\s*,?\s*([a-z]+)\s*=\s*(.*?)\s*(?=,\s*[a-z]+\s*=|,?\s*$)", re.IGNORECASE)
@@ -27,16 +26,8 @@ _RULE_LINE = re.compile(r"#(?:r\s+(.*\S)|R\s+(\S*[0-9]\S*|Life\S*))\s*")
 _EXTENSION = re.compile(r"\s+(?:Pos\s*=\s*([-+]?[0-9]+)\s*,\s*([-+]?[0-9]+)|Gen\s*=\s*([0-9][0-9,]*))(?!\S)")
 EXTENSIONS = re.compile(r"(?:\s*(?:Pos|Gen)=\S+)+")
 _LINE_WIDTH = 70
-PIECE = 1 << 16
-"""Letters parsed at a time: few enough that the working arrays stay in the processor's cache."""
-
-_NEW_ROW, _PREFIX, _UNKNOWN = -1, -2, -3
-_MEANINGS = np.full(256, _UNKNOWN, np.int16)
-_MEANINGS[list(b"b.")] = 0
-_MEANINGS[ord("A") : ord("X") + 1] = range(1, 25)
-_MEANINGS[ord("p") : ord("y") + 1] = _PREFIX
-_MEANINGS[list(b"oz")] = 1
-_MEANINGS[ord("$")] = _NEW_ROW
+_LETTERS = [bytes([prefix, letter]) for prefix in b" pqrstuvwxy" for letter in range(ord("A"), ord("X") + 1)]
+"""By state, from 1. A space is no prefix."""
 
 
 def read(text: Text, memory: int) -> Record:
@@ -44,11 +35,9 @@ def read(text: Text, memory: int) -> Record:
     corner = _read_comments(text, record)
     header = _read_header(text, record)
     corner = _read_comments(text, record) or corner
-    body, is_line_open = _Body(record.rule, memory), False
+    body, is_line_open = RunReader(record, memory), False
     for line, block in _blocks_of_cells(text, record):
-        for start in range(0, len(block), PIECE):
-            body.add(block[start : start + PIECE], line)
-            line += block.count("\n", start, start + PIECE)
+        body.add(block, line)
         is_line_open = bool(visible(block[block.rfind("\n") + 1 :]).strip())
     if not body.is_closed and not body.is_whole(header, is_line_open):
         raise FormatError("the pattern is cut short: it ends early, without its closing !", text.line)
@@ -135,6 +124,9 @@ def _read_afterword(blocks: Iterator[tuple[int, str]], record: Record) -> None:
     for first_line, block in blocks:
         for words in re.finditer(r"\S.*", block):
             line = words[0]
+            if record.rule_lines or line.startswith("@RULE "):
+                record.add_note("rule", line)
+                continue
             if (HEADER.match(line) and not is_introduced) or line.startswith("#CXRLE"):
                 number = first_line + block.count("\n", 0, words.start())
                 raise FormatError("a second pattern begins here; give one at a time", number)
@@ -146,83 +138,6 @@ def _read_afterword(blocks: Iterator[tuple[int, str]], record: Record) -> None:
             is_introduced = not has_own_name and (is_introduced or line.startswith("#C"))
 
 
-class _Body:
-    """Turns the cells' text into runs, a piece at a time. A piece may end anywhere."""
-
-    def __init__(self, rule: str | None, memory: int) -> None:
-        self.builder = TreeBuilder(memory)
-        self._rule, self._memory = rule, memory
-        self._x = self._y = self._widest = 0
-        self._unfinished = np.zeros(0, np.uint8)
-        self.is_closed = False
-
-    def add(self, piece: str, line: int) -> None:
-        raw = as_bytes(piece)
-        inked = (raw > ord(" ")) | ((raw < ord("\t")) | (raw > ord("\r")) & (raw != ord(" ")))
-        text, carried = np.concatenate([self._unfinished, raw[inked]]), len(self._unfinished)
-
-        def error(cause: str, place: int) -> FormatError:
-            place = int(np.flatnonzero(inked)[max(place - carried, 0)])
-            return FormatError(cause.replace("{}", ascii(piece[place])), line + piece.count("\n", 0, place))
-
-        tags = np.flatnonzero(~is_digit(text))
-        if piece.endswith("!"):
-            self.is_closed, tags = True, tags[:-1]
-        elif len(tags) and tags[-1] == len(text) - 1 and _MEANINGS[text[-1]] == _PREFIX:
-            tags = tags[:-1]
-        self._unfinished = text[tags[-1] + 1 :] if len(tags) else text
-        if len(self._unfinished) > BLOCK:
-            raise LimitError(f"line {line}: a count has too many digits")
-        if not len(tags):
-            return
-        digits = np.diff(tags, prepend=-1) - 1
-        counts = numbers_ending_at(text, tags, digits)
-        counts[digits == 0] = 1
-        meanings = _MEANINGS[text[tags]]
-        if meanings.min() < _NEW_ROW:
-            _join_prefixes(text, tags, counts, meanings)
-            if meanings.min() < _NEW_ROW:
-                raise error("unexpected {} among the cells", tags[meanings.argmin()])
-        if meanings.max() > 1 and (bad := states.unreadable(meanings, self._rule)).any():
-            raise error(states.why_unreadable(meanings[bad.argmax()], self._rule), tags[bad.argmax()])
-        self._add_runs(counts, meanings)
-
-    def _add_runs(self, counts: Integers, meanings: Integers) -> None:
-        reach = magnitude(counts) * len(counts) + self._x + self._y
-        if reach >> 62:
-            require_memory(len(counts) * 6 * (40 + reach.bit_length() // 7), self._memory)
-        counts = widened(counts, reach)
-        breaks = np.flatnonzero(meanings == _NEW_ROW)
-        row_ys = np.append(self._y, counts[breaks]).cumsum() if len(breaks) else np.array([self._y], counts.dtype)
-        counts[breaks] = 0
-        passed = counts.cumsum()
-        row_starts = np.concatenate([np.array([-self._x], counts.dtype), passed[breaks]])
-        live = np.flatnonzero((meanings & 1 != 0) & (counts != 0))
-        per_row = np.diff(live.searchsorted(breaks), prepend=0, append=len(live))
-        lengths = counts[live]
-        self.builder.add_runs(passed[live] - lengths - row_starts.repeat(per_row), row_ys.repeat(per_row), lengths)
-        widths = np.append(passed[breaks], passed[-1:]) - row_starts
-        self._x, self._y, self._widest = int(widths[-1]), int(row_ys[-1]), max(self._widest, int(widths.max()))
-
-    def is_whole(self, declared: tuple[int, int] | None, is_line_open: bool) -> bool:
-        """Without its `!`, a pattern must end at a line end and fill the size that its header declares."""
-        if len(self._unfinished) or declared is None:
-            return not len(self._unfinished)
-        height = self._y + bool(self._x)
-        return not is_line_open and self._widest >= declared[0] and height >= max(declared[1], 1)
-
-
-def _join_prefixes(text: Bytes, tags: Places, counts: Integers, meanings: Integers) -> None:
-    """States above 24 take two letters, such as pA. A lone x or y is a live cell that a synthesis marks."""
-    prefixes = np.flatnonzero(meanings == _PREFIX)
-    following = text[np.minimum(tags[prefixes] + 1, len(text) - 1)]
-    joined = prefixes[(following >= ord("A")) & (following <= ord("X"))]
-    meanings[prefixes] = np.where(text[tags[prefixes]] >= ord("x"), 1, _UNKNOWN)
-    meanings[joined + 1] += 24 * (text[tags[joined]].astype(np.int16) - ord("o"))
-    counts[joined + 1] = counts[joined]
-    meanings[joined] = counts[joined] = 0
-
-
 def write(record: Record, memory: int) -> Iterator[bytes]:
     _check_size(record.tree)
     x, y, width, height = measure.bounds(record.tree) or NO_BOX
@@ -232,15 +147,18 @@ def write(record: Record, memory: int) -> Iterator[bytes]:
         yield encode(f"#CXRLE Pos={to_text(x)},{to_text(y)}{generation}\n")
     yield encode(f"{record.tagged_lines()}x = {to_text(width)}, y = {to_text(height)}, rule = {rule}\n")
     line = b""
-    for letters in _letters(record.tree, x - record.tree.x, y - record.tree.y, memory):
-        *full, line = re.findall(rb".{0,%d}\D|\d+\D" % (_LINE_WIDTH - 1), line + letters)
+    for letters in _letters(record, x - record.tree.x, y - record.tree.y, memory):
+        *full, line = re.findall(rb".{0,%d}[^\dp-y]|\d+[p-y]?\D" % (_LINE_WIDTH - 1), line + letters)
         yield b"\n".join([*full, b""])
     yield line + b"\n"
+    yield encode("".join(f"{rule_line}\n" for rule_line in record.rule_lines))
 
 
-def _letters(tree: Quadtree, left: int, top: int, memory: int) -> Iterator[bytes]:
+def _letters(record: Record, left: int, top: int, memory: int) -> Iterator[bytes]:
+    spellings = [b" $", b" .", *_LETTERS] if record.has_states else [b" $", b" b", b" o"]
+    prefixes, letters = np.frombuffer(b"".join(spellings), np.uint8).reshape(-1, 2).T
     last_end, last_y = left, top
-    for xs, ys, lengths in scan.runs(tree, memory):
+    for xs, ys, lengths, states in scan.runs(record.tree, memory):
         ends = xs + lengths
         counts = np.empty((len(xs), 3), xs.dtype)
         counts[:, 0], counts[:, 2] = np.diff(moved(ys, -last_y), prepend=0), lengths
@@ -248,16 +166,22 @@ def _letters(tree: Quadtree, left: int, top: int, memory: int) -> Iterator[bytes
         counts[counts[:, 0] > 0, 1] = left
         counts[:, 1] = xs - counts[:, 1]
         last_end, last_y = int(ends[-1]), int(ys[-1])
+        kinds = np.empty((len(xs), 3), np.int16)
+        kinds[:, :2], kinds[:, 2] = (0, 1), states + 1
         needed = np.flatnonzero(counts.reshape(-1) > 0)
-        counts = counts.reshape(-1)[needed]
-        yield spell(counts, np.frombuffer(b"$bo", np.uint8)[needed % 3], counts > 1)
+        counts, kinds = counts.reshape(-1)[needed], kinds.reshape(-1)[needed]
+        if record.has_states:  # The count goes before the prefix.
+            pairs, counts = np.stack([prefixes[kinds], letters[kinds]], axis=1), np.stack([counts, counts * 0], axis=1)
+            yield spell(counts.reshape(-1), pairs.reshape(-1), counts.reshape(-1) > 1).replace(b" ", b"")
+        else:
+            yield spell(counts, letters[kinds], counts > 1)
     yield b"!"
 
 
 def _check_size(tree: Quadtree) -> None:
-    leaves = occupied(tree.leaves)
-    run_count = measure.total(tree, np.bitwise_count(leaves & ~(leaves << 1)).sum(axis=1, dtype=np.int64))
+    leaves, changes = occupied(tree.leaves), occupied(tree.leaves ^ (tree.leaves << np.uint32(1)))
+    run_count = measure.total(tree, np.bitwise_count(leaves & changes).sum(axis=1, dtype=np.int64))
     side = np.array([tree.side], object)
     require_text_size(run_count * (5 if tree.side < 1 << 62 else number_bytes(side)), "RLE")
-    if measure.total(tree, (leaves == 0xFFFFFFFF).sum(axis=1)) * LEAF_SIDE > MAX_SOLID_CELLS:
+    if measure.total(tree, ((leaves == 0xFFFFFFFF) & (changes == 1)).sum(axis=1)) * LEAF_SIDE > MAX_SOLID_CELLS:
         raise LimitError(f"unbroken runs pass RLE's limit of {MAX_SOLID_CELLS:,} cells; save as macrocell (.mc)")

@@ -1,10 +1,11 @@
-"""Grow a quadtree from horizontal runs of live cells, which may come in any order and overlap.
+"""Grow a quadtree from horizontal runs of cells, which may come in any order and overlap.
 
 Runs are cut into words, the rows of leaves; words are gathered into placed leaves a batch at a time;
 and at the end places are paired up, layer by layer. Cost follows runs and leaves, never area.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,9 +41,14 @@ class TreeBuilder:
         self._leaves = [EMPTY.leaves]
         self._leaf_count = 1
 
-    def add_runs(self, xs: Integers, ys: Integers, lengths: Integers) -> None:
+    def add_runs(self, xs: Integers, ys: Integers, lengths: Integers, states: Integers | None = None) -> None:
+        """Without `states`, all are 1."""
         if not len(xs):
             return
+        planes = 1 if states is None else int(states.max()).bit_length()
+        in_plane = (
+            np.ones((1, 1), np.int64) if states is None or planes == 1 else (states[:, None] >> np.arange(planes)) & 1
+        )
         longest = int(lengths.max())
         if longest >= 2 * LEAF_SIDE:
             self._solid_cells += sum((lengths[lengths >= 2 * LEAF_SIDE] - 2 * LEAF_SIDE).tolist())
@@ -52,7 +58,8 @@ class TreeBuilder:
             raise LimitError(f"coordinates must stay below 2^{NUMBER_BITS}")
         starts = (xs & (LEAF_SIDE - 1)).astype(np.int64, copy=False)
         columns, ends = xs >> LEAF_LEVEL, starts + lengths.astype(np.int64, copy=False)
-        self._add_words(columns, ys, (_FULL << starts) & ~(-1 << np.minimum(ends, LEAF_SIDE)))
+        words = (_FULL << starts) & ~(-1 << np.minimum(ends, LEAF_SIDE))
+        self._add_words(columns, ys, words[:, None] * in_plane if planes > 1 else words[:, None])
         # Runs that reach past their first word go on in the next ones.
         longer = np.flatnonzero(ends > LEAF_SIDE)
         passed = ((ends[longer] - 1) >> LEAF_LEVEL).cumsum()
@@ -62,12 +69,15 @@ class TreeBuilder:
             runs = longer[owners]
             onward = ((ends[runs] - 1) >> LEAF_LEVEL) - (passed[owners] - 1 - words)
             bits = np.minimum(ends[runs] - (onward << LEAF_LEVEL), LEAF_SIDE)
-            self._add_words(columns[runs] + onward, ys[runs], ~(-1 << bits))
+            self._add_words(
+                columns[runs] + onward, ys[runs], ~(-1 << bits)[:, None] * (in_plane[runs] if planes > 1 else 1)
+            )
 
-    def add_cells(self, xs: Integers, ys: Integers) -> None:
-        self.add_runs(xs, ys, np.ones(len(xs), np.int64))
+    def add_cells(self, xs: Integers, ys: Integers, states: Integers | None = None) -> None:
+        self.add_runs(xs, ys, np.ones(len(xs), np.int64), states)
 
     def _add_words(self, columns: Integers, ys: Integers, words: NDArray[np.int64]) -> None:
+        """`words` has a column for each plane."""
         is_new = np.ones(len(ys), bool)
         is_new[1:] = (columns[1:] != columns[:-1]) | (ys[1:] != ys[:-1])
         firsts = np.flatnonzero(is_new)
@@ -77,12 +87,15 @@ class TreeBuilder:
             self._gather_leaves()
 
     def _gather_leaves(self) -> None:
-        columns, ys, words = map(np.concatenate, zip(*self._words, strict=True))
+        all_columns, all_ys, all_words = zip(*self._words, strict=True)
+        columns, ys, words = np.concatenate(all_columns), np.concatenate(all_ys), _joined(all_words)
         self._words, self._word_count = [], 0
         rows = ys >> LEAF_LEVEL
         firsts, owners = _same_places(columns, rows)
-        leaves = np.zeros((len(firsts), 1, LEAF_SIDE), np.uint32)
-        np.bitwise_or.at(leaves.reshape(-1), owners * LEAF_SIDE + (ys & (LEAF_SIDE - 1)).astype(np.intp), words)
+        leaves = np.zeros((len(firsts), words.shape[1], LEAF_SIDE), np.uint32)
+        places = owners * leaves[0].size + (ys & (LEAF_SIDE - 1)).astype(np.intp)
+        for plane in range(words.shape[1]):
+            np.bitwise_or.at(leaves.reshape(-1)[plane * LEAF_SIDE :], places, words[:, plane])
         leaves, ids = distinct_rows(leaves)
         self._placed.append((columns[firsts], rows[firsts], ids + self._leaf_count))
         self._leaves.append(leaves)
@@ -97,7 +110,7 @@ class TreeBuilder:
         if not self._placed:
             return EMPTY
         columns, rows, ids = map(np.concatenate, zip(*self._placed, strict=True))
-        leaves = np.concatenate(self._leaves)
+        leaves = _joined(self._leaves)
         self._placed, self._leaves = [], []
         firsts, owners = _same_places(columns, rows)
         leaves, ids = _overlay(leaves, ids, owners, firsts)
@@ -109,6 +122,14 @@ class TreeBuilder:
             require_memory(self._used, self._memory)
             layers.append(layer)
         return from_layers(left << LEAF_LEVEL, top << LEAF_LEVEL, leaves, layers)
+
+
+def _joined(parts: Sequence[Leaves]) -> Leaves:
+    """Those with fewer planes get empty ones."""
+    joined = np.zeros((sum(map(len, parts)), max(part.shape[1] for part in parts), *parts[0].shape[2:]), np.uint32)
+    for part, stop in zip(parts, accumulate(map(len, parts)), strict=True):
+        joined[stop - len(part) : stop, : part.shape[1]] = part
+    return joined
 
 
 def _overlay(leaves: Leaves, ids: Ids, owners: Places, firsts: Places) -> tuple[Leaves, Ids]:

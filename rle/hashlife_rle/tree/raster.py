@@ -1,41 +1,51 @@
-"""Between a quadtree and a bitmap: rows of 32-bit words, with bit 0 of each the westmost."""
+"""Between a quadtree and a dense array of states, which is indexed by row and column."""
+
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import scan
 from hashlife_rle.tree.box import Box
-from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, build, occupied
+from hashlife_rle.tree.quadtree import EMPTY, LEAF_LEVEL, LEAF_SIDE, Ids, Quadtree, build
 from hashlife_rle.tree.reframe import crop, height_for, reframe
+from hashlife_rle.tree.states import States, pack, unpack
 
-Bitmap = NDArray[np.uint32]
 
-
-def to_bitmap(tree: Quadtree, box: Box, memory: int) -> Bitmap:
-    x, y, width, height = box
-    across, down = -(-width // LEAF_SIDE), -(-height // LEAF_SIDE)
-    require_memory(across * down * 4 * LEAF_SIDE, memory)
-    bands = np.zeros((down, LEAF_SIDE, across), np.uint32)
-    tree = reframe(crop(tree, box, memory), x, y, height_for(max(width, height)), memory)
+def to_array(tree: Quadtree, box: Box, memory: int) -> States:
+    across, down = -(-box.width // LEAF_SIDE), -(-box.height // LEAF_SIDE)
+    what = f"an array of {box.width:,} x {box.height:,} cells" if box.longer_side < 10**30 else "so large an array"
+    require_memory(max(across, 1) * max(down, 1) * LEAF_SIDE**2, memory, what)
+    bands = np.zeros((down, LEAF_SIDE, across, LEAF_SIDE), np.uint8)
+    tree = reframe(crop(tree, box, memory), box.x, box.y, height_for(box.longer_side), memory)
     for xs, ys, ids in scan.placed_leaves(tree, memory):
-        bands[ys >> LEAF_LEVEL, :, xs >> LEAF_LEVEL] = occupied(tree.leaves[ids])
-    return bands.reshape(down * LEAF_SIDE, across)[:height]
+        bands[ys >> LEAF_LEVEL, :, xs >> LEAF_LEVEL] = unpack(tree.leaves[ids])
+    return bands.reshape(down * LEAF_SIDE, across * LEAF_SIDE)[: box.height, : box.width]
 
 
-def from_bitmap(bitmap: Bitmap, x: int, y: int, memory: int) -> Quadtree:
-    if not bitmap.size:
+def from_array(states: States, x: int, y: int, memory: int) -> Quadtree:
+    if not states.size:
         return EMPTY
-    across, down = bitmap.shape[1], -(-len(bitmap) // LEAF_SIDE)
-    require_memory(5 * across * down * 4 * LEAF_SIDE, memory)
-    bands = np.pad(bitmap, ((0, -len(bitmap) % LEAF_SIDE), (0, 0))).reshape(down, LEAF_SIDE, across)
-    leaves = np.concatenate([EMPTY.leaves, bands.transpose(0, 2, 1).reshape(-1, 1, LEAF_SIDE)])
-    layers: list[Ids] = []
+    (height, width), planes = states.shape, max(int(states.max()).bit_length(), 1)
+    across, down = -(-width // LEAF_SIDE), -(-height // LEAF_SIDE)
+    require_memory(5 * across * down * 4 * LEAF_SIDE * planes, memory)
+    leaves = [np.zeros((1, planes, LEAF_SIDE), np.uint32)]
+    for top in range(0, height, LEAF_SIDE):
+        band = np.zeros((LEAF_SIDE, across * LEAF_SIDE), np.uint8)
+        band[: height - top, :width] = states[top : top + LEAF_SIDE]
+        leaves.append(pack(band.reshape(LEAF_SIDE, across, LEAF_SIDE).swapaxes(0, 1), planes))
+    *lower, root = layers_over(np.arange(1, down * across + 1, dtype=np.int32).reshape(down, across))
+    return build(x, y, np.concatenate(leaves), [*lower, root[-1:]])
+
+
+def layers_over(ids: Ids) -> Iterator[Ids]:
+    """Rough layers over a grid of ids, of which one at least is not 0. Each begins with the empty node."""
     while True:
-        ids = np.arange(1, down * across + 1, dtype=np.int32).reshape(down, across)
+        down, across = ids.shape
         ids = np.pad(ids, ((0, down % 2), (0, across % 2)))
-        down, across = len(ids) // 2, ids.shape[1] // 2
-        nodes = ids.reshape(down, 2, across, 2).transpose(0, 2, 1, 3).reshape(-1, 4)
-        if len(nodes) == 1:
-            return build(x, y, leaves, [*layers, nodes])
-        layers.append(np.pad(nodes, ((1, 0), (0, 0))))
+        nodes = ids.reshape(len(ids) // 2, 2, -1, 2).transpose(0, 2, 1, 3).reshape(len(ids) // 2, -1, 4)
+        is_used = nodes.any(axis=2)
+        yield np.pad(nodes[is_used], ((1, 0), (0, 0)))
+        if is_used.size == 1:
+            return
+        ids = is_used.cumsum(dtype=np.int32).reshape(is_used.shape) * is_used

@@ -6,7 +6,17 @@ import numpy as np
 
 from hashlife_rle.digits import Places
 from hashlife_rle.limits import require_memory
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Integers, Quadtree, moved, number_bytes, occupied, widened
+from hashlife_rle.tree.quadtree import (
+    LEAF_LEVEL,
+    LEAF_SIDE,
+    Ids,
+    Integers,
+    Quadtree,
+    moved,
+    number_bytes,
+    occupied,
+    widened,
+)
 
 _BATCH_NODES = 1 << 10
 _BATCH_WORDS = 1 << 14
@@ -35,28 +45,46 @@ def placed_leaves(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integ
             pending.append((height - 1, xs, ys, children[parents, quarters]))
 
 
-def runs(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers]]:
-    """Yield x, y and length of every longest run of live cells."""
+def runs(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:
+    """Yield x, y, length and state of every longest run of cells in one state but 0."""
     held: list[Integers] = []
     for xs, ys, words in _words(tree, memory):
-        spread = words.astype(np.uint64)
-        edges = (spread ^ (spread << np.uint64(1))).astype("<u8").view(np.uint8).reshape(-1, 8)[:, :5]
-        owners, bits = np.divmod(np.flatnonzero(np.unpackbits(edges, bitorder="little").view(bool)), 40)
-        found = [xs[owners[::2]] + bits[::2], xs[owners[1::2]] + bits[1::2], ys[owners[::2]]]
-        starts, ends, ys = map(np.concatenate, zip(held, found, strict=True)) if held else found
-        gaps = (starts[1:] != ends[:-1]) | (ys[1:] != ys[:-1])
-        starts, ends, ys = starts[np.append(True, gaps)], ends[np.append(gaps, True)], ys[np.append(True, gaps)]
-        held = [starts[-1:], ends[-1:], ys[-1:]]  # The next batch may continue the last run.
+        found = _runs_within_words(xs, ys, words)
+        starts, ends, ys, states = map(np.concatenate, zip(held, found, strict=True)) if held else found
+        gaps = (starts[1:] != ends[:-1]) | (ys[1:] != ys[:-1]) | (states[1:] != states[:-1])
+        firsts = np.append(True, gaps)
+        starts, ends, ys, states = starts[firsts], ends[np.append(gaps, True)], ys[firsts], states[firsts]
+        held = [starts[-1:], ends[-1:], ys[-1:], states[-1:]]  # The next batch may continue the last run.
         if len(starts) > 1:
-            yield starts[:-1], ys[:-1], (ends - starts)[:-1]
+            yield starts[:-1], ys[:-1], (ends - starts)[:-1], states[:-1]
     if held:
-        yield held[0], held[2], held[1] - held[0]
+        yield held[0], held[2], held[1] - held[0], held[3]
+
+
+def _runs_within_words(xs: Integers, ys: Integers, words: Integers) -> list[Integers]:
+    """Their starts, ends, ys and states."""
+    any_state = np.bitwise_or.reduce(words, axis=1)
+    owners, firsts = _set_bits(any_state & np.bitwise_or.reduce(words ^ (words << 1), axis=1))
+    _, lasts = _set_bits(any_state & np.bitwise_or.reduce(words ^ (words >> 1), axis=1))
+    return [xs[owners] + firsts, xs[owners] + (lasts + 1), ys[owners], _states_at(words, owners, firsts)]
+
+
+def _set_bits(words: Integers) -> tuple[Places, Places]:
+    """For each, its word and its place in it."""
+    bits = np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little").view(bool))
+    return bits >> LEAF_LEVEL, bits & (LEAF_SIDE - 1)
+
+
+def _states_at(words: Integers, owners: Places, bits: Places) -> Integers:
+    if words.shape[1] == 1:
+        return np.ones(len(owners), np.int64)
+    return ((words[owners] >> bits[:, None]) & 1) @ (1 << np.arange(words.shape[1]))
 
 
 def cells(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers]]:
     for xs, ys, words in _words(tree, memory):
-        bits = np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little").view(bool))
-        yield xs[bits // LEAF_SIDE] + bits % LEAF_SIDE, ys[bits // LEAF_SIDE]
+        owners, bits = _set_bits(np.bitwise_or.reduce(words, axis=1))
+        yield xs[owners] + bits, ys[owners]
 
 
 def cell_pairs(tree: Quadtree, memory: int) -> Iterator[tuple[int, int]]:
@@ -66,16 +94,16 @@ def cell_pairs(tree: Quadtree, memory: int) -> Iterator[tuple[int, int]]:
 
 
 def _words(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers]]:
-    """Yield x, y and bits of every row of a leaf that is not empty."""
+    """Yield x, y and the bits in each plane of every row of a leaf that is not empty."""
     for xs, ys, ids in placed_leaves(tree, memory):
-        require_memory(len(ids) * LEAF_SIDE * 32, memory)
-        leaves = occupied(tree.leaves[ids])
-        owners, rows = np.nonzero(leaves)
+        require_memory(len(ids) * LEAF_SIDE * (28 + 4 * tree.planes), memory)
+        leaves = tree.leaves[ids]
+        owners, rows = np.nonzero(occupied(leaves))
         order = (_row_numbers(ys)[owners] * LEAF_SIDE + rows).argsort(stable=True)
         batch = _BATCH_WORDS * 8 // number_bytes(xs)
         for start in range(0, len(order), batch):
             owner, row = owners[order[start : start + batch]], rows[order[start : start + batch]]
-            yield xs[owner], ys[owner] + row, leaves[owner, row]
+            yield xs[owner], ys[owner] + row, leaves[owner, :, row]
 
 
 def _row_numbers(ys: Integers) -> Places:

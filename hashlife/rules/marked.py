@@ -1,0 +1,31 @@
+"""The History and Super forms of a two-state rule. Odd states are alive, and the rest is marks, except for walls."""
+
+from dataclasses import dataclass
+
+from hashlife.rules.life_like import LifeLike
+from hashlife.rules.transitions import Transitions
+
+WALL = 6
+"""It never changes, and kills its live neighbours."""
+FORMS = {"History": 7, "Super": 26}
+_COLOURS = {
+    1: (90, 235, 120),
+    2: (40, 60, 150),
+    3: (235, 255, 235),
+    4: (235, 70, 70),
+    5: (250, 225, 70),
+    6: (115, 115, 115),
+}
+
+
+@dataclass(frozen=True)
+class Marked(Transitions):
+    base: LifeLike
+    form: str
+    colours = _COLOURS
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "states", FORMS[self.form])
+
+    def __str__(self) -> str:
+        return ("Life" if str(self.base) == "B3/S23" else str(self.base)) + self.form

@@ -1,0 +1,29 @@
+"""What every family of rules has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
+
+Colour = tuple[int, int, int]
+
+
+class Transitions(ABC):
+    """How cells change, whatever the grid. Each family is a frozen dataclass, so equal rules share their memos."""
+
+    states: int
+    radius: int = 1
+    """How far a cell sees."""
+    colours: Mapping[int, Colour] = MappingProxyType({})
+    """Of the states for which the rule has any."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The canonical spelling, which is Golly's."""
+
+    @property
+    def fills_empty_space(self) -> bool:
+        return False
+
+    def at(self, generation: int) -> "Transitions":
+        """Those that hold from that generation on."""
+        return self

@@ -1,0 +1,128 @@
+"""Every family of rules against the naive stepper: on the plane and on grids, over threads and small caps."""
+
+import random
+
+import pytest
+
+import families
+import hashlife as hl
+import oracle
+from families import pattern_of, soup_of
+from hashlife.engine.engine import Engine
+from hashlife.engine.tuning import Tuning
+from hashlife.rules import table
+from hashlife.runtime.limits import Limits
+from strategies import soup, spelling
+
+EAGER = Tuning(work_alone=0, work_per_slice=200, share_of_stacks=1, least_shared_rows=100)
+cases = pytest.mark.parametrize(("family", "seed"), families.CASES)
+
+
+def stepped(engine, pattern, generations):
+    tree = engine.advance(pattern.tree, pattern.rule.at(pattern.generation), generations)
+    return hl.Pattern(tree, pattern.rule, pattern.generation + generations)
+
+
+@cases
+def test_on_the_plane(family, seed):
+    case = family(seed)
+    cells = soup_of(case, seed, 23, 19, (-40, 21))
+    start, age = pattern_of(case, cells), 0
+    for count in (1, 2, 5) if len(case.around) > 30 else (1, 2, 5, 13):
+        cells, age = oracle.run_states(cells, count, case.next_state, case.around), age + count
+        assert oracle.states_of(start.advance(age)) == cells
+    assert cells != oracle.states_of(start)
+
+
+@cases
+def test_on_planes_and_tori_by_board_and_by_tree(family, seed):
+    case, chance = family(seed), random.Random(seed)
+    for kind in "PT":
+        width, height, count = chance.randint(1, 36), chance.randint(1, 12), chance.randint(5, 20)
+        box = (-(width // 2), -(height // 2), width, height)
+        cells = soup_of(case, seed, width, height, box)
+        expected = oracle.run_states(cells, count, case.next_state, case.around, (box, kind == "T"))
+        for engine in (Engine(), Engine(tuning=Tuning(largest_board_bytes=0))):
+            assert (
+                oracle.states_of(stepped(engine, pattern_of(case, cells, f":{kind}{width},{height}"), count))
+                == expected
+            )
+
+
+@cases
+def test_threads_and_small_caps_change_nothing(family, seed):
+    """Single generations, which the other tests check, make up the long step."""
+    case = family(seed)
+    expected = start = pattern_of(case, soup_of(case, seed, 40, 40))
+    count = 16 if len(case.around) > 30 else 70
+    for _ in range(count):
+        expected = expected.advance(1)
+    for threads, cap in ((1, 800_000), (2, 1 << 20), (8, 1 << 26)):
+        assert stepped(Engine(Limits(cap, threads), EAGER), start, count) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "cap"),
+    [("345/2/4", 1 << 20), ("B2/S1History", 2 << 20), ("Hutton32", 300_000), ("R2,C3,M1,S4..12,B5..8,NM", 3 << 20)],
+)
+def test_collection_in_every_kind_of_leaf(rule, cap):
+    case = families.Case(rule, hl.Rule.parse(rule).states, None, None)
+    start, engine = pattern_of(case, soup_of(case, 0, 120, 120)), Engine(Limits(cap, 2), EAGER)
+    assert stepped(engine, start, 400) == start.advance(400)
+    assert engine.statistics.collections
+
+
+@pytest.mark.parametrize("rule", ["345/2/4:T500,400", "Hutton32:K200*,150", "R3,C0,M1,S14..29,B14..19,NC:P300,300"])
+def test_threads_share_a_board(rule):
+    case = families.Case(rule, hl.Rule.parse(rule).states, None, None)
+    start = pattern_of(case, soup_of(case, 0, 200, 150, (-100, -75)))
+    assert stepped(Engine(Limits(None, 4)), start, 600) == stepped(Engine(Limits(None, 1)), start, 600)
+
+
+@pytest.mark.parametrize("seed", range(0, 21, 4))
+def test_a_table_too_large_for_a_tree_is_matched_directly(monkeypatch, seed):
+    monkeypatch.setattr(table, "_MOST_STEPS", 0)
+    case = families.table(100 + seed)
+    cells = soup_of(case, seed, 20, 20)
+    start = pattern_of(case, cells)
+    assert oracle.states_of(start.advance(9)) == oracle.run_states(cells, 9, case.next_state, case.around)
+    assert start.rule.transitions.tree is None
+
+
+@pytest.mark.parametrize(
+    "rule", [({0, 1, 7}, {0, 1}), ({0, 3}, {2, 3}), ({0, 1, 2, 3, 4, 7, 8}, {0, 1, 2, 3, 4, 6, 7, 8})]
+)
+def test_birth_on_zero_shows_what_differs_from_empty_space(rule):
+    """On a torus that the pattern does not get round, the naive stepper can hold the true cells."""
+    birth, survival = rule
+    everything = {(x, y) for x in range(-25, 35) for y in range(-25, 35)}
+    start = hl.Pattern.from_cells(soup(5, 10, 10), spelling(*rule))
+    true, later = dict.fromkeys(everything - set(start.cells()) if 8 in survival else start.cells(), 1), start
+    for count in (1, 2, 17, 3):
+        true = oracle.run_states(
+            true,
+            count,
+            lambda state, others: int(sum(others) in (survival if state else birth)),
+            grid=((-25, -25, 60, 60), True),
+        )
+        later = hl.parse(later.advance(count).to_text())
+        assert set(later.cells()) == (everything - set(true) if (-25, -25) in true else set(true))
+        assert start.advance(later.generation) == later
+
+
+def test_a_rule_that_fills_empty_space_runs_on_a_bounded_grid():
+    blinking = "@RULE Random\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n000001\n111112\n222220"
+    case = families.Case(blinking, 3, None, None)
+    assert pattern_of(case, {}, ":T9,7").advance(10**30 + 1).states == {2: 63}
+    with pytest.raises(hl.RuleError, match="bounded grid"):
+        pattern_of(case, {})
+
+
+@pytest.mark.parametrize(("radius", "shape"), [(17, "C"), (130, "M")])
+def test_long_ranges_agree_with_bgolly(bgolly, tmp_path, radius, shape):
+    cells = 4 * radius * radius
+    rule = f"R{radius},C0,M1,S{cells // 4}..{cells // 2},B{cells // 4}..{cells // 3},N{shape}"
+    start = hl.Pattern.from_cells(soup(1, 3 * radius, 3 * radius), rule)
+    start.save(tmp_path / "in.rle")
+    ours, theirs = start.advance(3), hl.load(bgolly(tmp_path / "in.rle", 3, ".rle", "Larger than Life"))
+    assert (ours.population > 50, ours.to_array().tolist()) == (True, theirs.to_array().tolist())
