@@ -176,17 +176,15 @@ def table(seed):
 
 
 def tree(seed):
-    """In the odd ones only a count matters, so they become circuits."""
     chance, around = (
         random.Random(seed),
-        [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1)][4 * (seed % 4 > 1) :],
+        [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1)][4 * (seed % 2) :],
     )
-    states, width, nodes = chance.choice([2, 3, 5, 8] if seed % 2 else [2, 7, 256]), 9, []
-    counted = [0, 1, *(chance.randrange(2) for _ in range(states - 2))]
+    states, width, nodes = chance.choice([2, 3, 7, 256]), 9, []
     for level in range(len(around) + 1):
         for k in range(1 if level == len(around) else width):
             row = [chance.randrange(width if level else states) for _ in range(states)]
-            row = [min(k + step, width - 1) for step in counted] if level and seed % 2 else [row[0] * (k > 0), *row[1:]]
+            row[0] *= k > 0  # Empty space stays empty.
             nodes.append([entry + width * (level - 1) for entry in row] if level else row)
 
     def next_state(state, others):
@@ -219,7 +217,7 @@ CASES = [
         (marked, 4),
         (larger_than_life, 10),
         (table, len(SYMMETRIES)),
-        (tree, 8),
+        (tree, 4),
     ]
     for seed in range(count)
 ]

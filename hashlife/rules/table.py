@@ -87,23 +87,6 @@ class Table(Transitions):
             return bool(found)
         return bool(next(result for allowed, result in self.lines if all(states & 1 for states in allowed)))
 
-    @lazy
-    def by_count(self) -> tuple[list[bool], Tree] | None:
-        """If all that matters is how many neighbours are in some states: which those are, and each count's results."""
-        if not (tree := self.tree):
-            return None
-        counted, by_count = [child != tree[-1][0] for child in tree[-1]], [len(tree) - 1]
-        for _ in self.cells[1:]:
-            later: dict[int, int] = {}
-            for count, node in enumerate(by_count):
-                if any(
-                    later.setdefault(count + counts, child) != child
-                    for counts, child in zip(counted, tree[node], strict=True)
-                ):
-                    return None
-            by_count = [later[count] for count in sorted(later)]
-        return counted, [tree[node] for node in by_count]
-
 
 def _tree_of(table: Table) -> Tree | None:
     """A node stands for the lines that still match. Those after one that matches whatever follows are dropped."""

@@ -9,8 +9,6 @@ from hashlife.rules.life_like import BirthOnZero
 from hashlife.rules.table import Table
 from hashlife.rules.transitions import Transitions
 
-_MOST_STATES_IN_GATES = 16
-
 
 @lru_cache(maxsize=32)
 def stepper_for(transitions: Transitions) -> BlockStepper:
@@ -21,9 +19,7 @@ def stepper_for(transitions: Transitions) -> BlockStepper:
             from hashlife.engine.steppers.sums import SumStepper
 
             return SumStepper(transitions)
-        case Table() if (
-            transitions.states > _MOST_STATES_IN_GATES or not transitions.by_count or transitions.fills_empty_space
-        ):
+        case Table():
             from hashlife.engine.steppers.lookups import LookupStepper
 
             return LookupStepper(transitions)

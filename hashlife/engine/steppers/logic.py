@@ -8,7 +8,6 @@ from hashlife.jit.circuit import Circuit, TruthTable, Value, truth_table
 from hashlife.rules.generations import Generations
 from hashlife.rules.life_like import Counts, LifeLike
 from hashlife.rules.marked import WALL, Marked
-from hashlife.rules.table import MOORE, Table
 from hashlife.rules.transitions import Transitions
 
 Lines = Sequence[Value]
@@ -40,23 +39,11 @@ def next_planes(circuit: Circuit, rule: Transitions, planes: Sequence[Lines]) ->
                 [lives],
                 lambda state, lives: lives if state == 0 or (state == 1 and lives) else (state + 1) % rule.states,
             )
-        case Marked():
-            lives = next_cells(circuit, rule.base, planes[0], are_rows=True)
-            beside = cache(lambda *states: _any_neighbour(circuit, rule.base, where(states.__contains__)))
-            usual = _by_state(circuit, rule, own, [lives, beside(WALL)], _marked_state)
-            return usual if rule.form == "History" else _super_planes(circuit, rule, own, lives, beside, usual)
-    assert isinstance(rule, Table) and rule.by_count  # noqa: PT018
-    is_counted, results = rule.by_count
-    above, row, below = lines = where(is_counted.__getitem__)
-    is_moore = rule.cells == MOORE
-    inputs = _count(circuit, lines) if is_moore else [above, below, *_sideways(circuit, row)[::2]]
-    weights = (1, 2, 2, 4) if is_moore else (1, 1, 1, 1)
-
-    def result(state: int, *bits: int) -> int:
-        count = sum(weight * bit for weight, bit in zip(weights, bits, strict=True))
-        return results[min(count, len(results) - 1)][state]
-
-    return _by_state(circuit, rule, own, inputs, result)
+    assert isinstance(rule, Marked)
+    lives = next_cells(circuit, rule.base, planes[0], are_rows=True)
+    beside = cache(lambda *states: _any_neighbour(circuit, rule.base, where(states.__contains__)))
+    usual = _by_state(circuit, rule, own, [lives, beside(WALL)], _marked_state)
+    return usual if rule.form == "History" else _super_planes(circuit, rule, own, lives, beside, usual)
 
 
 def next_cells(circuit: Circuit, rule: LifeLike, lines: Lines, are_rows: bool) -> Value:

@@ -17,14 +17,12 @@ from llvmlite import ir
 from hashlife.engine.steppers.logic import next_planes
 from hashlife.jit import machine
 from hashlife.jit.circuit import I64, Circuit, Value, new_function, splat
-from hashlife.rules.table import Table
 from hashlife.rules.transitions import Transitions
 from hashlife_rle.tree.states import planes_for
 
 
 def compile_rows(rule: Transitions, plane_stride: int) -> machine.Code:
-    key = (rule.cells, rule.by_count) if isinstance(rule, Table) else str(rule)
-    return machine.load(__name__, f"{key} {plane_stride}", lambda: _emit(rule, plane_stride))
+    return machine.load(__name__, f"{rule} {plane_stride}", lambda: _emit(rule, plane_stride))
 
 
 def _emit(rule: Transitions, plane_stride: int) -> str:
