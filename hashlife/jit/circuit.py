@@ -1,4 +1,4 @@
-"""Boolean functions of vectors as LLVM code, for what is emitted without numba.
+"""Loops, and boolean functions of vectors, as LLVM code: for what is emitted without numba.
 
 It is written for generic vectors; LLVM maps it onto AVX-512, AVX2, SSE or NEON.
 """
@@ -46,6 +46,18 @@ def new_function(argument_count: int) -> tuple[Any, Sequence[Value]]:
     return ir.IRBuilder(function.append_basic_block()), function.args
 
 
+def new_kernel(argument_count: int) -> tuple[Any, Sequence[Value]]:
+    """Likewise, for one that is called as a `Kernel` is. It must return a 32-bit 0."""
+    function = ir.Function(ir.Module(), ir.FunctionType(I32, [I64]), machine.ENTRY_NAME)
+    builder = ir.IRBuilder(function.append_basic_block())
+    return builder, [load(builder, I64, function.args[0], I64(1 + k)) for k in range(argument_count)]
+
+
+def load(builder: Any, kind: Any, array: Value, place: Value) -> Value:
+    """An unsigned integer of that type from the array at an address, as 64 bits."""
+    return builder.zext(builder.load(builder.gep(builder.inttoptr(array, kind.as_pointer()), [place])), I64)
+
+
 def repeat(builder: Any, times: Value, state: Sequence[Value], body: Callable[..., Sequence[Value]]) -> list[Value]:
     """Emit a loop in which `body` turns the state into the next one. Return the last state."""
     before, test, inside, after = (builder.block, *(builder.append_basic_block() for _ in range(3)))
@@ -56,7 +68,7 @@ def repeat(builder: Any, times: Value, state: Sequence[Value], body: Callable[..
     builder.position_at_end(inside)
     for value, first, later in zip(carried, [times, *state], [builder.sub(left, I64(1)), *body(*current)], strict=True):
         value.add_incoming(first, before)
-        value.add_incoming(later, inside)
+        value.add_incoming(later, builder.block)
     builder.branch(test)
     builder.position_at_end(after)
     return current

@@ -45,10 +45,10 @@ _LOOP_CHANGES = {
 
 def _langtons_loops() -> Cases:
     lines = [
-        ((north, west, east, south, 1 << state), result)
+        ((1 << state, *image), result)
         for (state, result), changes in _LOOP_CHANGES.items()
         for around in changes.split()
-        for north, east, south, west in images([1 << int(digit) for digit in around], "rotate4")
+        for image in images([1 << int(digit) for digit in around], "rotate4")
     ]
     return Cases(VON_NEUMANN, lines)
 
@@ -58,7 +58,7 @@ def _wireworld() -> Cases:
     head, others, anything = 0b0010, 0b1101, (0b1111,) * 8
     sparks = (around for heads in (1, 2) for around in images([head] * heads + [others] * (8 - heads), "permute"))
     return Cases(
-        MOORE, [((*anything, head), 2), ((*anything, 0b0100), 3), *(((*around, 0b1000), 1) for around in sparks)]
+        MOORE, [((head, *anything), 2), ((0b0100, *anything), 3), *(((0b1000, *around), 1) for around in sparks)]
     )
 
 

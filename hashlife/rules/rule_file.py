@@ -13,13 +13,13 @@ Numbered = list[tuple[int, str]]
 
 MOST_LINES = 300_000
 """In a table, once its symmetries and bound variables are spelled out."""
-_RINGS = {
-    "moore": ("n", "ne", "e", "se", "s", "sw", "w", "nw"),
-    "vonneumann": ("n", "e", "s", "w"),
-    "hexagonal": ("n", "e", "se", "s", "w", "nw"),
-    "onedimensional": ("w", "e"),
+_NEIGHBOURHOODS = {
+    "moore": MOORE,
+    "vonneumann": VON_NEUMANN,
+    "hexagonal": tuple((x, y) for x, y in MOORE if x * y >= 0),
+    "onedimensional": ((0, 0), (-1, 0), (1, 0)),
 }
-"""The neighbours in the order of a table's line, which begins with the centre."""
+_TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
 _SYMMETRIES = {
     "moore": ("rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal"),
     "vonneumann": ("rotate4", "rotate4reflect", "reflect_horizontal"),
@@ -78,10 +78,8 @@ def _take_settings(body: Numbered, *names: str) -> tuple[list[tuple[str, int]], 
 
 def _read_tree(body: Numbered) -> tuple[int, Cases]:
     (states_at, neighbours, count_at), body = _take_settings(body, "num_states", "num_neighbors", "num_nodes")
-    states, cells = (
-        _number(states_at[0], "num_states", 2, 256, states_at[1]),
-        {"4": VON_NEUMANN, "8": MOORE}.get(neighbours[0]),
-    )
+    states = _number(states_at[0], "num_states", 2, 256, states_at[1])
+    cells = {"4": _TREE_ORDER[4:], "8": _TREE_ORDER}.get(neighbours[0])
     if not cells:
         raise _error(neighbours[1], "num_neighbors must be 4 or 8")
     if len(body) != _number(count_at[0], "num_nodes", 1, 10**8, count_at[1]):
@@ -107,13 +105,11 @@ def _read_tree(body: Numbered) -> tuple[int, Cases]:
 
 def _read_table(body: Numbered) -> tuple[int, Cases]:
     (states_at, shape, symmetry), body = _take_settings(body, "n_states", "neighborhood", "symmetries")
-    states, ring = _number(states_at[0], "n_states", 2, 256, states_at[1]), _RINGS.get(shape[0].lower())
-    if not ring:
+    states, cells = _number(states_at[0], "n_states", 2, 256, states_at[1]), _NEIGHBOURHOODS.get(shape[0].lower())
+    if not cells:
         raise _error(shape[1], "the neighborhood must be Moore, vonNeumann, hexagonal or oneDimensional")
     if symmetry[0] not in (known := ("none", "permute", *_SYMMETRIES[shape[0].lower()])):
         raise _error(symmetry[1], f"the symmetries of {shape[0]} are {', '.join(known)}")
-    cells = VON_NEUMANN if set(ring) <= set(VON_NEUMANN) else MOORE
-    places = [("centre", *ring, cell).index(cell) for cell in cells]  # A cell that is no neighbour may be anything.
     variables: dict[str, list[int]] = {}
     lines: dict[tuple[int, ...], int] = {}
     spelled = 0
@@ -123,12 +119,11 @@ def _read_table(body: Numbered) -> tuple[int, Cases]:
             variables[variable[1]] = list(dict.fromkeys(state for values in members for state in values))
             continue
         words = list(content) if content.isdigit() and states <= 10 else re.findall(r"[^\s,]+", content)
-        if len(words) != len(ring) + 2:
-            raise _error(number, f"a transition must have {len(ring) + 2} entries, not {len(words)}")
+        if len(words) != len(cells) + 1:
+            raise _error(number, f"a transition must have {len(cells) + 1} entries, not {len(words)}")
         for (centre, *around), result in _bindings(words, variables, states, number):
             for image in images(around, symmetry[0]):
-                allowed = (centre, *image, (1 << states) - 1)
-                lines.setdefault(tuple([allowed[place] for place in places]), result)
+                lines.setdefault((centre, *image), result)
                 if (spelled := spelled + 1) > MOST_LINES:
                     raise LimitError(f"line {number}: spelled out, the table passes the limit of {MOST_LINES:,} lines")
     return states, Cases(cells, list(lines.items()))

@@ -16,9 +16,12 @@ Line = tuple[tuple[int, ...], int]
 Tree = list[tuple[int, ...]]
 """A node has, for each state of its cell, the node for the next cell or at last the result. The root is last."""
 
-MOORE = ("nw", "ne", "sw", "se", "n", "w", "e", "s", "centre")
-VON_NEUMANN = MOORE[4:]
-"""The order of the cells in lines and trees."""
+Cells = tuple[tuple[int, int], ...]
+"""The x and y of a neighbourhood's cells, in the order of lines or of a tree."""
+
+MOORE = ((0, 0), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
+VON_NEUMANN = (MOORE[0], *MOORE[1::2])
+"""For lines: the centre, which keeps their tree small, and then clockwise from the north."""
 
 _MOST_STEPS = 1_500_000
 """In turning lines into a tree: about a second."""
@@ -26,7 +29,7 @@ _MOST_STEPS = 1_500_000
 
 @dataclass(frozen=True)
 class Cases:
-    cells: tuple[str, ...]
+    cells: Cells
     lines: Sequence[Line] = ()
     """A cell that matches none keeps its state."""
     tree: Tree | None = None
@@ -53,14 +56,14 @@ class Table(Transitions):
         return self.cases()
 
     @property
-    def cells(self) -> tuple[str, ...]:
+    def cells(self) -> Cells:
         return self._cases.cells
 
     @lazy
     def lines(self) -> list[Line]:
         """With a last line for each state, so that there always is a match."""
         anything = ((1 << self.states) - 1,) * (len(self.cells) - 1)
-        return [*self._cases.lines, *(((*anything, 1 << state), state) for state in range(self.states))]
+        return [*self._cases.lines, *(((1 << state, *anything), state) for state in range(self.states))]
 
     @lazy
     def matches(self) -> NDArray[np.uint8]:

@@ -164,7 +164,7 @@ def _cases(outcomes: "partial[Outcomes]", states: int) -> Cases:
         return sum(1 << state for state in alternative[side]) if side in alternative else (1 << states) - 1
 
     lines = [
-        ((*(allowed(alternative, side) for side in (NORTH, WEST, EAST, SOUTH)), 1 << state), result)
+        ((1 << state, *(allowed(alternative, side) for side in (NORTH, EAST, SOUTH, WEST))), result)
         for state in range(states)
         for condition, result in outcomes(state)
         for alternative in condition

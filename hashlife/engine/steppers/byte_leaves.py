@@ -5,9 +5,6 @@ from numpy.typing import NDArray
 
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.copy import StoredTree
-from hashlife.engine.store.layout import quarters_of
-from hashlife.jit import helper
-from hashlife.jit.intrinsics import Struct, slots_at
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Quadtree, from_layers
 from hashlife_rle.tree.states import States, pack, planes_for, unpack
@@ -47,17 +44,3 @@ def _resized(squares: States, layers: list[Ids], side: int, memory: int) -> tupl
         quarters = np.arange(len(squares), dtype=np.int32)
         layers = [(quarters * squares.any(axis=(1, 2))).reshape(-1, 4), *layers]
     return squares, layers
-
-
-@helper
-def lay_out(leaves: int, side: int, key: Struct, block: int) -> None:
-    """A block's cells in reading order."""
-    words = side >> 2
-    for quarter, leaf in enumerate(quarters_of(key)):
-        source, target = (
-            slots_at(leaves + leaf * side * side),
-            slots_at(block + (quarter & 1) * side + (quarter & 2) * side * side),
-        )
-        for row in range(side):
-            for word in range(words):
-                target[2 * words * row + word] = source[words * row + word]

@@ -1,50 +1,47 @@
 """Tables, cell by cell. A look-up costs far more than a gate, so leaves are small and Hashlife does the rest.
 
-A cell's next state is found by walking the table's tree. A table too large for one is matched directly.
+A cell's next state is found by walking the table's tree. A table too large for one is matched directly. The code
+depends only on the neighbourhood. It goes straight to LLVM, so that a first table does not wait for numba.
 """
 
-import numpy as np
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import product
 
-from hashlife.engine.steppers.byte_leaves import ByteStepper, lay_out
-from hashlife.engine.store.layout import key_at, quarters_of
-from hashlife.jit import Kernel, helper, subroutine, view_as
-from hashlife.jit.intrinsics import Struct, bytes_at, lowest_bit, prefetch, slots_at, struct_type, words_at
-from hashlife.rules.table import Table
+import numpy as np
+from llvmlite import ir
+from numpy.typing import NDArray
+
+from hashlife.engine.steppers.byte_leaves import ByteStepper
+from hashlife.engine.store.layout import KEY_BYTES
+from hashlife.jit import machine
+from hashlife.jit.circuit import I32, I64, Value, load, new_kernel, repeat
+from hashlife.rules.table import Cells, Table, Tree
 
 _SIDE = 4
-_WIDTH = 2 * _SIDE
-_BLOCK_BYTES = _WIDTH * _WIDTH
-_GROUP = 64
-"""Blocks that take each generation in turn, so that none waits for its own cells to be stored."""
-_OFFSETS = tuple(
-    dy * _WIDTH + dx for dx, dy in ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
-)
-"""Of the cells, in a table's order. Von Neumann's neighbourhood is the last five."""
-_TABLES = struct_type("cells", "nodes", "root", "matches", "words", "states", "results")
-_tables_at = view_as(_TABLES)
+_BYTE = ir.IntType(8)
+
+NextStates = Callable[[list[list[Value]]], list[Value]]
+"""It is given the neighbourhoods of some cells."""
 
 
 class LookupStepper(ByteStepper):
-    generations, scratch_bytes = _SIDE // 2, 2 * _GROUP * _BLOCK_BYTES
+    generations, scratch_bytes = _SIDE // 2, 0
 
     def __init__(self, table: Table) -> None:
         super().__init__(table.states, _SIDE)
-        self._tables = tables = np.zeros(1, _TABLES)
-        tables["cells"], tables["states"] = len(table.cells), table.states
-        if table.tree:
-            self._arrays = [_as_offsets(table.tree, len(table.cells))]
-            tables["nodes"], tables["root"] = self._arrays[0].ctypes.data, (len(table.tree) - 1) * table.states
+        if tree := table.tree:
+            self._arrays = [_as_places(tree, len(table.cells))]
+            sizes = [(len(tree) - 1) * table.states]
         else:
-            self._arrays = [
-                np.ascontiguousarray(table.matches),
-                np.array([result for _, result in table.lines], np.uint8),
-            ]
-            tables["matches"], tables["results"] = (array.ctypes.data for array in self._arrays)
-            tables["words"] = table.matches.shape[2] // 8
-        self.address, self.tables = _step_blocks.address(), tables.ctypes.data
+            self._arrays = [np.ascontiguousarray(table.matches), np.array([line[1] for line in table.lines], np.uint8)]
+            sizes = list(self._arrays[0].strides[:2])
+        self._tables = np.array([*(array.ctypes.data for array in self._arrays), *sizes], np.int64)
+        self._code = machine.load(__name__, f"{table.cells} {bool(tree)}", partial(_emit, table.cells, bool(tree)))
+        self.address, self.tables = self._code.address, self._tables.ctypes.data
 
 
-def _as_offsets(tree: list[tuple[int, ...]], levels: int) -> np.ndarray:
+def _as_places(tree: Tree, levels: int) -> NDArray[np.int32]:
     """Entries above the lowest level become places in the flat array."""
     nodes, layer = np.array(tree, np.int32), np.array([len(tree) - 1])
     for _ in range(levels - 1):
@@ -54,60 +51,72 @@ def _as_offsets(tree: list[tuple[int, ...]], levels: int) -> np.ndarray:
     return nodes
 
 
-@Kernel
-def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int) -> None:
-    rule = _tables_at(tables)
-    for j in range(count):
-        for leaf in quarters_of(key_at(keys, j)):
-            prefetch(leaves + leaf * _SIDE * _SIDE)
-    for first in range(0, count, _GROUP):
-        together, source, target = min(_GROUP, count - first), scratch, scratch + _GROUP * _BLOCK_BYTES
-        for j in range(together):
-            lay_out(leaves, _SIDE, key_at(keys, first + j), source + j * _BLOCK_BYTES)
-        for margin in range(generations - 1, -1, -1):
-            _step(rule, source, target, together, margin)
-            source, target = target, source
-        for j in range(together):
-            for row in range(_SIDE):
-                corner = source + j * _BLOCK_BYTES + (_SIDE // 2 + row) * _WIDTH + _SIDE // 2
-                slots_at(centres)[(first + j) * _SIDE + row] = slots_at(corner)[0]
+def _emit(cells: Cells, has_tree: bool) -> str:
+    builder, (tables, leaves, keys, count, generations, _, centres) = new_kernel(7)
+    fields = [load(builder, I64, tables, I64(k)) for k in range(2 if has_tree else 4)]
+    next_states = partial(_walk_tree if has_tree else _match_lines, builder, *fields)
+
+    def step_block(times: int, key: Value, centre: Value) -> list[Value]:
+        starts = [builder.add(leaves, builder.mul(load(builder, I32, key, I64(k)), I64(_SIDE**2))) for k in range(4)]
+        states = {
+            (x, y): load(builder, _BYTE, starts[2 * (y // _SIDE) + x // _SIDE], I64(y % _SIDE * _SIDE + x % _SIDE))
+            for y, x in product(_span(times), repeat=2)
+        }
+        for margin in reversed(range(times)):
+            states = _next_square(next_states, cells, states, _span(margin))
+        for place, state in enumerate(states.values()):
+            target = builder.inttoptr(builder.add(centre, I64(place)), _BYTE.as_pointer())
+            builder.store(builder.trunc(state, _BYTE), target)
+        return [builder.add(key, I64(KEY_BYTES)), builder.add(centre, I64(_SIDE**2))]
+
+    for times in range(LookupStepper.generations + 1):
+        with builder.if_then(builder.icmp_signed("==", generations, I64(times))):
+            repeat(builder, count, [keys, centres], partial(step_block, times))
+    builder.ret(I32(0))
+    return str(builder.module)
 
 
-@subroutine
-def _step(rule: Struct, source: int, target: int, count: int, margin: int) -> None:
-    """Each block's centre, and a margin round it."""
-    nodes, root, is_moore = slots_at(rule.nodes), rule.root, rule.cells == len(_OFFSETS)
-    first, stop = _SIDE // 2 - margin, _SIDE // 2 + _SIDE + margin
-    for block in range(0, count * _BLOCK_BYTES, _BLOCK_BYTES):
-        for row in range(block + first * _WIDTH, block + stop * _WIDTH, _WIDTH):
-            cells, results = bytes_at(source + row), bytes_at(target + row)
-            if not rule.nodes:
-                for x in range(first, stop):
-                    results[x] = _match(rule, source + row + x)
-            elif is_moore:
-                for x in range(first, stop):
-                    results[x] = _walk(nodes, root, cells, x, 0)
-            else:
-                for x in range(first, stop):
-                    results[x] = _walk(nodes, root, cells, x, 4)
+def _span(margin: int) -> range:
+    return range(_SIDE // 2 - margin, _SIDE // 2 + _SIDE + margin)
 
 
-@helper
-def _walk(nodes: Struct, found: int, cells: Struct, x: int, first: int) -> int:
-    for k in range(first, len(_OFFSETS)):
-        found = nodes[found + cells[x + _OFFSETS[k]]]
+def _next_square(
+    next_states: NextStates, cells: Cells, states: dict[tuple[int, int], Value], span: range
+) -> dict[tuple[int, int], Value]:
+    rows = {y: next_states([[states[x + dx, y + dy] for dx, dy in cells] for x in span]) for y in span}
+    return {(x, y): state for y in span for x, state in zip(span, rows[y], strict=True)}
+
+
+def _walk_tree(builder: ir.IRBuilder, nodes: Value, root: Value, neighbourhoods: list[list[Value]]) -> list[Value]:
+    """The cells take turns, so that none waits for its last look-up."""
+    found = [root] * len(neighbourhoods)
+    for states in zip(*neighbourhoods, strict=True):
+        found = [load(builder, I32, nodes, builder.add(node, state)) for node, state in zip(found, states, strict=True)]
     return found
 
 
-@subroutine
-def _match(rule: Struct, cell: int) -> int:
-    """The last lines match anything."""
-    word = 0
-    while True:
-        lines = -1
-        for k in range(rule.cells):
-            state = bytes_at(cell)[_OFFSETS[len(_OFFSETS) - rule.cells + k]]
-            lines &= words_at(rule.matches)[(k * rule.states + state) * rule.words + word]
-        if lines:
-            return int(bytes_at(rule.results)[64 * word + lowest_bit(lines)])
-        word += 1
+def _match_lines(
+    builder: ir.IRBuilder,
+    matches: Value,
+    results: Value,
+    per_cell: Value,
+    per_state: Value,
+    neighbourhoods: list[list[Value]],
+) -> list[Value]:
+    """The last lines match anything, so each search ends."""
+    found = []
+    for states in neighbourhoods:
+        starts = [builder.add(matches, builder.mul(per_cell, I64(k))) for k in range(len(states))]
+        rows = [builder.add(start, builder.mul(per_state, state)) for start, state in zip(starts, states, strict=True)]
+        before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(loop)
+        builder.position_at_end(loop)
+        word = builder.phi(I64)
+        lines = reduce(builder.and_, (load(builder, I64, row, word) for row in rows))
+        word.add_incoming(I64(0), before)
+        word.add_incoming(builder.add(word, I64(1)), loop)
+        builder.cbranch(builder.icmp_unsigned("==", lines, I64(0)), loop, after)
+        builder.position_at_end(after)
+        first = builder.add(builder.mul(word, I64(64)), builder.cttz(lines, ir.IntType(1)(1)))
+        found.append(load(builder, _BYTE, results, first))
+    return found

@@ -6,8 +6,8 @@ lands only in cells that cannot reach the centre.
 
 import numpy as np
 
-from hashlife.engine.steppers.byte_leaves import ByteStepper, lay_out
-from hashlife.engine.store.layout import key_at
+from hashlife.engine.steppers.byte_leaves import ByteStepper
+from hashlife.engine.store.layout import key_at, quarters_of
 from hashlife.jit import Kernel, helper, view_as
 from hashlife.jit.intrinsics import Struct, bytes_at, struct_type, words_at
 from hashlife.rules.larger_than_life import LargerThanLife
@@ -41,7 +41,7 @@ def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: i
     rule = _tables_at(tables)
     side, size = rule.side, (2 * rule.side + 2) * 2 * rule.side
     for j in range(count):
-        lay_out(leaves, side, key_at(keys, j), scratch)
+        _lay_out(leaves, side, key_at(keys, j), scratch)
         for left in range(generations - 1, -1, -1):
             first = side // 2 - left * rule.radius
             if rule.count_bytes == 1:
@@ -60,15 +60,29 @@ def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: i
 
 
 @helper
+def _lay_out(leaves: int, side: int, key: Struct, block: int) -> None:
+    """A block's cells in reading order."""
+    words = side >> 3
+    for quarter, leaf in enumerate(quarters_of(key)):
+        source, target = (
+            words_at(leaves + leaf * side * side),
+            words_at(block + (quarter & 1) * side + (quarter & 2) * side * side),
+        )
+        for row in range(side):
+            for word in range(words):
+                target[2 * words * row + word] = source[words * row + word]
+
+
+@helper
 def _step(rule: Struct, block: int, sums: Struct, size: int, first: int, stop: int) -> None:
     """Step those rows in place. `sums` holds four arrays of that size, which may wrap: only differences count."""
     width, radius, cells = 2 * rule.side, rule.radius, bytes_at(block)
     # The first array has, one row further down, the live cells of each column so far.
     for x in range((first - radius) * width, (first - radius + 1) * width):
         sums[x] = 0
-    for row in range((first - radius) * width, (stop + radius) * width, width):
-        for x in range(row, row + width):
-            sums[x + width] = sums[x] + (cells[x] == 1)
+    for piece in range((first - radius) * width, (stop + radius) * width, 2 * _LEAST_SIDE):
+        for x in range(2 * _LEAST_SIDE):  # With an unknown length, LLVM would give up on vectors for narrow rows.
+            sums[piece + width + x] = sums[piece + x] + (cells[piece + x] == 1)
     start, end = first * width + radius, stop * width - radius
     if rule.is_square:
         _sum_squares(sums, size, start - radius, end + radius, radius, width)
