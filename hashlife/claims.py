@@ -25,13 +25,16 @@ def false_claims(entry: Entry) -> Iterator[str]:
         "lifespan": lambda _: settled().lifespan,
         "final_population": lambda _: settled().final_population,
         "orphan": lambda _: predecessor(pattern, box=pattern.bounds).verdict == "garden-of-eden",
-        "states_at": lambda claim: [
-            claim[0],
-            *(pattern.advance(claim[0]).states.get(k, 0) for k in range(1, len(claim))),
-        ],
+        "states_at": lambda claim: _states_at(pattern, claim["generation"]),
         "population_at": lambda claim: [claim[0], pattern.advance(claim[0]).population],
     }
     claims = dict(entry.claims) | ({"kind": entry.kind} if entry.kind in _KINDS_TO_CLASSIFY else {})
     for key, claimed in claims.items():
         if (found := checks[key](claimed)) != claimed:
             yield f"{key} is {found}, not {claimed}"
+
+
+def _states_at(pattern: Pattern, generation: int) -> dict[str, int]:
+    return {"generation": generation} | {
+        str(state): count for state, count in pattern.advance(generation).states.items()
+    }

@@ -104,10 +104,8 @@ def _spell(key: str, value: Any) -> list[str]:
         return [f"{value.width:,} x {value.height:,} at ({value.x}, {value.y})"]
     if isinstance(value, int) and not isinstance(value, bool) and key != "year":
         return [f"{value:,}"]
-    if key == "states":
-        return [f"{state:>3}: {count:,}" for state, count in value.items()]
-    if key == "states_at":
-        return [f"generation {value[0]:,} has {', '.join(map(str, value[1:]))}"]
+    if key in ("states", "states_at"):
+        return [f"{state}: {count:,}" for state, count in value.items()]
     if key == "population_at":
         return [f"generation {value[0]:,} is {value[1]:,}"]
     if key in ("displacement", "position"):

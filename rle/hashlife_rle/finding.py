@@ -23,7 +23,7 @@ _BODIES: dict[Reader, re.Pattern[str]] = {
     plaintext.read: re.compile(rf"[.\u2026{LIVE_LETTERS}]+"),
     apgcode.read: apgcode.ANY_CODE,
     life106.read: re.compile(life106.CELL),
-    rle.read: re.compile(r"(?=.*[$!]|[0-9bo\s]*[bo])[0-9bo$\s.A-Xx-z]*+(?:!.*)?"),
+    rle.read: re.compile(r"(?=.*[$!]|[0-9bo\s]*[bo])(?:[0-9bo$\s.A-Xx-z]++|[p-w][A-X])*+(?:!.*)?"),
 }
 _DBLIFE = re.compile(f"{plaintext.CURSOR_MOVE}|{plaintext.COUNTED_ROW}")
 _OPENING = re.compile(r"^[ \t>]*(?:(?:\[(?:code|quote)(?:[= ][^\]\n]*)?\][ \t]*)+|```\w*[ \t]*$|`+)", re.I | re.M)

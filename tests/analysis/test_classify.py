@@ -48,7 +48,10 @@ def test_an_explosion_ends_when_its_work_is_spent():
 
 
 def test_the_period_of_many_oscillators_is_their_least_common_multiple():
-    periods = {entry.claims["period"]: entry.name for entry in hashlife_catalog.entries() if entry.kind == "oscillator"}
+    oscillators = (
+        entry for entry in hashlife_catalog.entries() if (entry.kind, entry.rule) == ("oscillator", "B3/S23")
+    )
+    periods = {entry.claims["period"]: entry.name for entry in oscillators}
     field = hl.Pattern()
     for place, period in enumerate([2, 3, 5, 8, 15]):
         field |= hl.load(periods[period]).shift(100 * place, 0)

@@ -15,7 +15,9 @@ def test_every_name_finds_its_entry(entry):
 
 
 @pytest.mark.parametrize(
-    "entry", [e for e in ENTRIES if e.kind in ("still life", "oscillator", "spaceship")], ids=lambda e: e.name
+    "entry",
+    [e for e in ENTRIES if e.kind in ("still life", "oscillator", "spaceship") and e.rule == "B3/S23"],
+    ids=lambda e: e.name,
 )
 def test_periods_and_speeds_hold_under_the_naive_stepper(entry):
     start = cells = set(hl.load(entry.name).cells())

@@ -38,12 +38,13 @@ def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
     assert not list(tmp_path.glob("*.progress"))
 
 
-def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path):
-    acorn, said = hl.load("acorn"), []
+@pytest.mark.parametrize("name", ["acorn", "langtons-loop", "p168-knightship"])
+def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, name):
+    start, said = hl.load(name), []
 
     def resume(generations, watch=None):
         job = ResumableRun(
-            acorn, generations, tmp_path / "out.rle", said.append, Engine(tuning=Tuning(work_per_slice=50)), 1e-9
+            start, generations, tmp_path / "out.rle", said.append, Engine(tuning=Tuning(work_per_slice=50)), 1e-9
         )
         result = job.run(watch)
         job.finish()
@@ -56,7 +57,7 @@ def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         resume(1000, interrupt)
     (kept,) = tmp_path.iterdir()
-    assert hl.load(kept) == acorn.advance(hl.load(kept).generation)
+    assert hl.load(kept) == start.advance(hl.load(kept).generation)
     assert hl.load(kept).generation > 200
-    assert (resume(10), kept.exists()) == (acorn.advance(10), True)
-    assert (resume(1000), kept.exists()) == (acorn.advance(1000), False)
+    assert (resume(10), kept.exists()) == (start.advance(10), True)
+    assert (resume(1000), kept.exists()) == (start.advance(1000), False)
