@@ -4,12 +4,13 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hashlife.engine.engine import DEFAULT_ENGINE
+from hashlife.engine.state import State
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.geometry import boolean, compare, transform
 from hashlife.io import records, save
@@ -36,6 +37,16 @@ _PRINTED = Box(0, 0, 76, 50)
 """The largest pattern that `print` draws."""
 
 
+class _SteppedTree:
+    """The field `tree`. A pattern that a loop of steps has left in the engine has none until it is asked for."""
+
+    def __get__(self, pattern: "Pattern | None", owner: type) -> Quadtree:
+        if pattern is None:
+            return EMPTY
+        tree = with_planes(DEFAULT_ENGINE.tree_of(vars(pattern)["_state"]), planes_for(pattern.rule.states))
+        return vars(pattern).setdefault("tree", tree)  # type: ignore[no-any-return]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pattern:
     """Cells at absolute positions, under a rule. x grows rightwards and y downwards.
@@ -45,12 +56,13 @@ class Pattern:
     makes empty space alternate must the generations both be even or both odd.
     """
 
-    tree: Quadtree = EMPTY
+    tree: Quadtree = _SteppedTree()  # type: ignore[assignment]
     rule: Rule = LIFE
     generation: int = 0
     name: str | None = None
     author: str | None = None
     comments: tuple[str, ...] = ()
+    _state: ClassVar[State | None] = None
 
     def __post_init__(self) -> None:
         tree, grid = self.tree, self.rule.grid
@@ -112,12 +124,14 @@ class Pattern:
     @lazy
     def population(self) -> int:
         """The cells that are not in state 0. Under a History or Super rule, the live ones."""
-        return measure.population(self.live_tree)
+        found = DEFAULT_ENGINE.population_of(self._state) if self._state and not self._state.tree else None
+        return measure.population(self.live_tree) if found is None else found
 
     @lazy
     def bounds(self) -> Box | None:
         """Of the cells that `population` counts, or None if there are none."""
-        return measure.bounds(self.live_tree)
+        found = DEFAULT_ENGINE.bounds_of(self._state) if self._state and not self._state.tree else None
+        return found or measure.bounds(self.live_tree)
 
     @lazy
     def full_bounds(self) -> Box | None:
@@ -146,9 +160,17 @@ class Pattern:
         """Return the pattern that many generations on. `progress(done, total)` is called now and then."""
         generations = count_of(generations, "generations")
         generation, budget = within_limit(self.generation + generations, "generations"), Budget(generations, progress)
-        tree = DEFAULT_ENGINE.advance(self.tree, self.rule.at(self.generation), generations, budget)
+        state = DEFAULT_ENGINE.step(self._state or State(self.tree, self.rule.at(self.generation)), generations, budget)
         budget.finish()
-        return replace(self, tree=tree, generation=generation)
+        if state.tree:
+            later = replace(self, tree=state.tree, generation=generation)
+        else:
+            fields = vars(later := object.__new__(Pattern))
+            fields.update(
+                rule=self.rule, generation=generation, name=self.name, author=self.author, comments=self.comments
+            )
+        vars(later)["_state"] = state
+        return later
 
     def shift(self, dx: int, dy: int) -> "Pattern":
         return replace(self, tree=self.tree.shift(*_cell((dx, dy))))
@@ -252,7 +274,7 @@ class Pattern:
     __iter__ = None  # Or else Python would try `pattern[0]`.
 
     def __bool__(self) -> bool:
-        return bool(self.live_tree.root)
+        return bool(self.population if self._state and not self._state.tree else self.live_tree.root)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):

@@ -5,18 +5,19 @@ far from every edge, the direct stepper while its board fits, and otherwise sing
 tree. Once a pattern repeats, whole periods are skipped.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
 from hashlife.engine.direct.board import Board, board_bytes
-from hashlife.engine.tuning import Tuning
+from hashlife.engine.plane import PlaneRunner
+from hashlife.engine.runner import Runner
+from hashlife.engine.state import State
 from hashlife.geometry.boolean import combine
 from hashlife.geometry.compare import CycleFinder
 from hashlife.rule import Rule
 from hashlife.rules.grid import Grid
-from hashlife.rules.transitions import Transitions
 from hashlife.runtime.budget import Budget
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import measure, scan
@@ -31,52 +32,64 @@ _ROUND = 256
 Cell = tuple[int, int]
 
 
-class BoundedRun:
-    def __init__(
-        self,
-        rule: Rule,
-        cap: int,
-        threads: int,
-        tuning: Tuning,
-        on_plane: Callable[[Transitions, Quadtree, int, Budget], Quadtree],
-        shrink_memos: Callable[[int], None],
-    ) -> None:
-        assert rule.grid
-        self._rule, self._grid, self._cap, self._threads, self._tuning = rule, rule.grid, cap, threads, tuning
-        self._on_plane, self._shrink_memos = on_plane, shrink_memos
-
-    def advance(self, tree: Quadtree, generations: int, budget: Budget) -> Quadtree:
-        done, cycles = 0, CycleFinder(tree, self._grid, self._cap)
-        while done < generations and (tree.root or self._rule.transitions.fills_empty_space):
-            tree, steps = self._round(tree, self._rule.at(done), generations - done, budget.part(start=done))
+class GridRunner(Runner):
+    def advance(self, state: State, generations: int, budget: Budget) -> State:
+        grid, boards = _grid_of(state.rule), self._caches.boards
+        if state.place in boards and generations <= (boards[state.place].longest_step or generations):
+            return self._on_board(boards.pop(state.place), state, generations, budget)
+        tree, rule = self.tree_of(state, budget), state.rule
+        boards.pop(state.place, None)
+        if grid.width and grid.height:
+            size = board_bytes(rule, whole := grid.around(ONE_CELL))
+            if rule.transitions.fills_empty_space or size <= min(
+                _SMALL_BOARD_BYTES, self._cap, self._tuning.largest_board_bytes
+            ):
+                require_memory(size, self._cap, "the grid")
+                return self._on_board(
+                    self._caches.new_board(tree, rule, whole, self._cap, generations), state, generations, budget
+                )
+        done, cycles = 0, CycleFinder(tree, grid, self._cap)
+        while done < generations and tree.root and not (done and budget.is_used_up):
+            tree, steps = self._round(tree, rule.at(done), generations - done, budget.part(start=done, is_limited=True))
             done += steps
             budget.report(done)
-            if done < generations and self._rule.at(done) == self._rule and (cycle := cycles.see(tree, done)):
+            if done < generations and rule.at(done) == rule and (cycle := cycles.see(tree, done)):
                 period, (dx, dy) = cycle
                 laps = (generations - done) // period
                 tree, done = tree.shift(laps * dx, laps * dy), done + laps * period
-        return tree
+        return state.later(done if tree.root else generations, None).with_tree(tree)
+
+    def _on_board(self, board: Board, state: State, generations: int, budget: Budget) -> State:
+        spent, done = budget.spent, self._step_board(board, generations, budget)
+        return state.later(done, self._caches.keep_board(board), budget.spent - spent)
+
+    def _step_board(self, board: Board, generations: int, budget: Budget) -> int:
+        done = board.advance(generations, self._threads, budget)
+        while done < generations and not budget.is_used_up:
+            budget.report(done)
+            done += board.advance(generations - done, self._threads, budget)
+        return done
+
+    def _on_plane(self, tree: Quadtree, rule: Rule, generations: int, budget: Budget) -> tuple[Quadtree, int]:
+        plane = PlaneRunner(self._caches, self._cap, self._threads)
+        later = plane.advance(State(tree, Rule(rule.transitions)), generations, budget)
+        return plane.tree_of(later, budget), later.age
 
     def _round(self, tree: Quadtree, rule: Rule, left: int, budget: Budget) -> tuple[Quadtree, int]:
         """Return a later state, and how much later it is."""
-        grid, box, radius = self._grid, measure.bounds(tree) or ONE_CELL, rule.transitions.radius
+        grid, box, radius = _grid_of(rule), measure.bounds(tree) or ONE_CELL, rule.transitions.radius
+        if (steps := min(left, grid.clearance(box) // radius)) >= min(left, _ROUND // 4):
+            return self._on_plane(tree, rule, steps, budget)
         window = grid.around(box.pad(radius * min(left, _ROUND)))
-        size, is_full = board_bytes(rule, window), rule.transitions.fills_empty_space
-        is_small = is_full or (grid.width and grid.height and size <= _SMALL_BOARD_BYTES)
-        if (steps := min(left, grid.clearance(box) // radius)) >= min(left, _ROUND // 4) and not is_small:
-            return self._on_plane(rule.transitions, tree, steps, budget), steps
-        if size > min(self._cap, self._tuning.largest_board_bytes) and not is_full:
+        if board_bytes(rule, window) > min(self._cap, self._tuning.largest_board_bytes):
             return self._step_across_edges(tree, rule, grid.around(box.pad(radius)), budget), 1
-        require_memory(size, self._cap, "the grid")
-        self._shrink_memos(self._cap - size)
-        steps = left if is_small else min(left, _ROUND)
-        board = Board(tree, rule, window, steps, self._cap)
-        board.advance(steps, self._threads, budget)
-        return board.tree(), steps
+        board = self._caches.new_board(tree, rule, window, self._cap, left)
+        steps = self._step_board(board, min(left, _ROUND), budget)
+        return board.tree(self._cap), steps
 
     def _step_across_edges(self, tree: Quadtree, rule: Rule, window: Box, budget: Budget) -> Quadtree:
         """Copy the cells at the edges to the rim outside, step on the plane, and cut the rim off."""
-        grid, memory = self._grid, self._cap
+        grid, memory = _grid_of(rule), self._cap
         if grid.kind == "T":
             (across, down), rim = grid.shifts, window.pad(rule.transitions.radius)
             most = -(-rule.transitions.radius // min(filter(None, (grid.width, grid.height)))) + any(grid.shifts)
@@ -87,7 +100,12 @@ class BoundedRun:
             copies = [] if grid.kind == "P" else [_twisted_rim(tree, grid, window, memory)]
         for copy in copies:
             tree = combine(tree, copy, np.bitwise_or, memory) if copy.root else tree
-        return crop(self._on_plane(rule.transitions, tree, 1, budget), window, memory)
+        return crop(self._on_plane(tree, rule, 1, budget)[0], window, memory)
+
+
+def _grid_of(rule: Rule) -> Grid:
+    assert rule.grid
+    return rule.grid
 
 
 def _twisted_rim(tree: Quadtree, grid: Grid, window: Box, memory: int) -> Quadtree:

@@ -1,21 +1,23 @@
-"""The engine: it owns the limits, and the memos of each rule that it has stepped."""
+"""The engine: it owns the limits, and all that is kept from step to step."""
 
 import os
 import threading
-from functools import partial
+from functools import cache
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
+from hashlife.engine.state import State
 from hashlife.engine.tuning import Statistics, Tuning
 from hashlife.rule import Rule
-from hashlife.rules.transitions import Transitions
-from hashlife.runtime.budget import Budget, CancelledError
+from hashlife.runtime.budget import Budget
+from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import DEFAULT_LIMITS, Limits
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
-if TYPE_CHECKING:  # The steppers load LLVM, which converting a file should not wait for.
-    from hashlife.engine.recursion.memos import Memos
-
-_MOST_RULES = 16
+if TYPE_CHECKING:  # They load LLVM, which converting a file should not wait for.
+    from hashlife.engine.caches import Caches
+    from hashlife.engine.runner import Runner
 
 
 class Engine:
@@ -23,57 +25,85 @@ class Engine:
 
     def __init__(self, limits: Limits | None = None, tuning: Tuning | None = None) -> None:
         self.limits, self.tuning, self.statistics = limits or Limits(), tuning or Tuning(), Statistics()
-        self._memos: dict[Transitions, Memos] = {}
-        self._turn, self._process = threading.RLock(), os.getpid()
+        self.forget_whose_turn()
+        _ENGINES.add(self)
+
+    def forget_whose_turn(self) -> None:
+        """In a forked child, that thread is gone."""
+        self._turn = threading.RLock()
 
     @property
     def nbytes(self) -> int:
-        """Of the memos, between steps."""
-        return sum(memos.store.nbytes for memos in self._memos.values())
+        """Of what is kept between steps."""
+        return self._caches.nbytes
 
     def advance(
         self, tree: Quadtree, rule: Rule, generations: int, budget: Budget | None = None, reserved: int = 0
     ) -> Quadtree:
-        """`reserved` is what the caller keeps of the memory cap."""
-        if not generations or not (tree.root or rule.transitions.fills_empty_space):
-            return tree
-        if self._process != os.getpid():  # In a forked child, the thread whose turn it was is gone.
-            self._turn, self._process = threading.RLock(), os.getpid()
-        cap, budget = self.limits.memory_cap - reserved, budget or Budget()
+        """`reserved` is what the caller keeps of the memory cap. The budget must not run out."""
+        return self.tree_of(self.step(State(tree, rule), generations, budget or Budget(), reserved))
+
+    def step(self, state: State, generations: int, budget: Budget, reserved: int = 0) -> State:
+        """If the budget is used up, the result may have a lesser `age` than was asked for."""
         with self._turn:
-            if not rule.grid:
-                return self._on_plane(cap, rule.transitions, tree, generations, budget)
-            from hashlife.engine.bounded import BoundedRun
+            if not state.tree and state.parent and state.parent():  # Whoever keeps the last state will keep this too.
+                self.tree_of(state)
+            later = self._caches.step_again(state, generations) if state.place else None
+            later = later or self._step(state, generations, budget, reserved)
+            if later.work_left < 0:
+                self._runner(state.rule, reserved).tree_of(later, budget)
+            return later
 
-            on_plane = partial(self._on_plane, cap)
-            return BoundedRun(rule, cap, self.limits.threads, self.tuning, on_plane, self._shrink_to).advance(
-                tree, generations, budget
-            )
+    def _step(self, state: State, generations: int, budget: Budget, reserved: int) -> State:
+        tree = state.tree
+        if tree and not (generations and (tree.root or state.rule.transitions.fills_empty_space)):
+            return state.later(generations, state.place).with_tree(tree)
+        return self._runner(state.rule, reserved).advance(state, generations, budget) if generations else state
 
-    def _on_plane(
-        self, cap: int, transitions: Transitions, tree: Quadtree, generations: int, budget: Budget
-    ) -> Quadtree:
-        from hashlife.engine.recursion.memos import Memos
-        from hashlife.engine.recursion.run import Run
+    def tree_of(self, state: State) -> Quadtree:
+        if state.tree:
+            return state.tree
+        with self._turn:
+            return self._runner(state.rule, 0).tree_of(state, Budget())
 
-        memos = self._memos.pop(transitions, None) or Memos(transitions, self._memos, self.tuning)
-        try:
-            memos.begin_step(generations)
-            tree = Run(memos, tree, generations, cap, self.tuning, self.statistics).result(self.limits.threads, budget)
-        except CancelledError:
-            self._memos[transitions] = memos
-            raise
-        except BaseException:
-            memos.store.clear()  # A traceback that someone keeps must not keep the memory.
-            raise
-        if len(self._memos) >= _MOST_RULES:
-            memos.drop_another()
-        self._memos[transitions] = memos
-        return tree
+    def population_of(self, state: State) -> int | None:
+        """None if it must be counted on the tree."""
+        with self._turn:
+            return self._caches.population_at(state.place, self.limits.memory_cap)
 
-    def _shrink_to(self, size: int) -> None:
-        while self._memos and self.nbytes > size:
-            del self._memos[next(iter(self._memos))]
+    def bounds_of(self, state: State) -> Box | None:
+        """Likewise."""
+        with self._turn:
+            return self._caches.bounds_at(state.place, self.limits.memory_cap)
 
+    @lazy
+    def _caches(self) -> "Caches":
+        from hashlife.engine.caches import Caches
+
+        return Caches(self.tuning, self.statistics)
+
+    def _runner(self, rule: Rule, reserved: int) -> "Runner":
+        return _runner_type(bool(rule.grid))(self._caches, self.limits.memory_cap - reserved, self.limits.threads)
+
+
+@cache
+def _runner_type(has_grid: bool) -> type["Runner"]:
+    if has_grid:
+        from hashlife.engine.bounded import GridRunner
+
+        return GridRunner
+    from hashlife.engine.plane import PlaneRunner
+
+    return PlaneRunner
+
+
+def _after_fork() -> None:
+    for engine in _ENGINES:
+        engine.forget_whose_turn()
+
+
+_ENGINES: WeakSet[Engine] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 DEFAULT_ENGINE = Engine(DEFAULT_LIMITS)

@@ -18,8 +18,15 @@ class Tuning:
     steps_remembered: int = 1024
     always_kept_bytes: int = 32 << 20
     """After so many steps, memos beyond so many bytes may be dropped, so that a long loop's memory levels off."""
-    largest_board_bytes: int = 400 << 20
-    """Beyond this, a generation of the tree is quicker than one of a bounded grid's board."""
+    largest_board_bytes: int = 1 << 30
+    bytes_to_choose: int = 4 << 20
+    """Of blocks stepped, before the algorithm is first reviewed."""
+    least_direct_bytes: int = 8 << 10
+    """Of new blocks in one pass, for a pattern on the plane to be worth a board."""
+    new_share_to_enter: float = 0.6
+    new_share_to_leave: float = 0.3
+    """Of the tiles that have cells, and of the blocks that a board steps."""
+    always_direct: bool = False
 
 
 @dataclass
@@ -29,3 +36,5 @@ class Statistics:
     solved: int = 0
     solved_by_helpers: int = 0
     collections: int = 0
+    boards: int = 0
+    copies_out: int = 0

@@ -12,11 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
+from hashlife.engine.state import State
 from hashlife.engine.stride import Stride
 from hashlife.errors import HashlifeError
 from hashlife.io.load import load
 from hashlife.pattern import Pattern
-from hashlife.runtime.budget import Budget, CancelledError, Progress
+from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.quantities import within_limit
 
 _STEPS_PER_SAVE = 3
@@ -46,6 +47,7 @@ class ResumableRun:
     def run(self, progress: Progress | None) -> Pattern:
         if self.path.is_file():
             self._take_up(load(self.path, rule=self._start.rule))
+        self._state = State(self._latest.tree, self._latest.rule.at(self._latest.generation))
         budget = Budget(self._goal - self._start.generation, progress, seconds_per_report=self._seconds_per_report)
         try:
             stride = Stride(self._goal - self._latest.generation, cheap=0)
@@ -84,23 +86,24 @@ class ResumableRun:
             self._say(f"going on from generation {saved.generation:,}, kept in {self.path}")
 
     def _step(self, stride: Stride, whole: Budget) -> Stride:
-        """A step that overruns is put off for the part that it has done, whose memos remain."""
-        latest, reached = self._latest, 0
-        generations = min(stride.generations, self._goal - latest.generation)
-
-        def watch(done: int, _: int) -> None:
-            nonlocal reached
-            whole.report(latest.generation - self._start.generation + done)
-            if budget.is_used_up and 0 < 4 * done < generations:
-                reached = done
-                budget.cancel()
-
-        budget = Budget(generations, watch, seconds=self._seconds_per_step, seconds_per_report=self._seconds_per_report)
-        try:
-            tree = self._engine.advance(latest.tree, latest.rule.at(latest.generation), generations, budget)
-        except CancelledError:
-            return Stride(1 << (reached.bit_length() - 1), cheap=0.6, trivial=0.1)
-        self._latest = replace(latest, tree=tree, generation=latest.generation + generations)
+        """The engine cuts a step short if it overruns."""
+        latest, state = self._latest, self._state
+        generations, before = (
+            min(stride.generations, self._goal - latest.generation),
+            latest.generation - self._start.generation,
+        )
+        budget = Budget(
+            generations,
+            lambda done, _: whole.report(before + done),
+            seconds=self._seconds_per_step,
+            seconds_per_report=self._seconds_per_report,
+        )
+        self._state = self._engine.step(state, generations, budget)
+        done = self._state.age - state.age
+        self._latest = replace(latest, tree=self._engine.tree_of(self._state), generation=latest.generation + done)
+        whole.report(before + done)
+        if done < generations:
+            return Stride(1 << (done.bit_length() - 1), cheap=0.6, trivial=0.1)
         stride.note(budget.elapsed / self._seconds_per_step)
         return stride
 

@@ -29,6 +29,10 @@ class Kernel:
         self._entries: dict[tuple[Kind, ...], tuple[Callable[..., int], machine.Code]] = {}
 
     def __call__(self, *arguments: Any) -> int:
+        return self.bind(*arguments)()
+
+    def bind(self, *arguments: Any) -> Callable[[], int]:
+        """Packing the arguments takes ten times as long as a call, so loops do it once."""
         words = [0]
         kinds: list[Kind] = []
         for argument in arguments:
@@ -42,9 +46,13 @@ class Kernel:
                 kinds.append(None)
         entry, _ = self._entries.get(tuple(kinds)) or self._load(tuple(kinds))
         packed = (ctypes.c_int64 * len(words))(*words)
-        if entry(packed):
-            raise IndexError(f"the kernel {self.function.__name__} went out of bounds")
-        return int(packed[0])
+
+        def call(_kept_alive: object = arguments) -> int:
+            if entry(packed):
+                raise IndexError(f"the kernel {self.function.__name__} went out of bounds")
+            return packed[0]
+
+        return call
 
     def address(self) -> int:
         """For other kernels to call, if it takes integers alone."""

@@ -53,6 +53,11 @@ def highest_bit(builder: Any, bits: Any) -> Any:
 
 
 @primitive
+def bit_count(builder: Any, bits: Any) -> Any:
+    return builder.ctpop(bits)
+
+
+@primitive
 def call(builder: Any, address: Any, *arguments: Any) -> None:
     """Call the function at `address`, which takes 64-bit integers and returns nothing."""
     kind = ir.FunctionType(ir.VoidType(), [I64] * len(arguments))

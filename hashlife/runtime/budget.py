@@ -43,8 +43,15 @@ class Budget:
         self._own_work = 0
         self._spent_before = whole.spent if whole else 0
 
-    def part(self, *, work: float = math.inf, start: int | None = None) -> "Budget":
-        """It shares the work from now on. Its reports count from `start`, or else only show that work goes on."""
+    def part(self, *, work: float = math.inf, start: int | None = None, is_limited: bool = False) -> "Budget":
+        """It shares the work from now on. Its reports count from `start`, or else only show that work goes on.
+
+        If it `is_limited`, it is used up when the whole is.
+        """
+        if is_limited:
+            return Budget(
+                work=self.work - self.spent, seconds=self._deadline - time.monotonic(), whole=self, start=start
+            )
         return Budget(work=work, whole=self, start=start)
 
     @property

@@ -16,7 +16,7 @@ class Cost(NamedTuple):
 
 SOLVING = Cost(items_per_unit=1.5)  # Nodes.
 COPYING_A_TREE = Cost(400, 15, 500)  # Bytes, in and out.
-STEPPING_DIRECTLY = Cost(300, 0, 3000)  # Bytes of tiles, in all generations.
+STEPPING_DIRECTLY = Cost(10, 0, 500)  # Bytes of tiles, in all passes.
 TRACING = Cost(40, 0, 25)  # Cells, in all generations.
 LISTING_CELLS = Cost(0, 40, 8)  # Cells.
 BUILDING_A_TREE = Cost(0, 150, 4)  # Cells.

@@ -19,7 +19,7 @@ def _map(size: int) -> mmap.mmap:
     return mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
 
 
-def allocate(size: int) -> NDArray[np.uint8]:
+def allocate(size: int, is_sparse: bool = False) -> NDArray[np.uint8]:
     """Zeroed bytes. Large ones are resident only once touched, and go back to the system when dropped."""
     if size < 1 << 16:
         return np.zeros(size, np.uint8)
@@ -28,7 +28,7 @@ def allocate(size: int) -> NDArray[np.uint8]:
     except OSError as error:
         raise MemoryCapError(SYSTEM_RAN_OUT) from error
     with suppress(AttributeError, OSError):  # Large pages are a speed-up that not every system offers.
-        pages.madvise(mmap.MADV_HUGEPAGE)
+        pages.madvise(mmap.MADV_NOHUGEPAGE if is_sparse else mmap.MADV_HUGEPAGE)
     return np.frombuffer(pages, np.uint8)
 
 

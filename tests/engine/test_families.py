@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import families
@@ -59,6 +60,8 @@ def test_threads_and_small_caps_change_nothing(family, seed):
         expected = expected.advance(1)
     for threads, cap in ((1, 800_000), (2, 1 << 20), (8, 1 << 26)):
         assert stepped(Engine(Limits(cap, threads), EAGER), start, count) == expected
+    direct = Engine(tuning=Tuning(always_direct=True))
+    assert (stepped(direct, start, count), direct.statistics.boards > 0) == (expected, True)
 
 
 @pytest.mark.parametrize(
@@ -118,11 +121,11 @@ def test_a_rule_that_fills_empty_space_runs_on_a_bounded_grid():
         pattern_of(case, {})
 
 
-@pytest.mark.parametrize(("radius", "shape"), [(17, "C"), (130, "M")])
+@pytest.mark.parametrize(("radius", "shape"), [(17, "C"), (20, "N"), (32, "N"), (40, "M"), (130, "M"), (200, "N")])
 def test_long_ranges_agree_with_bgolly(bgolly, tmp_path, radius, shape):
-    cells = 4 * radius * radius
-    rule = f"R{radius},C0,M1,S{cells // 4}..{cells // 2},B{cells // 4}..{cells // 3},N{shape}"
-    start = hl.Pattern.from_cells(soup(1, 3 * radius, 3 * radius), rule)
+    cells = {"M": 4, "C": 3, "N": 2}[shape] * radius * radius
+    rule = f"R{radius},C0,M1,S{cells // 5}..{cells // 2},B{cells // 9}..{cells // 3},N{shape}"
+    start = hl.Pattern.from_cells(soup(1, 3 * radius, 2 * radius), rule)
     start.save(tmp_path / "in.rle")
-    ours, theirs = start.advance(3), hl.load(bgolly(tmp_path / "in.rle", 3, ".rle", "Larger than Life"))
-    assert (ours.population > 50, ours.to_array().tolist()) == (True, theirs.to_array().tolist())
+    ours, theirs = start.advance(4), hl.load(bgolly(tmp_path / "in.rle", 4, ".rle", "Larger than Life"))
+    assert (ours.population > 50, np.array_equal(ours.to_array(), theirs.to_array())) == (True, True)

@@ -96,7 +96,7 @@ def test_numbas_settings_get_code_of_their_own_and_old_code_is_pruned(cli, tmp_p
 
 
 def test_results_are_published_with_a_release_fence():
-    kinds = [(STATE, 0), (TABLE, 2), (FRAME, 1), (np.dtype("i4"), 1), (KEY, 1), (np.dtype("i4"), 1), None]
+    kinds = [(STATE, 0), (TABLE, 2), (FRAME, 1), (np.dtype("i4"), 1), (KEY, 1), (np.dtype("i4"), 1)]
     assert re.search("store atomic i32 .* release", to_llvm(walk.function, tuple(kinds)))
 
 

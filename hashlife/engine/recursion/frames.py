@@ -19,7 +19,7 @@ _RECENT = 1 << 13
 FRAME = struct_type("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round")
 """`queue`, `next` and `end` are places in the stack. A batch is `width` nodes from `next`, with windows at `end`."""
 _WORDS = struct_type(
-    *("top", "height", "row", "max_width", "solved", "redone"),
+    *("top", "height", "row", "max_width", "pause_at", "solved", "blocks", "redone"),
     *("count", "count_bytes", "lowest_bit"),  # The address of the generations, lowest byte first.
     *("stepper", "tables", "scratch", "centres", "most_centres", "block_bits", "partial_generations"),
     *("full_height", "full_kind", "rows_wanted"),

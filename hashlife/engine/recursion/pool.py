@@ -34,15 +34,15 @@ _WORK_TO_JUDGE, _WORK_TO_REST = 1 << 16, 1 << 18
 
 class Pool:
     def __init__(self, leader: Worker, size: int) -> None:
-        store = leader.plan.store
+        store = leader.store
         self._store, self._leader = store, leader
-        self._signals = np.zeros(signal_count(leader.plan.top), np.int32)
+        self._signals = np.zeros(signal_count(leader.top), np.int32)
         self.workers = [leader, *(leader.new_helper() for _ in range(size - 1))]
         if len(store.views) < size:
             store.views = np.zeros((size, TALLEST_SHARED + 1, 2), store.records.dtype)
         for number, worker in enumerate(self.workers):
-            worker.tables = store.views[number, : leader.plan.top + 1]
-            worker.signals, worker.state["number"] = self._signals, number
+            worker.work_on(store.views[number, : leader.top + 1], self._signals)
+            worker.state["number"] = number
         self._put_to_work(size)
         self._rest = _WORK_TO_REST
         self._granting = threading.Lock()
@@ -88,7 +88,7 @@ class Pool:
     def _work(self, worker: Worker, work: int) -> int:
         try:
             pause_at = worker.solved + work
-            while (status := worker.walk(pause_at - worker.solved)) == FULL and self._grant(worker):
+            while (status := worker.walk(pause_at)) == FULL and self._grant(worker):
                 pass
             return status
         finally:

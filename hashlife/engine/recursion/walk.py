@@ -36,7 +36,7 @@ from hashlife.engine.store.layout import (
     node,
     set_key,
 )
-from hashlife.jit import helper, kernel, subroutine
+from hashlife.jit import Kernel, helper, subroutine
 from hashlife.jit.intrinsics import Array, Struct, address_of, bytes_at, call_kernel, publish
 
 
@@ -50,12 +50,16 @@ class _Batch(NamedTuple):
     """Room for the windows that have no result yet."""
 
 
-@kernel
-def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array, signals: Array, work: int) -> int:
-    """Go on from where the frames stand, for about `work` nodes."""
-    pause_at = state.solved + work
+@Kernel
+def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array, signals: Array) -> int:
+    """Go on from where the frames stand, until about `state.pause_at` nodes are solved. Height 0 is the start."""
+    if not state.height:
+        state.height = state.top
+        frame = frames[state.top]
+        frame.kind, frame.stage = PARTIAL, FIRST_ROUND
+        frame.queue, frame.next, frame.end = 0, 0, 1
     while state.height <= state.top:
-        if state.solved >= pause_at or signals[STOP]:
+        if state.solved >= state.pause_at or signals[STOP]:
             return PAUSED
         frame = frames[state.height]
         if frame.next == frame.end:
@@ -78,6 +82,7 @@ def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array,
             had_room = _finish(state, tables, batch, keys)
         if not had_room:
             return FULL
+    state.row = node(tables[state.top, PARTIAL].rows, stack[0]).result
     return DONE
 
 
@@ -104,6 +109,7 @@ def _solve_blocks(state: Struct, tables: Array, batch: _Batch, keys: Array) -> b
     generations = 1 << state.block_bits if batch.frame.kind == WHOLE else state.partial_generations
     _step_blocks(state, tables[0, WHOLE], keys, batch.windows[:width], generations)
     _record_results(state, batch)
+    state.blocks += width
     return True
 
 

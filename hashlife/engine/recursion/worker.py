@@ -1,67 +1,78 @@
-"""What one thread needs to walk a step: its frames, its stack and its scratch space."""
+"""What one thread needs to walk a step: its frames, its stack and its scratch space. It serves step after step."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hashlife.engine.recursion.claims import signal_count
-from hashlife.engine.recursion.frames import FINISH, FIRST_ROUND, FRAME, SECOND_ROUND, STACK_PER_NODE, STATE
+from hashlife.engine.recursion.frames import FINISH, FRAME, MAX_WIDTH, SECOND_ROUND, STACK_PER_NODE, STATE
 from hashlife.engine.recursion.walk import walk
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.collector import Pin
+from hashlife.engine.store.copy import recentre
 from hashlife.engine.store.layout import CACHE_LINE, KEY, MOST_KEYS, PARTIAL, WHOLE
 from hashlife.engine.store.store import Store
+from hashlife.runtime.lazy import lazy
 
 _NO_SIGNALS = np.zeros(signal_count(0), np.int32)
 _CENTRE_BYTES = 8 << 10
 """Results of blocks that are looked up together."""
+_STACK_SHARE = 16
+"""A stack takes at most this fraction of the cap."""
+_TOP, _HEIGHT, _ROW, _PAUSE_AT, _SOLVED, _BLOCKS = map(
+    (STATE.names or ()).index, ["top", "height", "row", "pause_at", "solved", "blocks"]
+)
+"""Every small step uses these, and numpy takes five times as long to reach a field by its name."""
 
 
-class Plan(NamedTuple):
-    """What all the workers of one step have in common."""
-
-    store: Store
-    stepper: BlockStepper
-    generations: int
-    top: int
-    """The height of the root."""
-    width: int
-    """How many nodes of each height the stack has room for."""
+def least_top(generations: int, stepper: BlockStepper) -> int:
+    """The root's centre must have room for growth at the speed of light on every side."""
+    return (generations // stepper.generations).bit_length() + 2
 
 
 class Worker:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, stepper, generations = plan, plan.stepper, plan.generations
-        self.stack = np.empty(1 + plan.width * STACK_PER_NODE * plan.top, np.int32)
+    def __init__(self, store: Store, stepper: BlockStepper, tallest: int, cap: int) -> None:
+        """`tallest` is the greatest height of a root."""
+        self.store, self.tallest, self.cap, self._stepper = store, tallest, cap, stepper
+        width = min(max(cap // _STACK_SHARE // (4 * STACK_PER_NODE * tallest), 1), MAX_WIDTH)
+        self.stack = np.empty(5 + width * STACK_PER_NODE * tallest, np.int32)
         self.keys = np.empty(MOST_KEYS, KEY)
-        self._frames = np.zeros(plan.top + 1, FRAME)
-        self._count = np.frombuffer(generations.to_bytes(generations.bit_length() // 8 + 1, "little"), np.uint8)
+        self.moves = np.zeros((tallest + 1, 2), np.int64)
+        self._frames = np.zeros(tallest + 1, FRAME)
         most_centres = max(_CENTRE_BYTES // stepper.leaf_bytes, 1)
         self._scratch = np.zeros(most_centres * stepper.leaf_bytes + stepper.scratch_bytes + CACHE_LINE, np.uint8)
         centres = (self._scratch.ctypes.data + CACHE_LINE - 1) & -CACHE_LINE
-        self.state = np.zeros(1, STATE)[0]
-        for name, value in {
-            "top": plan.top,
-            "count": self._count.ctypes.data,
-            "count_bytes": len(self._count),
-            "lowest_bit": (generations & -generations).bit_length() - 1,
-            "stepper": stepper.address,
-            "tables": stepper.tables,
-            "centres": centres,
-            "most_centres": most_centres,
-            "scratch": centres + most_centres * stepper.leaf_bytes,
-            "block_bits": stepper.generations.bit_length() - 1,
-            "partial_generations": generations % stepper.generations,
-        }.items():
-            self.state[name] = value
+        words = np.zeros(STATE.itemsize // 8, np.int64)
+        self.state, self._words, self.generations = words.view(STATE)[0], words.data, 0
+        self._set(stepper=stepper.address, tables=stepper.tables, block_bits=stepper.generations.bit_length() - 1)
+        self._set(centres=centres, most_centres=most_centres, scratch=centres + most_centres * stepper.leaf_bytes)
         self.work_alone()
 
+    def _set(self, **fields: int) -> None:
+        for name, value in fields.items():
+            self.state[name] = value
+
+    def set_generations(self, generations: int) -> None:
+        self.generations = generations
+        self._least_top = least_top(generations, self._stepper)
+        self._count = np.frombuffer(generations.to_bytes(generations.bit_length() // 8 + 1, "little"), np.uint8)
+        self._set(count=self._count.ctypes.data, count_bytes=len(self._count))
+        self._set(lowest_bit=(generations & -generations).bit_length() - 1)
+        self._set(partial_generations=generations % self._stepper.generations)
+
     def work_alone(self) -> None:
-        self.tables, self.signals, self.state["threads"] = self.plan.store.records, _NO_SIGNALS, 1
+        self.state["threads"] = 1
+        self.work_on(self.store.records, _NO_SIGNALS)
+
+    def work_on(self, tables: NDArray[np.void], signals: NDArray[np.int32]) -> None:
+        self.tables = tables
+        self._walk = walk.bind(self.state, tables, self._frames, self.stack, self.keys, signals)
 
     def new_helper(self) -> "Worker":
-        other = Worker(self.plan)
-        other.state["max_width"] = self.state["max_width"]
+        other = Worker(self.store, self._stepper, self.tallest, self.cap)
+        other.set_generations(self.generations)
+        other.state["max_width"], other.state["top"] = self.state["max_width"], self.top
         other.start(self.root)
         return other
 
@@ -70,24 +81,50 @@ class Worker:
         return int(self.stack[0])
 
     @property
+    def top(self) -> int:
+        """The height of the root."""
+        return self._words[_TOP]
+
+    @property
     def solved(self) -> int:
-        return int(self.state["solved"])
+        return self._words[_SOLVED]
 
     @property
     def shortage(self) -> tuple[int, int, int]:
         """After FULL: the height and kind of the table, and the rows that it needs."""
         return int(self.state["full_height"]), int(self.state["full_kind"]), int(self.state["rows_wanted"])
 
-    def start(self, root: int) -> None:
-        self.stack[0], self.state["height"] = root, self.plan.top
-        frame = self._frames[self.plan.top]
-        frame["kind"], frame["stage"], frame["next"], frame["end"] = PARTIAL, FIRST_ROUND, 0, 1
+    @property
+    def blocks(self) -> int:
+        return self._words[_BLOCKS]
 
-    def walk(self, work: int) -> int:
-        return walk(self.state, self.tables, self._frames, self.stack, self.keys, self.signals, work)
+    def recentre(self, height: int, node: int) -> int:
+        """Start from a node of the store. Unless that is FULL, `moves[0]` says where the result's corner will be."""
+        words = self._words
+        words[_TOP], words[_HEIGHT], words[_ROW] = self._least_top, height, node
+        words[_SOLVED] = words[_BLOCKS] = 0
+        status = self._recentre()
+        words[_HEIGHT] = 0
+        return status
+
+    @lazy
+    def _recentre(self) -> Callable[[], int]:
+        return recentre.bind(self.state, self.store.records, self.keys, self.stack[:5], self.moves)
+
+    @property
+    def result(self) -> int:
+        """After DONE."""
+        return self._words[_ROW]
+
+    def start(self, root: int) -> None:
+        self.stack[0], self.state["height"] = root, 0
+
+    def walk(self, pause_at: int) -> int:
+        self._words[_PAUSE_AT] = pause_at
+        return self._walk()
 
     def pins(self) -> list[Pin]:
-        pins = []
+        pins = [] if self.state["height"] else [Pin(self.top, PARTIAL, self.stack[:1])]
         for height, frame in self._open_frames():
             pins.append(Pin(height, frame["kind"], self.stack[frame["queue"] : frame["end"]]))
             windows = self.stack[frame["end"] :]
@@ -101,14 +138,16 @@ class Worker:
         """The generation that the frames have reached, averaged over their queues."""
         done = 0
         for height, frame in self._open_frames():
-            whole = self.plan.stepper.generations << (height - 1)
-            span = whole if frame["kind"] == WHOLE else self.plan.generations % whole
+            whole = self._stepper.generations << (height - 1)
+            span = whole if frame["kind"] == WHOLE else self.generations % whole
             done += whole // 2 * (frame["stage"] == FINISH)
             done = ((frame["next"] - frame["queue"]) * span + frame["width"] * done) // (frame["end"] - frame["queue"])
         return done
 
     def _open_frames(self) -> list[tuple[int, dict[str, int]]]:
-        lowest, names = int(self.state["height"]), FRAME.names or ()
+        lowest, names = int(self.state["height"]) or self.top + 1, FRAME.names or ()
         return list(
-            enumerate((dict(zip(names, frame, strict=True)) for frame in self._frames[lowest:].tolist()), lowest)
+            enumerate(
+                (dict(zip(names, frame, strict=True)) for frame in self._frames[lowest : self.top + 1].tolist()), lowest
+            )
         )

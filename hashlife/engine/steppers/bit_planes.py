@@ -15,9 +15,11 @@ from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.steppers.rows import compile_rows
 from hashlife.engine.store.copy import StoredTree
 from hashlife.engine.store.layout import CACHE_LINE, key_at, quarters_of
+from hashlife.engine.store.measure import LeafShape
 from hashlife.jit import Kernel, helper, primitive
 from hashlife.jit.circuit import I64, shuffle
 from hashlife.jit.intrinsics import Struct, call, prefetch, words_at
+from hashlife.rules.marked import Marked
 from hashlife.rules.transitions import Transitions
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Quadtree
 from hashlife_rle.tree.states import States, pack, planes_for, with_planes
@@ -37,7 +39,7 @@ _LEAF, _HALF_BLOCK = ir.VectorType(ir.IntType(32), 32), ir.VectorType(I64, 32)
 
 
 class BitPlaneStepper(BlockStepper):
-    leaf_side, generations, cell_bits, scratch_bytes = LEAF_SIDE, 16, 1, _BUSY + 8 * _TOGETHER
+    generations, scratch_bytes = 16, _BUSY + 8 * _TOGETHER
 
     def __init__(self, first: Transitions, second: Transitions) -> None:
         """The two take turns."""
@@ -46,6 +48,7 @@ class BitPlaneStepper(BlockStepper):
         self._tables = np.array([self._rows[first].address, self._rows[second].address, self._planes], np.int64)
         self.address, self.tables = _step_blocks.address(), self._tables.ctypes.data
         self.leaf_bytes = self._planes * _PLANE_BYTES
+        self.shape = LeafShape(LEAF_SIDE, 1, 1 if isinstance(first, Marked) else self._planes)
 
     def pack(self, states: States) -> NDArray[np.uint8]:
         return pack(states, self._planes).reshape(len(states), -1).view(np.uint8)

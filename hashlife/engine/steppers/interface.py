@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.store.copy import StoredTree
+from hashlife.engine.store.measure import LeafShape
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.states import States
 
@@ -25,13 +26,11 @@ class BlockStepper(ABC):
 
     address: int
     tables: int
-    leaf_side: int
     leaf_bytes: int
     generations: int
     """The most for one block. It is a power of two."""
     scratch_bytes: int
-    cell_bits: int
-    """Cells lie in reading order, so many bits each. If a leaf is longer than that, they go on in further planes."""
+    shape: LeafShape
 
     @abstractmethod
     def pack(self, states: States) -> NDArray[np.uint8]:

@@ -36,6 +36,7 @@ class Pin(NamedTuple):
 def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
     """Shrink the store to about `target` bytes or, failing that, to the pins alone."""
     store.drop_indexes()
+    store.epoch = object()
     recent = _fair_share(store, target // 2)
     for newest, with_results in ((recent, True), (recent // 4, True), (0, True), (0, False)):
         marks = _mark(store, pins, newest, with_results)

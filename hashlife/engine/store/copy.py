@@ -1,7 +1,6 @@
 """Copy a tree into the store, and a result back out.
 
-Both cost one lookup per distinct node. In return the store holds nothing that users own, so it can be
-collected or thrown away without asking anyone.
+Both cost one lookup per distinct node. A result that stays in the store is only centred afresh for the next step.
 """
 
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from hashlife.engine.store.hash_table import copy_leaf, intern_leaves, intern_nodes
 from hashlife.engine.store.layout import DONE, FULL, NODE_BYTES, PARTIAL, PAUSED, WHOLE, is_full, node, set_key
 from hashlife.engine.store.store import Store
-from hashlife.jit import helper, kernel
+from hashlife.jit import Kernel, helper, kernel
 from hashlife.jit.intrinsics import Array, Struct, address_of, slots_at
 from hashlife_rle.tree.quadtree import Ids
 
@@ -78,6 +77,22 @@ def copy_in(
     return _centre(state, tables, keys, quarters, ids[:1])
 
 
+@Kernel
+def recentre(state: Struct, tables: Array, keys: Array, ids: Array, moves: Array) -> int:
+    """Make the node `state.row` of height `state.height` a root, as `copy_in` makes a tree one.
+
+    `state.top` is raised if need be. The corner of the root's centre lies `moves[0]` leaves from that of the node.
+    """
+    height = _trim_to_cells(tables, state.height, state.row, ids[1:], moves)
+    state.top = max(state.top, height + 2)
+    for axis in range(2):
+        moves[0, axis] = (1 << (height - 1)) - (1 << (state.top - 2))
+        for above in range(height + 1, state.height + 1):
+            moves[0, axis] += moves[above, axis] << (above - 2)
+    state.height = height
+    return _centre(state, tables, keys, ids[1:], ids[:1])
+
+
 @helper
 def _centre(state: Struct, tables: Array, keys: Array, quarters: Array, root: Array) -> int:
     while state.height < state.top:
@@ -130,6 +145,11 @@ def copy_out(store: Store, height: int, root: int, leaf_side: int, spare: int) -
 
 @kernel
 def _trim(tables: Array, height: int, root: int, quarters: Array, moves: Array) -> int:
+    return _trim_to_cells(tables, height, root, quarters, moves)
+
+
+@helper
+def _trim_to_cells(tables: Array, height: int, root: int, quarters: Array, moves: Array) -> int:
     """Find the smallest window of `root` that holds all its cells, and return its height.
 
     Its quarters go to `quarters`. On the way down from height h, the corner moves right and down by

@@ -38,7 +38,7 @@ _COMMON_LEAF = 128
 
 
 @helper
-def _hash_node(north: int, south: int) -> int:
+def hash_node(north: int, south: int) -> int:
     mixed = north * _ODD_A + south * _ODD_B
     return (((mixed ^ (mixed >> 32)) * _ODD_A) >> 32) & LOW_HALF
 
@@ -51,7 +51,7 @@ def hash_leaf(address: int, size: int) -> int:
         for k in range(min((size - start) >> 3, _SALT_COUNT)):
             salted = words[k] ^ _SALTS[k]
             total += (salted & LOW_HALF) * ((salted >> 32) & LOW_HALF)
-    return _hash_node(total, 0)
+    return hash_node(total, 0)
 
 
 @helper
@@ -182,7 +182,7 @@ def intern_nodes(table: Struct, keys: Array, ids: Array) -> int:
 
 @helper
 def _aim_at_node(key: Struct, index: int, buckets: int, id_bits: int) -> None:
-    _aim(key, _hash_node(key.north, key.south), index, buckets, id_bits)
+    _aim(key, hash_node(key.north, key.south), index, buckets, id_bits)
 
 
 @helper
@@ -240,7 +240,7 @@ def index_rows(table: Struct, leaf_size: int, start: int, stop: int, keys: Array
 def _hash_row(rows: int, row_id: int, leaf_size: int) -> int:
     if leaf_size:
         return hash_leaf(rows + row_id * leaf_size, leaf_size)
-    return _hash_node(node(rows, row_id).north, node(rows, row_id).south)
+    return hash_node(node(rows, row_id).north, node(rows, row_id).south)
 
 
 @helper

@@ -150,6 +150,8 @@ class Store:
         """Does jobs on several threads, last first."""
         self.cap = 0
         self.nbytes = 0
+        self.epoch = object()
+        """It is replaced whenever the ids of WHOLE rows change."""
 
     def extend_to(self, top: int) -> None:
         for height in range(len(self.tables), top + 1):
@@ -160,7 +162,7 @@ class Store:
 
     def clear(self) -> None:
         """Forget everything."""
-        self.tables, self.nbytes = [], 0
+        self.tables, self.nbytes, self.epoch = [], 0, object()
         self.views[...] = 0
 
     def all_tables(self) -> Iterator[Table]:
