@@ -152,7 +152,7 @@ def test_notes_are_kept_byte_for_byte():
         (b"{\\rtf1 x = 3}", "RTF"),
         (SAMPLES["rle"].encode("utf-16"), "UTF-16"),
         (SAMPLES["cells"].encode("utf-16-be"), "UTF-16"),
-        (gzip.compress(SAMPLES["rle"].encode())[:-9], "gzip"),
+        (gzip.compress(SAMPLES["rle"].encode(), mtime=0)[:-9], "gzip"),
         ("Dear Sam,\nsee the attachment.", "line 1.*format"),
         ("#C Only a comment.", "no pattern"),
         ("#MCell 4.20\n#GAME Cyclic CA\n#RULE R1/T3/C3/NM\n#L A", "line 2.*Cyclic CA"),

@@ -25,7 +25,7 @@ from hashlife.engine.store.collector import Pin
 from hashlife.engine.store.layout import DONE, FULL, PAUSED
 from hashlife.engine.store.store import Job, Table
 
-_SHARED_FIELDS = ["rows", "row_bytes", "index", "buckets", "id_bits"]
+_SHARED_FIELDS = ["rows", "row_bytes", "index", "buckets", "id_bits", "uses"]
 TALLEST_SHARED = 200
 _MOST_RANGE_ROWS = 1 << 16
 _MOST_REDONE = 0.25
@@ -47,7 +47,7 @@ class Pool:
         self._rest = _WORK_TO_REST
         self._granting = threading.Lock()
         self._executor = ThreadPoolExecutor(size - 1, "hashlife")
-        store.share = self._share
+        store.share, store.threads = self._share, size
         self.wanted: tuple[Table, int] | None = None
         """After a FULL round: the table, and how many more rows it must have room for."""
 
@@ -144,5 +144,5 @@ class Pool:
                 break
             except KeyboardInterrupt:  # A second Ctrl-C must not free the tables under them.
                 continue
-        self._store.share = None
+        self._store.share, self._store.threads = None, 1
         self._leader.work_alone()

@@ -23,8 +23,8 @@ _RESULT_SHARE = 16
 """This fraction of the cap is left for copying out a small result."""
 _CAP_PER_WIDTH, _LEAST_WIDTH = 2 << 20, 32
 """Wide batches are faster, but come back to a node later, when a small store may have lost it."""
-_CROWDED, _HOPELESS = 0.7, 0.85
-"""Shares of the cap that a collection could not free."""
+_KEPT, _LEAST_KEPT, _CROWDED, _HOPELESS = 0.62, 0.4, 0.7, 0.85
+"""Shares of the cap: what a collection aims to keep, and what it could not free."""
 
 
 class Run:
@@ -41,7 +41,7 @@ class Run:
         state["max_width"] = min(max(cap // _CAP_PER_WIDTH, _LEAST_WIDTH), MAX_WIDTH)
         state["solved"] = state["blocks"] = 0
         self._pool: Pool | None = None
-        self._blocks_of_helpers = 0
+        self._blocks_of_helpers, self._kept = 0, _KEPT
         available = cap - worker.stack.nbytes - (0 if isinstance(start, Root) else start.nbytes)
         self._store.cap = available - available // _RESULT_SHARE - memos.bytes_of_others() - memos.measure_bytes
 
@@ -156,7 +156,10 @@ class Run:
                 raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
             self._close_pool(budget)
             detector.forget()
-        collect(store, (self._pool or worker).pins(), store.cap // 2)
+        collect(store, (self._pool or worker).pins(), int(store.cap * self._kept))
+        while self._kept > _LEAST_KEPT and not self._make_room():  # Small tables need room to be moved.
+            self._kept *= 0.75
+            collect(store, (self._pool or worker).pins(), int(store.cap * self._kept))
         detector.note_survivors()
         is_crowded = store.bytes_in_use > store.cap * _CROWDED
         if self._pool:

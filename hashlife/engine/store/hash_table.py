@@ -15,8 +15,10 @@ import numpy as np
 
 from hashlife.engine.store.layout import (
     BUCKET_BYTES,
+    BUCKET_OFFSET,
     CACHE_LINE,
     LOW_HALF,
+    MOST_USES,
     UNSOLVED,
     least_slot,
     matching_slots,
@@ -24,7 +26,17 @@ from hashlife.engine.store.layout import (
     prefetch_node,
 )
 from hashlife.jit import helper, kernel, subroutine
-from hashlife.jit.intrinsics import Array, Struct, lowest_bit, prefetch, slots_at, swap_if, words_at
+from hashlife.jit.intrinsics import (
+    Array,
+    Struct,
+    address_of,
+    bytes_at,
+    lowest_bit,
+    prefetch,
+    slots_at,
+    swap_if,
+    words_at,
+)
 
 _LEAD = 40
 """How many keys a stage runs ahead."""
@@ -177,7 +189,17 @@ def intern_nodes(table: Struct, keys: Array, ids: Array) -> int:
         ids[j] = _pick_node(keys[j], rows, index, id_bits)
     for j in range(max(count - 2 * _LEAD, 0), count):
         listed = _check_node(table, rows, keys, ids, j, listed)
+    if table.uses:
+        _count_uses(table.uses, ids, address_of(keys) + BUCKET_OFFSET)
     return listed
+
+
+@helper
+def _count_uses(uses: int, ids: Array, spare: int) -> None:
+    """A full count is written to a `spare` byte instead: threads would fight over it, and a branch is dearer."""
+    for found in ids:
+        count = bytes_at(uses)[found]
+        bytes_at(spare + ((uses + found - spare) & ((count - MOST_USES) >> 63)))[0] = count + 1
 
 
 @helper

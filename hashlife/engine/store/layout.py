@@ -18,9 +18,14 @@ MOST_KEYS = 9 * 512
 """In one batch."""
 
 TABLE = struct_type(
-    *("rows", "row_bytes", "count", "limit", "index", "buckets", "id_bits", "is_shared", "next_count", "next_limit")
+    *("rows", "row_bytes", "count", "limit", "index", "buckets", "id_bits", "uses"),
+    *("is_shared", "next_count", "next_limit"),
 )
-"""A thread that shares a table fills the rows from `count` to `limit`, and then the next range."""
+"""A thread that shares a table fills the rows from `count` to `limit`, and then the next range.
+
+`uses` is the address of a byte for each row that counts its lookups, or 0 while no collection is in sight.
+"""
+MOST_USES = 63
 NODE = np.dtype(
     {
         # `north` and `south` overlay two quarters each, so that a key is compared in two words.
@@ -37,7 +42,8 @@ KEY = np.dtype(
         "offsets": [0, 8, 16, 20, 20],
     }
 )
-NODE_BYTES, KEY_BYTES, RESULT_OFFSET = NODE.itemsize, KEY.itemsize, 16
+NODE_BYTES, KEY_BYTES = NODE.itemsize, KEY.itemsize
+RESULT_OFFSET = BUCKET_OFFSET = 16
 BUCKET_SLOTS = 16
 BUCKET_BYTES = CACHE_LINE = 4 * BUCKET_SLOTS
 LOW_HALF = 0xFFFFFFFF

@@ -30,6 +30,10 @@ _FIRST_LIMIT = 24
 _MAX_ROWS = 1 << 30
 _SLICE_ROWS = 1 << 21
 _LEAST_UNMOVED_BYTES = 1 << 20
+_SHARE_UNCOUNTED = 4
+"""Uses are counted once the store takes more than this fraction of the cap."""
+_LEAST_DENSE_USES = 1 << 25
+"""Under a smaller cap, a large page for each table would be too much of it."""
 _RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
 _NOTHING = np.zeros(0, np.uint8)
 
@@ -52,12 +56,13 @@ class Table:
         self.row_bytes = record["row_bytes"] = self.leaf_bytes or NODE_BYTES
         self.rows = allocate(_FIRST_LIMIT * self.row_bytes)
         self.index = allocate(_FIRST_LIMIT // _ROWS_PER_BUCKET * BUCKET_BYTES)
+        self.uses = _NOTHING
         self.survivors = self.expected = 0
         """How many rows the last collection left, and how many more may come before the next."""
         self._used_before = 0
         """Rows from here on are still zero."""
         record["count"], record["limit"] = 1, _FIRST_LIMIT  # Row 0 is the empty square, and its own result.
-        record["rows"] = self.rows.ctypes.data
+        record["rows"], record["uses"] = self.rows.ctypes.data, 0
         self._publish_index()
 
     @property
@@ -84,14 +89,14 @@ class Table:
 
     @property
     def nbytes(self) -> int:
-        return self.limit * self.row_bytes + len(self.index)
+        return self.limit * (self.row_bytes + 1) + len(self.index)
 
     @property
     def index_capacity(self) -> int:
         return len(self.index) // BUCKET_BYTES * _ROWS_PER_BUCKET
 
     def bytes_for(self, rows: int) -> int:
-        return rows * self.row_bytes + index_bytes(rows)
+        return rows * (self.row_bytes + 1) + index_bytes(rows)
 
     def take_zeroed_rows(self, rows: int) -> int:
         """Count that many more rows as used, and return the first."""
@@ -110,6 +115,16 @@ class Table:
             moved[part] = self.rows[part]
         self.rows, self._used_before = moved, 0
         self.record["rows"] = moved.ctypes.data
+        if len(self.uses):
+            self.count_uses()
+
+    def count_uses(self) -> None:
+        """Begin to, or move the counts to an array that fits the rows."""
+        if self.height:
+            rows, known = len(self.rows) // self.row_bytes, self.uses[: self.count]
+            uses = allocate(rows, is_sparse=rows < _LEAST_DENSE_USES)
+            uses[: len(known)] = known
+            self.uses, self.record["uses"] = uses, uses.ctypes.data
 
     def drop_index(self) -> None:
         self.index = _NOTHING
@@ -140,7 +155,7 @@ class Store:
     """A WHOLE and a PARTIAL table for every height in use."""
 
     def __init__(self, leaf_bytes: int, least_shared_rows: int = _SLICE_ROWS) -> None:
-        self.leaf_bytes, self._least_shared_rows = leaf_bytes, least_shared_rows
+        self.leaf_bytes, self.least_shared_rows = leaf_bytes, least_shared_rows
         self.records = allocate((MAX_LEVEL + 16) * 2 * TABLE.itemsize).view(TABLE).reshape(-1, 2)
         self.views = np.zeros((0, 0, 2), TABLE)
         """The records of each thread of a pool. Their ranges of rows last until the table is emptied or collected."""
@@ -148,8 +163,10 @@ class Store:
         self.tables: list[list[Table]] = []
         self.share: Callable[[list[Job]], None] | None = None
         """Does jobs on several threads, last first."""
+        self.threads = 1
         self.cap = 0
         self.nbytes = 0
+        self._is_counting = False
         self.epoch = object()
         """It is replaced whenever the ids of WHOLE rows change."""
 
@@ -159,6 +176,7 @@ class Store:
                 [Table(self.records[height, kind], height, kind, self.leaf_bytes) for kind in (WHOLE, PARTIAL)]
             )
             self.nbytes += sum(table.nbytes for table in self.tables[height])
+            self._is_counting = False
 
     def clear(self) -> None:
         """Forget everything."""
@@ -185,6 +203,11 @@ class Store:
         if in_place:  # Other threads are using the rows and the index.
             limit = min(limit, table.index_capacity, len(table.rows) // table.row_bytes)
             return limit >= needed and self._resize(table, limit, table.index_capacity)
+        if not self._is_counting and self.nbytes > self.cap // _SHARE_UNCOUNTED:
+            self._is_counting = True
+            for other in self.all_tables():
+                if not len(other.uses):
+                    other.count_uses()
         if limit <= table.index_capacity:
             return self._resize(table, limit, table.index_capacity)
         # Indexing afresh is slow, so aim for the size that the table may have when the cap is used up.
@@ -193,7 +216,7 @@ class Store:
 
     def _resize(self, table: Table, limit: int, capacity: int) -> bool:
         must_move = limit * table.row_bytes > len(table.rows)
-        growth = limit * table.row_bytes + index_bytes(capacity) - table.nbytes
+        growth = limit * (table.row_bytes + 1) + index_bytes(capacity) - table.nbytes
         while_moving = table.count * table.row_bytes if must_move else 0
         if self.nbytes + max(growth, while_moving) > self.cap or capacity >= _MAX_ROWS:
             return False
@@ -201,7 +224,7 @@ class Store:
             table.move_rows(self._reservation(table, limit))
         if capacity != table.index_capacity:
             table.renew_index(capacity)
-            self._fill_indexes([table], self._least_shared_rows)
+            self._fill_indexes([table], self.least_shared_rows)
         table.limit = limit
         self.nbytes += growth
         return True
@@ -218,6 +241,7 @@ class Store:
 
     def empty(self, table: Table) -> None:
         """Forget every row of a table that nothing refers to."""
+        table.uses[: table.count] = 0
         table.count = table.survivors = 1
         self._withdraw_ranges(table)
         if len(table.index) < 1 << 16:
@@ -252,7 +276,10 @@ class Store:
             self.views[_RANGE_FIELDS][:, table.height, table.kind] = 0
 
     def _fill_indexes(self, tables: list[Table], rows_each: int) -> None:
-        jobs = [job for table in tables for job in table.indexing_jobs(rows_each, self.share is not None)]
+        self.do([job for table in tables for job in table.indexing_jobs(rows_each, self.share is not None)])
+
+    def do(self, jobs: list[Job]) -> None:
+        """In any order. The longest should come last."""
         if self.share and len(jobs) > 1:
             self.share(jobs)
         else:
