@@ -13,6 +13,7 @@ Bytes = NDArray[np.uint8]
 Places = NDArray[np.intp]
 
 _INT64_DIGITS = 18
+_DIGIT_MASKS = np.array([0x0F0F0F0F0F0F0F0F & (-1 << (64 - 8 * digits)) for digits in range(9)], np.uint64)
 _MAX_DIGITS = NUMBER_BITS // 3
 
 
@@ -33,9 +34,11 @@ def is_digit(text: Bytes) -> NDArray[np.bool_]:
 
 def numbers_ending_at(text: Bytes, ends: Places, lengths: Places) -> Integers:
     """Read the number of `lengths[k]` digits that stands just before `ends[k]`. No digits give 0."""
-    values = np.zeros(len(ends), np.int64)
-    longer = np.flatnonzero(lengths > 0)
-    for place in range(_INT64_DIGITS):
+    values = ((text.take(ends - 1) & 15) * (lengths > 0)).astype(np.int64)
+    longer = np.flatnonzero(lengths > 1)
+    values[longer] = _last_eight_digits(text, ends.take(longer), lengths.take(longer))
+    longer = np.flatnonzero(lengths > 8)
+    for place in range(8, _INT64_DIGITS):
         if not len(longer):
             return values
         values[longer] += (text[ends[longer] - (place + 1)] & 15) * np.int64(10**place)
@@ -46,6 +49,17 @@ def numbers_ending_at(text: Bytes, ends: Places, lengths: Places) -> Integers:
     for k in longer:
         huge[k] = to_int(text[ends[k] - lengths[k] : ends[k]].tobytes().decode())
     return huge
+
+
+def _last_eight_digits(text: Bytes, ends: Places, lengths: Places) -> NDArray[np.uint64]:
+    """They are read as one word, in which neighbours are then joined three times over."""
+    words_before = np.ndarray(len(text) + 1, "<u8", np.pad(text, (8, 0)), strides=(1,))
+    words: NDArray[np.uint64] = words_before[ends] & _DIGIT_MASKS.take(lengths, mode="clip")
+    for bits, factor, mask in ((8, 10, 0x00FF00FF00FF00FF), (16, 100, 0x0000FFFF0000FFFF), (32, 10000, 0xFFFFFFFF)):
+        words *= np.uint64((factor << bits) + 1)
+        words >>= np.uint64(bits)
+        words &= np.uint64(mask)
+    return words
 
 
 def numbers_in(text: Bytes) -> tuple[Integers, Places]:

@@ -41,7 +41,8 @@ def read(text: Text, memory: int) -> Record:
         require_memory(count * _BYTES_PER_NODE, memory)
     table, squares = map(np.concatenate, zip(*parts, strict=True))
     del parts
-    levels, children, lines = table[:, 0], table[:, 1:5], table[:, 5]
+    levels, children, lines = table[:, 0].copy(), table[:, 1:5].copy(), table[:, 5].copy()
+    del table
     _check_tree(levels, children, lines, record)
     # A whole file ends in a node of four quarters or, if it has no cells, at a line end.
     is_square = levels[-1] == _SQUARE_LEVEL and not children[-1].any()
@@ -123,13 +124,14 @@ def _check_tree(levels: Ids, children: Ids, lines: Ids, record: Record) -> None:
             raise FormatError(cause, lines[np.argwhere(bad)[0, 0]])
 
     refuse((levels == 0) & (lines > 0), "a node has level 0")
-    holds_states = (levels == 1)[:, None]
-    highest = (children * holds_states).max(axis=1)
-    record.note_state(int(highest.max()), int(lines[highest.argmax()]))
-    quarters = np.where(holds_states, 0, children)
-    later = (quarters >= np.arange(len(levels))[:, None]) & (quarters != 0)
+    quarters = children
+    if (holds_states := levels == 1).any():
+        highest = children.max(axis=1) * holds_states
+        record.note_state(int(highest.max()), int(lines[highest.argmax()]))
+        quarters = quarters * ~holds_states[:, None]
+    later = (quarters >= np.arange(len(levels), dtype=np.int32)[:, None]) & (quarters != 0)
     refuse(later, "this node refers to a node that is not defined before it")
-    misfit = (levels[quarters] != levels[:, None] - 1) & (quarters != 0)
+    misfit = (levels.take(quarters) != levels[:, None] - 1) & (quarters != 0)
     refuse(misfit, "this node has a quarter of the wrong size")
     unused = np.ones(len(levels), bool)
     unused[quarters] = unused[[0, -1]] = False
@@ -157,8 +159,8 @@ def _make_tree(levels: Ids, children: Ids, by_plane: list[Squares], memory: int)
     ids = np.zeros(len(levels), np.int32)
     for group in groups[:-1]:
         ids[group] = np.arange(1, len(group) + 1)
-    eighths = children[children[np.append(0, groups[0])]]
-    leaves = np.concatenate([_join_squares(squares[eighths]) for squares in by_plane], axis=1)
+    eighths = children.take(children.take(np.append(0, groups[0]), axis=0), axis=0)
+    leaves = np.concatenate([_join_squares(squares.take(eighths)) for squares in by_plane], axis=1)
     layers = [ids[children[np.append(0, group)]] for group in groups[1:-1]]
     return build(-half, 1 - half, leaves, [*layers, ids[children[groups[-1]]]])
 

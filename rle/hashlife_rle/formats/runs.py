@@ -64,8 +64,8 @@ class RunReader:
             return
         digits = np.diff(tags, prepend=-1) - 1
         counts = numbers_ending_at(text, tags, digits)
-        counts[digits == 0] = 1
-        meanings = self._meanings[text[tags]]
+        counts += digits == 0
+        meanings = self._meanings.take(text.take(tags))
         if meanings.min() < _NEW_ROW:
             _join_prefixes(text, tags, counts, meanings, self._first_prefix)
             if meanings.min() < _NEW_ROW:

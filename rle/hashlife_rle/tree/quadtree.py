@@ -102,7 +102,7 @@ def build(x: int, y: int, leaves: Leaves, layers: Iterable[NDArray[Any]]) -> Qua
     leaves, ids = distinct_rows(leaves)
     tidy = []
     for layer in layers:
-        nodes, ids = distinct_rows(ids[layer])
+        nodes, ids = distinct_rows(ids.take(layer))
         tidy.append(nodes)
     return from_layers(x, y, leaves, tidy) if ids[0] else EMPTY
 
@@ -117,13 +117,13 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Ids]:
         mixed = (part ^ (part >> np.uint64(29))) @ _HASH_FACTORS[: words.shape[1]]
         hashes[start : start + len(part)] = mixed | part.any(axis=1)  # Only empty rows hash to 0.
     order = hashes.argsort()
-    words = words[order]
+    words = words.take(order, axis=0)
     # Rows are compared in full, so a hash collision can at worst leave a duplicate.
     is_new = np.ones(len(rows), bool)
     (words[1:] != words[:-1]).any(axis=1, out=is_new[1:])
     ids = np.empty(len(rows), np.int32)
     ids[order] = is_new.cumsum(dtype=np.int32) - 1
-    return words[is_new].view(rows.dtype).reshape(-1, *rows.shape[1:]), ids[1:]
+    return words.compress(is_new, axis=0).view(rows.dtype).reshape(-1, *rows.shape[1:]), ids[1:]
 
 
 def magnitude(values: Integers) -> int:
