@@ -22,26 +22,13 @@ from typing import Any
 
 from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
 
-OUR_LOOP = """
-import sys, hashlife as hl
-path, generations, stride, megabytes, threads = sys.argv[1], *map(int, sys.argv[2:])
-hl.set_memory_cap(megabytes << 20), hl.set_thread_limit(threads)
-pattern = hl.load(path)
-for _ in range(generations // stride):
-    pattern = pattern.advance(stride)
-    print(pattern.population)
-"""
 LIFELIB = """
 import sys, lifelib
-path, generations, stride, megabytes, layers = sys.argv[1], *map(int, sys.argv[2:])
-pattern = lifelib.load_rules("b3s23").lifetree(memory=megabytes, n_layers=layers).load(path)
-for _ in range(generations // stride):
-    pattern = pattern[stride]
-    print(pattern.population)
+path, generations, megabytes, layers = sys.argv[1], *map(int, sys.argv[2:])
+print(lifelib.load_rules("b3s23").lifetree(memory=megabytes, n_layers=layers).load(path)[generations].population)
 """
 GIVE_UP_FACTOR = 1.1
 """A peer is stopped once it has taken this many times as long as the fastest peer so far."""
-LOOP_STEPS = 256
 GOLLY = Path("/usr/share/golly")
 
 
@@ -49,8 +36,6 @@ GOLLY = Path("/usr/share/golly")
 class Job:
     path: Path
     generations: int
-    stride: int
-    """The population is asked for after each."""
     megabytes: int
     population: int | None
     """If it is not known, the peers must agree with us."""
@@ -62,8 +47,6 @@ Command = Callable[[Job], list[object] | None]
 
 
 def ours(job: Job, threads: int) -> list[object]:
-    if job.stride < job.generations:
-        return [sys.executable, "-c", OUR_LOOP, job.path, job.generations, job.stride, job.megabytes, threads]
     options = ["-g", job.generations, "--memory", f"{job.megabytes}M", "--threads", threads, "--json"]
     return [*HASHLIFE, "run", job.path, *options]
 
@@ -73,7 +56,7 @@ def bgolly(algorithm: str, step: int | None = None) -> Command:
         if algorithm == "QuickLife" and job.path.suffix == ".mc":
             return None
         # Left to itself it takes a count bit by bit, which beats one step unless that is a power of two.
-        stride = min(step or job.stride, job.stride)
+        stride = min(step or job.generations, job.generations)
         counts = ["-m", job.generations, *["-i", stride] * (stride.bit_count() == 1 or algorithm == "QuickLife")]
         return ["bgolly", "-a", algorithm, "-s", f"{job.rules}/", "-M", job.megabytes, *counts, job.path]
 
@@ -81,7 +64,7 @@ def bgolly(algorithm: str, step: int | None = None) -> Command:
 
 
 def lifelib(layers: int) -> Command:
-    return lambda job: [sys.executable, "-c", LIFELIB, job.path, job.generations, job.stride, job.megabytes, layers]
+    return lambda job: [sys.executable, "-c", LIFELIB, job.path, job.generations, job.megabytes, layers]
 
 
 def peers_for(workload: dict[str, Any]) -> dict[str, Command]:
@@ -118,7 +101,7 @@ def job_of(workload: dict[str, Any], folder: Path, scratch: Path, megabytes: int
         (GOLLY / "Patterns" if workload.get("folder") == "golly-patterns" else folder) / workload["file"], scratch
     )
     count, states = workload["generations"], workload.get("cells_per_state")
-    job = Job(path, count, count, megabytes, workload["population"], states=states)
+    job = Job(path, count, megabytes, workload["population"], states=states)
     if "rule_file" in workload:
         shutil.copy(folder / workload["rule_file"], scratch)
         return replace(job, rules=scratch)
@@ -129,7 +112,7 @@ def warm_up(peers: dict[str, Command], folder: Path) -> None:
     """Fill every compile cache, Python's own included."""
     compile_bytecode()
     (path := folder / "warm.rle").write_text("x = 7, y = 3, rule = B3/S23\nbo$3bo$2o2b3o!\n")
-    job = Job(path, 8192, 8192, 100, None)
+    job = Job(path, 8192, 100, None)
     for command in (ours(job, 1), *(peer(job) for peer in peers.values())):
         measure(command or [])
     measure([*HASHLIFE, "run", "metapixel-galaxy", "-g", "2^16", "--memory", "16M"])  # So that it collects.
@@ -138,12 +121,9 @@ def warm_up(peers: dict[str, Command], folder: Path) -> None:
 def varied(job: Job, variant: str, scratch: Path) -> Job:
     if variant == "decimal":
         generations = int(f"{job.generations:.0e}"[0]) * 10 ** (len(str(job.generations)) - 1)
-        return replace(job, generations=generations, stride=generations, population=None, states=None)
-    if variant == "loop":
-        stride = max(job.generations // LOOP_STEPS**2, 1)
-        return replace(job, generations=LOOP_STEPS * stride, stride=stride, population=None, states=None)
+        return replace(job, generations=generations, population=None, states=None)
     if variant == "quarter":
-        idle = measure(ours(replace(job, path=scratch / "warm.rle", generations=1, stride=1), 1))
+        idle = measure(ours(replace(job, path=scratch / "warm.rle", generations=1), 1))
         return replace(job, megabytes=(measure(ours(job, 1)).peak_megabytes - idle.peak_megabytes) // 4)
     return job
 
@@ -191,10 +171,9 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     parser.add_argument(
         "--variant",
-        choices=["plain", "decimal", "loop", "quarter"],
+        choices=["plain", "decimal", "quarter"],
         default="plain",
-        help=f"round each count to one decimal digit; or take {LOOP_STEPS} steps, each 1/{LOOP_STEPS**2} of it; "
-        "or allow a quarter of the memory that hashlife would like",
+        help="round each count to one decimal digit; or allow a quarter of the memory that hashlife would like",
     )
     options = parser.parse_args()
     workloads = json.loads(options.workloads.read_text())

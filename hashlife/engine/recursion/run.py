@@ -23,7 +23,7 @@ _RESULT_SHARE = 16
 """This fraction of the cap is left for copying out a small result."""
 _CAP_PER_WIDTH, _LEAST_WIDTH = 2 << 20, 32
 """Wide batches are faster, but come back to a node later, when a small store may have lost it."""
-_KEPT, _LEAST_KEPT, _CROWDED, _HOPELESS = 0.62, 0.4, 0.7, 0.85
+_KEPT, _LEAST_KEPT, _CROWDED, _HOPELESS = 0.55, 0.4, 0.7, 0.85
 """Shares of the cap: what a collection aims to keep, and what it could not free."""
 
 

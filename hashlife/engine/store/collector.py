@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.store.hash_table import copy_leaf
-from hashlife.engine.store.layout import MOST_USES, UNSOLVED, WHOLE, node
+from hashlife.engine.store.layout import MOST_USES, ONE_USE, UNSOLVED, WHOLE, node
 from hashlife.engine.store.store import Store, Table, slices
 from hashlife.jit import kernel
 from hashlife.jit.intrinsics import Array, Struct
 
 _PINNED, _PART, _RESULT_OF_PART = 255, 254, 253
 """The highest priorities. A part is a quarter of a pin or of a part, or the result of a pin."""
-_PER_DOUBLED_REUSE, _PER_HEIGHT, _TALLEST_RANKED = 10, 3, 30
+_PER_DOUBLED_REUSE, _PER_HEIGHT, _TALLEST_RANKED = 10, 1, 30
 """What a row that was looked up again gains."""
 _AGES = 8
 """Each is worth one step of priority. Rows of the oldest that were never looked up again have none."""
@@ -57,6 +57,10 @@ def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
     scale = _SLACK * (store.cap - sizes[least]) / max(added_bytes, 1) if sizes[least] <= target * _LENIENCE else 0
     _compact(store, pins, priorities, least)
     store.shrink({table: int(rows * scale) for table, rows in added.items()})
+    for table in added:
+        if target and not len(table.uses):
+            table.count_uses()
+            table.uses[: table.count] = ONE_USE
 
 
 def _priorities(store: Store, pins: Sequence[Pin]) -> Priorities:
@@ -79,9 +83,9 @@ def _priorities(store: Store, pins: Sequence[Pin]) -> Priorities:
 def _own_priorities(table: Table) -> NDArray[np.uint8]:
     found = np.zeros(table.count, np.uint8)
     if table.height:
-        reuses = np.maximum(np.arange(MOST_USES + 1) - 1, 0)
+        reuses = np.maximum(np.arange(MOST_USES + ONE_USE) / ONE_USE - 1, 0)  # The first lookup made the row.
         for_height = _PER_HEIGHT * min(table.height, _TALLEST_RANKED)
-        by_uses = (reuses > 0) * (_PER_DOUBLED_REUSE * np.log2(4 * reuses + 1) + for_height)
+        by_uses = _PER_DOUBLED_REUSE * np.log2(4 * reuses + 1) + for_height * np.minimum(reuses, 1)
         for age, (start, stop) in enumerate(slices(0, table.count, table.count // _AGES + 1)):
             scale = (by_uses + age).astype(np.uint8)
             _look_up(table.uses[start:stop], scale, found[start:stop])
@@ -146,7 +150,7 @@ def _number(priorities: Array, least: int, new_ids: Array, uses: Array) -> None:
         is_kept = int(priorities[old_id] >= least)
         new_ids[old_id] = count | (is_kept - 1)
         if len(uses):
-            uses[count] = (3 * uses[old_id] + 2) >> 2
+            uses[count] = ONE_USE + ((3 * (uses[old_id] - ONE_USE)) >> 2)
         count += is_kept
 
 

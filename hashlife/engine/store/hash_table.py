@@ -19,6 +19,7 @@ from hashlife.engine.store.layout import (
     CACHE_LINE,
     LOW_HALF,
     MOST_USES,
+    ONE_USE,
     UNSOLVED,
     least_slot,
     matching_slots,
@@ -190,16 +191,19 @@ def intern_nodes(table: Struct, keys: Array, ids: Array) -> int:
     for j in range(max(count - 2 * _LEAD, 0), count):
         listed = _check_node(table, rows, keys, ids, j, listed)
     if table.uses:
-        _count_uses(table.uses, ids, address_of(keys) + BUCKET_OFFSET)
+        _count_uses(table.uses, keys, ids)
     return listed
 
 
 @helper
-def _count_uses(uses: int, ids: Array, spare: int) -> None:
-    """A full count is written to a `spare` byte instead: threads would fight over it, and a branch is dearer."""
-    for found in ids:
-        count = bytes_at(uses)[found]
-        bytes_at(spare + ((uses + found - spare) & ((count - MOST_USES) >> 63)))[0] = count + 1
+def _count_uses(uses: int, keys: Array, ids: Array) -> None:
+    """All counts are read before any is written, so that the reads overlap. Threads would fight over full ones."""
+    for j in range(len(ids)):
+        keys[j].bucket = bytes_at(uses)[np.uint32(ids[j])]
+    for j in range(len(ids)):
+        count = np.int64(keys[j].bucket)
+        spare, own = address_of(keys) + BUCKET_OFFSET, uses + ids[j]
+        bytes_at(spare + ((own - spare) & ((count - MOST_USES) >> 63)))[0] = count + ONE_USE
 
 
 @helper

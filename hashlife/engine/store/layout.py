@@ -23,9 +23,11 @@ TABLE = struct_type(
 )
 """A thread that shares a table fills the rows from `count` to `limit`, and then the next range.
 
-`uses` is the address of a byte for each row that counts its lookups, or 0 while no collection is in sight.
+`uses` is the address of a byte for each row that counts its lookups, or 0 before the first collection:
+counting slows a step by a sixth.
 """
-MOST_USES = 63
+ONE_USE, MOST_USES = 4, 248
+"""Uses are counted in quarters, so that they can fade."""
 NODE = np.dtype(
     {
         # `north` and `south` overlay two quarters each, so that a key is compared in two words.

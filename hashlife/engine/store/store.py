@@ -30,8 +30,6 @@ _FIRST_LIMIT = 24
 _MAX_ROWS = 1 << 30
 _SLICE_ROWS = 1 << 21
 _LEAST_UNMOVED_BYTES = 1 << 20
-_SHARE_UNCOUNTED = 4
-"""Uses are counted once the store takes more than this fraction of the cap."""
 _LEAST_DENSE_USES = 1 << 25
 """Under a smaller cap, a large page for each table would be too much of it."""
 _RANGE_FIELDS = ["count", "limit", "next_count", "next_limit"]
@@ -166,7 +164,6 @@ class Store:
         self.threads = 1
         self.cap = 0
         self.nbytes = 0
-        self._is_counting = False
         self.epoch = object()
         """It is replaced whenever the ids of WHOLE rows change."""
 
@@ -176,7 +173,6 @@ class Store:
                 [Table(self.records[height, kind], height, kind, self.leaf_bytes) for kind in (WHOLE, PARTIAL)]
             )
             self.nbytes += sum(table.nbytes for table in self.tables[height])
-            self._is_counting = False
 
     def clear(self) -> None:
         """Forget everything."""
@@ -203,11 +199,6 @@ class Store:
         if in_place:  # Other threads are using the rows and the index.
             limit = min(limit, table.index_capacity, len(table.rows) // table.row_bytes)
             return limit >= needed and self._resize(table, limit, table.index_capacity)
-        if not self._is_counting and self.nbytes > self.cap // _SHARE_UNCOUNTED:
-            self._is_counting = True
-            for other in self.all_tables():
-                if not len(other.uses):
-                    other.count_uses()
         if limit <= table.index_capacity:
             return self._resize(table, limit, table.index_capacity)
         # Indexing afresh is slow, so aim for the size that the table may have when the cap is used up.
@@ -257,10 +248,12 @@ class Store:
             self.nbytes -= table.nbytes
             table.drop_index()
             spare = self.cap - self.nbytes - table.limit * table.row_bytes
-            kept = (table.count + _FIRST_LIMIT) * table.row_bytes
+            # Rows that are sure to be filled again keep their pages.
+            limit = max(min(table.count + expected[table] * 2 // 3, table.limit), table.count + _FIRST_LIMIT)
+            kept = limit * table.row_bytes
             if _LEAST_UNMOVED_BYTES <= kept <= len(table.rows) and release_from(table.rows, kept):
-                table.limit = table.count + _FIRST_LIMIT
-            elif spare >= kept or spare < 0:  # The cap may have been lowered.
+                table.limit = limit
+            elif spare >= (table.count + _FIRST_LIMIT) * table.row_bytes or spare < 0:  # A cap may be lowered.
                 table.limit = table.count + _FIRST_LIMIT
                 table.move_rows(self._reservation(table, table.limit))
             self.nbytes += table.nbytes
