@@ -3,8 +3,9 @@
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from typing import Any, ClassVar
+from typing import IO, TYPE_CHECKING, Any, ClassVar, Union, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,13 +14,14 @@ from hashlife.engine.engine import DEFAULT_ENGINE
 from hashlife.engine.state import State
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.geometry import boolean, compare, transform
-from hashlife.io import records, save
+from hashlife.io import records, save, sources
 from hashlife.rule import LIFE, Rule
-from hashlife.rules.marked import WALL, Marked
+from hashlife.rules.marked import WALL, Marked, without_marks
+from hashlife.rules.symmetry import SQUARE_SYMMETRIES
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
-from hashlife.runtime.quantities import Count, count_of, whole_number, within_limit
+from hashlife.runtime.quantities import Count, count_of, signed_count_of, whole_number, within_limit
 from hashlife_rle import reading
 from hashlife_rle.digits import to_text
 from hashlife_rle.limits import NUMBER_BITS
@@ -28,10 +30,15 @@ from hashlife_rle.tree import measure, raster, reframe, scan
 from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree, widened
-from hashlife_rle.tree.states import planes_for, populations, with_planes
+from hashlife_rle.tree.states import planes_for, populations, recoded, with_planes
 
-__all__ = ["Box", "BoxLike", "Pattern", "checked_box"]
+if TYPE_CHECKING:  # They load LLVM, which converting a file should not wait for.
+    from hashlife.analysis.contents import Contents
+    from hashlife.analysis.parts import Matches, PartSearch
 
+__all__ = ["Box", "BoxLike", "Pattern", "Source", "checked_box"]
+
+Source = Union["Pattern", save.PathLike, IO[bytes]]
 BoxLike = tuple[int, int, int, int]
 _PRINTED = Box(0, 0, 76, 50)
 """The largest pattern that `print` draws."""
@@ -157,8 +164,12 @@ class Pattern:
         return np.asarray(self.to_array(states=self.rule.plain.states > 2), dtype)
 
     def advance(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
-        """Return the pattern that many generations on. `progress(done, total)` is called now and then."""
-        generations = count_of(generations, "generations")
+        """Return the pattern that many generations on. `progress(done, total)` is called now and then.
+
+        A still life, oscillator or spaceship can also go back, by a negative count.
+        """
+        if (generations := signed_count_of(generations, "generations")) < 0:
+            return self._earlier(-generations)
         generation, budget = within_limit(self.generation + generations, "generations"), Budget(generations, progress)
         state = DEFAULT_ENGINE.step(self._state or State(self.tree, self.rule.at(self.generation)), generations, budget)
         budget.finish()
@@ -172,6 +183,119 @@ class Pattern:
         vars(later)["_state"] = state
         return later
 
+    def _earlier(self, generations: int) -> "Pattern":
+        period, (dx, dy) = self._cycle("a negative count")
+        laps, rest = divmod(-generations, period)
+        later = replace(self, tree=self._bare.tree).advance(rest).shift(laps * dx, laps * dy)
+        return replace(later, generation=self.generation - generations)
+
+    @property
+    def _bare(self) -> "Pattern":
+        """Without marks, and under the plain rule unless walls change it."""
+        if isinstance(self.rule.transitions, Marked) and WALL in self.states:
+            return replace(self, tree=without_marks(self.tree, self.rule.states))
+        return self.with_rule(self.rule.plain)
+
+    def _cycle(self, purpose: str) -> tuple[int, tuple[int, int]]:
+        from hashlife.analysis.cycle import cycle
+
+        return cycle(self._bare.tree, self._bare.rule.at(self.generation), purpose)
+
+    def envelope(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
+        """Every cell that is alive at some time from now until that many generations on."""
+        bare, plain = self._bare, self.rule.two_state("an envelope")
+        history = (
+            bare
+            if bare.rule.states > 2
+            else bare.with_rule(replace(plain, transitions=Marked(plain.life_like, "History")))
+        )
+        later = history.advance(count_of(generations, "generations"), progress=progress).tree
+        cells = recoded(later, [int(state not in (0, WALL)) for state in range(history.rule.states)])
+        return Pattern(cells, plain, self.generation)
+
+    def phases(self) -> list["Pattern"]:
+        """One period of a still life, oscillator or spaceship, beginning with this."""
+        from hashlife.analysis.forms import phases
+
+        trees = phases(self.tree, self.rule.at(self.generation), self._cycle("a list of phases")[0])
+        return [replace(self, tree=tree, generation=self.generation + phase) for phase, tree in enumerate(trees)]
+
+    def orientations(self) -> list["Pattern"]:
+        """The different turns and reflections that the rule has, this one first, all with this top-left corner."""
+        from hashlife.analysis.forms import at_origin, distinct_forms
+
+        x, y, _, _ = self.full_bounds or NO_BOX
+        return [
+            replace(self, tree=at_origin(form.tree).shift(x, y))
+            for form in distinct_forms([self.tree], self.rule.symmetries)
+        ]
+
+    def canonical(self) -> "Pattern":
+        """One pattern, at (0, 0), for all positions and orientations and, if it is periodic, all phases."""
+        from hashlife.analysis import forms
+        from hashlife.analysis.cycle import short_cycle
+
+        bare, rule = self._bare, replace(self._bare.rule, grid=None).at(self.generation)
+        period, stride = (short_cycle(bare.tree, rule) or (1,))[0], 1 if rule.at(1) == rule else 2
+        tree = forms.least(list(forms.phases(bare.tree, rule, period))[::stride], rule.symmetries)
+        return Pattern(tree, replace(bare.rule, grid=None), self.generation % stride)
+
+    @lazy
+    def apgcode(self) -> str | None:
+        """None unless it is a still life, oscillator or spaceship that is small enough to have one."""
+        from hashlife.analysis.cycle import apgcode_of
+
+        return apgcode_of(self.live_tree, self.two_state("an apgcode").rule)
+
+    def objects(self, *, progress: Progress | None = None) -> "Contents[Pattern]":
+        """Each part that would repeat if it were left alone, and as unknown whatever is left."""
+        from hashlife.analysis.contents import contents
+
+        rule = self.rule.two_state("a list of objects")
+        return contents(self.live_tree, rule, partial(Pattern, rule=rule, generation=self.generation), progress)
+
+    def find(self, part: Source, *, exact: bool = False, margin: Count = 1, limit: Count | None = None) -> "Matches":
+        """Where the part's cells lie, with none but its own within `margin` of them.
+
+        Unless it is `exact`, the part may be in any orientation and, if it is periodic, in any phase.
+        """
+        return self._search_for(part, exact, margin).find(None if limit is None else count_of(limit, "a limit"))
+
+    def count(self, part: Source, *, exact: bool = False, margin: Count = 1) -> int:
+        """How many matches `find` has, however many that is."""
+        return self._search_for(part, exact, margin).count()
+
+    def replace(self, old: Source, new: Source, *, exact: bool = False, margin: Count = 1) -> "Pattern":
+        """Put `new` in the place of each match of `old`. The two keep the positions that they have to each other."""
+        _, removed, added = self._search_for(old, exact, margin).replacements(self._cells_of(new))
+        union, without = (boolean.on_states(symbol, isinstance(self.rule.transitions, Marked)) for symbol in "|-")
+        kept = boolean.combine(self.tree, removed, without, memory_cap())
+        return replace(self, tree=boolean.combine(kept, added, union, memory_cap()))
+
+    def _search_for(self, part: Source, exact: bool, margin: Count) -> "PartSearch":
+        from hashlife.analysis.parts import PartSearch
+
+        rule = self.rule.plain.at(self.generation)
+        return PartSearch(self.live_tree, self._cells_of(part), rule, exact, count_of(margin, "a margin"))
+
+    def _cells_of(self, part: Source) -> Quadtree:
+        """A part is taken under this pattern's rule, whatever its own."""
+        rule = replace(self.rule.plain, grid=None)
+        if isinstance(part, Pattern):
+            return part.with_rule(rule).tree
+        with sources.named_in_errors(part):
+            return Pattern.from_record(*sources.read(part, rule)).tree
+
+    def at(self, x: int, y: int) -> "Pattern":
+        """Moved so that the top-left corner of its bounds is at (x, y)."""
+        (x, y), box = _cell((x, y)), self.bounds or self.full_bounds or NO_BOX
+        return self.shift(x - box.x, y - box.y)
+
+    def centred(self) -> "Pattern":
+        """Moved so that its middle cell is (0, 0). Of two middle cells, that is the later."""
+        box = self.bounds or self.full_bounds or NO_BOX
+        return self.at(-(box.width // 2), -(box.height // 2))
+
     def shift(self, dx: int, dy: int) -> "Pattern":
         return replace(self, tree=self.tree.shift(*_cell((dx, dy))))
 
@@ -180,9 +304,7 @@ class Pattern:
         turns, rest = divmod(whole_number(degrees, "an angle") % 360, 90)
         if rest:
             raise ArgumentError("an angle must be a multiple of 90 degrees")
-        tree = transform.transpose(self.tree) if turns % 2 else self.tree
-        tree = transform.flip_x(tree) if turns in (1, 2) else tree
-        return replace(self, tree=transform.flip_y(tree) if turns in (2, 3) else tree)
+        return replace(self, tree=transform.transformed(self.tree, SQUARE_SYMMETRIES[turns], memory_cap()))
 
     def flip_x(self) -> "Pattern":
         """Swap left and right: (x, y) goes to (-x, y)."""
@@ -268,8 +390,21 @@ class Pattern:
     def __contains__(self, cell: tuple[int, int]) -> bool:
         return bool(measure.state_at(self.live_tree, *_cell(cell)))
 
-    def __getitem__(self, cell: tuple[int, int]) -> int:
-        return measure.state_at(self.tree, *_cell(cell))
+    @overload
+    def __getitem__(self, place: tuple[int, int]) -> int: ...
+
+    @overload
+    def __getitem__(self, place: BoxLike | tuple[slice, slice]) -> "Pattern": ...
+
+    def __getitem__(self, place: Any) -> "int | Pattern":
+        """`[x, y]` is a cell's state. `[box]` and `[left:right, top:bottom]` crop; a minus counts from no end."""
+        if isinstance(place, tuple) and len(place) == len(NO_BOX):
+            return self.crop(place)
+        if not isinstance(place, tuple) or len(place) != 2 or not any(isinstance(part, slice) for part in place):
+            return measure.state_at(self.tree, *_cell(place))
+        whole = self.full_bounds or NO_BOX
+        (x, width), (y, height) = _span(place[0], whole.x, whole.right), _span(place[1], whole.y, whole.bottom)
+        return self.crop(x, y, width, height)
 
     __iter__ = None  # Or else Python would try `pattern[0]`.
 
@@ -338,6 +473,16 @@ def _cell(cell: Any) -> tuple[int, int]:
     except (TypeError, ValueError):
         raise ArgumentError("a cell must be a pair (x, y)") from None
     return whole_number(x, "a coordinate"), whole_number(y, "a coordinate")
+
+
+def _span(part: Any, first: int, last: int) -> tuple[int, int]:
+    """The start and length of a slice, or of a single row or column."""
+    if not isinstance(part, slice):
+        return whole_number(part, "a coordinate"), 1
+    if part.step is not None:
+        raise ArgumentError("a slice of a pattern has no step")
+    start, stop = _cell((first if part.start is None else part.start, last + 1 if part.stop is None else part.stop))
+    return start, max(stop - start, 0)
 
 
 def checked_box(box: Any) -> Box:

@@ -10,8 +10,9 @@ from pathlib import Path
 from hashlife.errors import RuleError
 from hashlife.rules import families
 from hashlife.rules.grid import Grid
-from hashlife.rules.life_like import LifeLike
+from hashlife.rules.life_like import BirthOnZero, LifeLike
 from hashlife.rules.marked import Marked
+from hashlife.rules.symmetry import SQUARE_SYMMETRIES, Matrix, symmetries
 from hashlife.rules.table import Table
 from hashlife.rules.transitions import Transitions
 from hashlife.runtime.lazy import lazy
@@ -85,6 +86,19 @@ class Rule:
     def life_like(self) -> LifeLike:
         assert isinstance(self.transitions, LifeLike)
         return self.transitions
+
+    @property
+    def symmetries(self) -> list[Matrix]:
+        """The turns and reflections under which a pattern behaves the same, the identity first.
+
+        Those of a table are not worked out. They are taken to be the square's.
+        """
+        transitions = getattr(self.transitions, "base", self.transitions)
+        if not isinstance(transitions, LifeLike | BirthOnZero):
+            return SQUARE_SYMMETRIES
+        return sorted(
+            symmetries(transitions.table)[1], key=[*SQUARE_SYMMETRIES, *symmetries(transitions.table)[1]].index
+        )
 
     def two_state(self, purpose: str) -> "Rule":
         """The plain rule, for what works on nothing else."""

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import hashlife as hl
-from hashlife.io.load import members
+from hashlife.io.collections import members
 from hashlife.rules.generations import Generations
 from hashlife.rules.larger_than_life import LargerThanLife
 from hashlife.rules.life_like import BirthOnZero, LifeLike

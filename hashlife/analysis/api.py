@@ -1,12 +1,25 @@
-"""The three questions that users ask. They share one search, and differ in what they report."""
+"""The questions that users ask. They share one search, and differ in what they report."""
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.findings import Findings
 from hashlife.analysis.report.results import Census, Classification, Lifespan
+from hashlife.analysis.statistics import Statistics, statistics
 from hashlife.io.load import Source, load
 from hashlife.rules.marked import WALL
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.quantities import Count, count_of
+
+__all__ = [
+    "Census",
+    "Classification",
+    "Lifespan",
+    "Statistics",
+    "census",
+    "classify",
+    "findings_of",
+    "lifespan",
+    "stats",
+]
 
 
 def lifespan(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Lifespan:
@@ -29,6 +42,11 @@ def census(pattern: Source, *, limit: Count | None = None, progress: Progress | 
 def classify(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Classification:
     """Tell a still life, oscillator, spaceship or gun, or else what the pattern's fate is."""
     return findings_of(pattern, limit, progress).classification()
+
+
+def stats(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Statistics:
+    """Period, mod, heat, volatility and rule range; or a methuselah's first, peak and final population."""
+    return statistics(findings_of(load(pattern).two_state("stats"), limit, progress))
 
 
 def findings_of(source: Source, limit: Count | None, progress: Progress | None) -> Findings:

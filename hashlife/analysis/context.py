@@ -5,15 +5,15 @@ from bisect import bisect_right
 
 from hashlife.engine.direct.cell_list import Tracer
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
+from hashlife.engine.state import State
 from hashlife.geometry import compare
 from hashlife.rule import Rule
 from hashlife.rules.life_like import LifeLike
-from hashlife.rules.marked import WALL, Marked
+from hashlife.rules.marked import Marked, without_marks
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree.quadtree import Quadtree
-from hashlife_rle.tree.states import planes_for, recoded, with_planes
 
 DEFAULT_LIMIT = 10_000_000
 DEFAULT_WORK = 24_000_000
@@ -53,6 +53,11 @@ class Context:
     def memory(self) -> int:
         return self.engine.limits.memory_cap
 
+    @property
+    def is_out_of_work(self) -> bool:
+        """What is left is for a last look."""
+        return self.budget.spent > 0.8 * self.work
+
     @lazy
     def tracer(self) -> Tracer:
         return Tracer(self.rule, self.memory, self.budget)
@@ -67,12 +72,15 @@ class Context:
         later = self.engine.advance(tree, self.rule, generations * self.unit, self.budget.part(), self.memory // 4)
         return self._unmarked(later)
 
+    def advance_within(self, tree: Quadtree, generations: int, allowance: Budget) -> tuple[Quadtree, int]:
+        """It may stop short. Return how far it got as well."""
+        if self.unit > 1:
+            return self.advance(tree, generations), generations
+        later = self.engine.step(State(tree, self.rule), generations, allowance.part(is_limited=True), self.memory // 4)
+        return self._unmarked(self.engine.tree_of(later)), later.age
+
     def _unmarked(self, tree: Quadtree) -> Quadtree:
-        """Of a History or Super form, only live cells and walls matter."""
-        if not isinstance(self.rule.transitions, Marked):
-            return tree
-        bare = recoded(tree, [state if state == WALL else state % 2 for state in range(self.rule.states)])
-        return with_planes(bare, planes_for(self.rule.states))
+        return without_marks(tree, self.rule.states) if isinstance(self.rule.transitions, Marked) else tree
 
     def remember(self, generation: int, tree: Quadtree) -> None:
         """Keep a state later than all before it. If they take much memory, every other one goes."""

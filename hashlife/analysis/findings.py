@@ -1,6 +1,7 @@
 """Search a pattern's future once, and put what is found as a lifespan or as a class."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 from hashlife.analysis.context import Context
@@ -8,12 +9,14 @@ from hashlife.analysis.objects import periods
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.segment import Segmenter
 from hashlife.analysis.objects.unwrapping import unwrap
-from hashlife.analysis.proofs.emitters import Emitter
+from hashlife.analysis.proofs.growth import Growth
 from hashlife.analysis.proofs.lifespan import find_lifespan
+from hashlife.analysis.proofs.replicators import Replicator
 from hashlife.analysis.proofs.trend import Trend
 from hashlife.analysis.report import naming, phrases
 from hashlife.analysis.report.census import count_objects
 from hashlife.analysis.report.results import Classification, Lifespan
+from hashlife.analysis.report.streams import Source, sources_of
 from hashlife.analysis.search import Fate, ash_at, follow
 from hashlife.errors import LimitError
 from hashlife.geometry.boolean import combine, without
@@ -64,18 +67,24 @@ class Findings:
             counts = count_objects(*self.plane_ash) if self.plane_ash else None
             return Lifespan("settles", True, reason, self.settled_at, population, counts, naming.names_of(counts))
         examined = phrases.counted(self.context.examined * self.context.unit, "generation")
-        if isinstance(self.fate, Emitter):
-            found = self._emitter(self.fate)
+        if isinstance(self.fate, Growth):
+            return Lifespan("grows", True, f"it is proved to grow for ever, {self._how_it_grows(self.fate)}")
+        if isinstance(self.fate, Replicator):
             every = phrases.counted(self.fate.period, "generation")
-            shed = f"which sheds {phrases.listing(found.emits or {})} every {every}"
-            return Lifespan("grows", True, f"it is proved to grow for ever, as a {found.kind} {shed}")
+            return Lifespan(
+                "grows", True, f"it is proved to grow without bound, as a replicator which copies itself in {every}"
+            )
         if isinstance(self.fate, Trend):
             return Lifespan("grows", False, f"{phrases.growth(self.fate)}; observed after {examined}, not proved")
         return Lifespan("undecided", False, f"no fate was found in {examined}{self.obstacle}")
 
     def classification(self) -> Classification:
-        if isinstance(self.fate, Emitter):
-            return self._emitter(self.fate)
+        if isinstance(self.fate, Growth):
+            return self._growth(self.fate)
+        if isinstance(self.fate, Replicator):
+            return Classification(
+                "V", "replicator", True, f"replicator, class V, period {self.fate.period}", self.fate.period
+            )
         if isinstance(self.fate, Objects):
             if not self.settled_at and len(self.fate.by_velocity) <= 1:
                 return self._periodic(self.fate)
@@ -92,7 +101,7 @@ class Findings:
         reason = self.lifespan().reason
         if isinstance(self.fate, Trend):
             kind = "quadratic growth" if self.fate.degree == 2 else "linear growth"
-            return Classification("V", kind, False, f"unstable, class V, {reason}")
+            return Classification("V", kind, False, f"{kind}, class V, {reason}")
         return Classification("VI", "unknown", False, f"unstable, class VI, {reason}")
 
     def _periodic(self, objects: Objects) -> Classification:
@@ -116,7 +125,8 @@ class Findings:
         name = naming.common_name(code)
         shown = code if code and len(code) < 200 else None
         words = [
-            name or found.kind,
+            found.kind,
+            name,
             f"class {found.class_}",
             found.speed,
             f"period {period}" * (found.class_ != "I"),
@@ -124,21 +134,41 @@ class Findings:
         ]
         return replace(found, description=", ".join(filter(None, words)), apgcode=code, name=name)
 
-    def _emitter(self, emitter: Emitter) -> Classification:
-        emits = {code: count // emitter.laps for code, count in count_objects(self.segmenter, emitter.products).items()}
-        all_fly = all(any(velocity) for velocity in emitter.products.by_velocity)
-        kind = "gun" if not any(emitter.displacement) else "rake" if all_fly else "puffer"
-        speed = phrases.speed(emitter.period, emitter.displacement)
-        found = Classification(
-            "V", kind, True, "", emitter.period, emitter.displacement, speed, emits=emits, names=naming.names_of(emits)
+    @lazy
+    def sources(self) -> list[Source]:
+        """Of proved growth, if it is linear and they can all be told."""
+        assert isinstance(self.fate, Growth)
+        return (self.fate.degree == 1 and sources_of(self.segmenter, self.fate)) or []
+
+    def _how_it_grows(self, growth: Growth) -> str:
+        if len(self.sources) == 1 and (only := self.sources[0]).emits:
+            every = phrases.counted(only.site.period, "generation")
+            return f"as a {only.kind} which sheds {phrases.listing(only.emits)} every {every}"
+        kinds = sorted(Counter(source.kind for source in self.sources).items())
+        by = " and ".join(phrases.counted(count, kind) for kind, count in kinds)
+        return "quadratically" if growth.degree == 2 else f"linearly, by {by}" if by else "linearly"
+
+    def _growth(self, growth: Growth) -> Classification:
+        if len(self.sources) != 1:
+            kind = "quadratic growth" if growth.degree == 2 else "linear growth"
+            kind = "wickstretcher" if {source.kind for source in self.sources} == {"wickstretcher"} else kind
+            return Classification("V", kind, True, f"{kind}, class V, {self.lifespan().reason}")
+        [source] = self.sources
+        kind, emits, period, displacement = (
+            source.kind,
+            source.emits,
+            source.site.period * self.context.unit,
+            source.site.displacement,
         )
-        if kind == "gun" and self._recurs(emitter):
+        speed, names = phrases.speed(period, displacement), naming.names_of(emits)
+        found = Classification("V", kind, True, "", period, displacement, speed, emits=emits, names=names)
+        if kind == "gun" and self._recurs(period, growth.figure.time):
             found = replace(found, class_="IV")
         title = "turns into a gun" if kind == "gun" and found.class_ == "V" else kind
-        words = [title, f"class {found.class_}", speed, f"period {emitter.period}", f"emits {phrases.listing(emits)}"]
-        return replace(found, description=", ".join(filter(None, words)))
+        words = [title, f"class {found.class_}", speed, f"period {period}", emits and f"emits {phrases.listing(emits)}"]
+        return replace(found, description=", ".join(word for word in words if isinstance(word, str)))
 
-    def _recurs(self, gun: Emitter) -> bool:
+    def _recurs(self, period: int, time: int) -> bool:
         """Whether all the first cells are part of the running gun."""
-        later = self.context.state_at((gun.products.epoch // gun.period + 1) * gun.period)
+        later = self.context.state_at((time // period + 1) * period)
         return not combine(self.context.start, later, without, self.context.memory).root

@@ -5,6 +5,7 @@ doubled. Each look may take work in proportion to that age, and to the work of g
 """
 
 import math
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,14 +14,16 @@ from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.segment import BYTES_PER_CELL, Segmentation, Segmenter
-from hashlife.analysis.proofs.emitters import Emitter, EmitterSearch
+from hashlife.analysis.proofs.growth import Growth
+from hashlife.analysis.proofs.replicators import Replicator, find_replicator
+from hashlife.analysis.proofs.sites import SiteSearch
 from hashlife.analysis.proofs.trend import Trend, find_trend
 from hashlife.engine.stride import Stride
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Quadtree
 
-Fate = Objects | Emitter | Trend | None
+Fate = Objects | Growth | Replicator | Trend | None
 """Objects that never meet, endless growth that is proved, growth that is only observed, or nothing known."""
 
 _FIRST_STRIDE = 256
@@ -31,23 +34,32 @@ _FINAL_WORK = 2_000_000
 _MOST_LISTED_CELLS = 4_000_000
 _CELLS_PER_WORK = 4
 _NEARLY_DOUBLE = 1.7
+_SURELY_REPLICATED, _OLD = 1 << 13, 1 << 17
+"""Few methuselahs get so old. A large machine's ups and downs may hide its growth for longer."""
+_FURTHEST_LOOK = 256
 _SLOWEST_SIGNAL = 16
 """Growth counts as observed only once something this many times slower than light has crossed the pattern."""
 
 
 def follow(segmenter: Segmenter) -> Fate:
-    context, emitters = segmenter.context, EmitterSearch(segmenter)
+    context, sites = segmenter.context, SiteSearch(segmenter.context)
     tree, now, schedule = context.start, 0, _Schedule(context)
+    replicator = cache(partial(find_replicator, context))
     while True:
         population, is_last, is_thorough = measure.population(tree), schedule.is_over, schedule.is_thorough
         work = schedule.take_work(population)
+        may_grow = is_thorough and not context.rule.grid and (schedule.has_grown_by(1) or context.examined >= _OLD)
+        if may_grow and (growth := sites.attempt(tree, now, context.budget.part(work=schedule.more_of(work)))):
+            return growth
         most_listed = min(_CELLS_PER_WORK * work, _MOST_LISTED_CELLS, context.memory // BYTES_PER_CELL)
         is_listed = context.is_life_like and not context.rule.grid and population <= most_listed
-        # What keeps doubling is unlikely to have settled, and likely to be a gun or puffer.
+        # What keeps doubling is unlikely to have settled.
         is_doubling = schedule.has_grown_by(_NEARLY_DOUBLE)
         found = _examine(segmenter, tree, now, work // 16 if is_doubling else 2 * work if is_last else work, is_listed)
         if found and found.next_collision is None:
             return found.objects
+        if (is_last or now >= _SURELY_REPLICATED) and replicator():
+            return replicator()
         if (
             found
             and found.next_collision
@@ -56,21 +68,29 @@ def follow(segmenter: Segmenter) -> Fate:
             tree, now = found.objects.tree_at(found.next_collision), found.next_collision
             context.remember(now, tree)
             schedule.restart()
-        elif is_thorough and is_listed and (is_last or schedule.has_grown_by(1)):
-            emitter = emitters.prove(tree, now, schedule.more_of(work) if is_doubling else work)
-            if emitter:
-                return emitter
         if is_last:
-            side = (measure.bounds(context.start) or NO_BOX).longer_side
-            return find_trend(context, tree, now, work) if now >= _SLOWEST_SIGNAL * side else None
+            return _last_look(context, sites, tree, now, work)
         tree, now = schedule.step(tree, now)
+
+
+def _last_look(context: Context, sites: SiteSearch, tree: Quadtree, now: int, work: int) -> Growth | Trend | None:
+    """A proof of growth needs many periods, so it may look beyond the limit if that costs little."""
+    later, time, allowance = tree, now, context.budget.part(work=min(work, _FINAL_WORK))
+    has_grown = not context.rule.grid and measure.population(tree) > measure.population(context.state_at(now // 2))
+    while has_grown and 0 < time < _FURTHEST_LOOK * now and allowance.left and not context.is_out_of_work:
+        later, done = context.advance_within(later, time, allowance)
+        time += done
+        if growth := sites.attempt(later, time, allowance):
+            return growth
+    side = (measure.bounds(context.start) or NO_BOX).longer_side
+    return find_trend(context, tree, now, work) if now >= _SLOWEST_SIGNAL * side else None
 
 
 def ash_at(segmenter: Segmenter, generation: int) -> Objects | None:
     """A single look, for a pattern of listable size on the plane."""
     context = segmenter.context
     for now in sorted({max(generation - back, 0) for back in (4096, 512, 64, 0)} - {0}):
-        context.remember(now, context.state_at(now))  # The search for the find_lifespan ends up near here.
+        context.remember(now, context.state_at(now))  # The search for the lifespan ends up near here.
     found = _examine(segmenter, context.state_at(generation), generation, _FINAL_WORK, True)
     return found.objects if found and found.next_collision is None else None
 
@@ -89,7 +109,7 @@ class _Schedule:
 
     @property
     def is_over(self) -> bool:
-        return self._context.examined >= self._context.limit or self._context.budget.spent > 0.8 * self._work
+        return self._context.examined >= self._context.limit or self._context.is_out_of_work
 
     @property
     def is_thorough(self) -> bool:

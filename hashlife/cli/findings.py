@@ -1,8 +1,24 @@
 """Printing what the analyses found."""
 
+from collections.abc import Callable
+from dataclasses import asdict, fields
+from functools import partial
+from typing import Any
+
 import click
 
 from hashlife.analysis.report.naming import common_name
+
+
+def asking(
+    function: Callable[..., Any], result: type, limit: int | None
+) -> tuple[list[str], Callable[..., dict[str, Any]]]:
+    """The keys and the function of a `Question`."""
+    return [field.name.rstrip("_") for field in fields(result)], partial(_ask, function, limit=limit)
+
+
+def _ask(function: Callable[..., Any], *arguments: Any, **options: Any) -> dict[str, Any]:
+    return {key.rstrip("_"): value for key, value in asdict(function(*arguments, **options)).items()}
 
 
 def show_census(census: dict[str, int], remarks: dict[str, str] | None = None) -> None:

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import click
 
 from hashlife.errors import ArgumentError
-from hashlife.runtime.quantities import parse_count
+from hashlife.runtime.quantities import parse_count, signed_count_of
 
 FORMAT_NAMES = ["rle", "mc", "cells", "life105", "life106", "apgcode"]
 
@@ -50,11 +51,20 @@ def _parse_area(text: str) -> tuple[int, ...]:
     return tuple(map(int, sides.groups()))
 
 
+def _parse_pair(text: str) -> tuple[int, ...]:
+    if text.count(",") != 1:
+        raise ArgumentError(f"{text!r} is not a pair such as -5,20")
+    return tuple(signed_count_of(part, "a distance") for part in text.split(","))
+
+
+PAIR = _Parsed("x,y", _parse_pair)
+SIGNED_COUNT = _Parsed("count", lambda text: signed_count_of(text, "a count"))
 AREA = _Parsed("WxH", _parse_area)
 COUNT = _Parsed("count", parse_count)
 BOX = _Parsed("x,y,w,h", _parse_box)
 
 pattern = click.argument("source", metavar="PATTERN")
+later = click.option("-g", "--generations", type=SIGNED_COUNT, default=0, help="Look this many generations later.")
 output = click.option("-o", "--output", metavar="FILE", help="Save the result; - is standard output.")
 seconds = click.option(
     "--seconds",
@@ -105,6 +115,26 @@ def rule(command: Callable[..., Any]) -> Any:
     )
     chosen = click.option("--rule", metavar="RULE", help="Use this rule, or rule file, instead of the pattern's own.")
     return chosen(folders(command))
+
+
+def batch(command: Callable[..., Any]) -> Any:
+    """For a verb that takes many patterns. It passes these options on to `batch.answer`."""
+    options = [
+        click.argument("sources", metavar="PATTERN...", nargs=-1, required=True),
+        rule,
+        memory,
+        threads,
+        as_json,
+        click.option("--jsonl", "as_lines", is_flag=True, help="Print a JSON object on a line for each pattern."),
+        click.option("--csv", "as_table", is_flag=True, help="Print a table with a row for each pattern."),
+    ]
+    return reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def match(command: Callable[..., Any]) -> Any:
+    exact = click.option("--exact", is_flag=True, help="Take the part only in the orientation and phase given.")
+    margin = click.option("--margin", type=COUNT, default=1, show_default=True, help="Dead cells round each live one.")
+    return exact(margin(command))
 
 
 def picture_size(command: Callable[..., Any]) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -9,14 +10,20 @@ import click
 from hashlife.cli.messages import note, printable
 from hashlife.errors import about_file
 from hashlife.io import load, save
-from hashlife.pattern import Pattern
+from hashlife.pattern import Box, Pattern
+from hashlife.rule import Rule
 from hashlife.runtime import atomic
 
 STANDARD_STREAM = "-"
 
 
-def read(source: str, rule: str | None = None) -> Pattern:
+def read(source: str, rule: Rule | str | None = None) -> Pattern:
     return load.load(sys.stdin.buffer if source == STANDARD_STREAM else source, rule=rule)
+
+
+def read_part(source: str, whole: Pattern) -> Pattern:
+    """It is read under the rule of the whole."""
+    return read(source, replace(whole.rule.plain, grid=None))
 
 
 class Destination:
@@ -69,10 +76,10 @@ class Result:
         if self.destination:
             self.destination.write(pattern)
 
-    def deliver(self, pattern: Pattern) -> None:
+    def deliver(self, pattern: Pattern, **facts: int) -> None:
         self.save(pattern)
         if not self.destination or self.destination.path:
-            show(summary(pattern), self._as_json)
+            show(summary(pattern) | facts, self._as_json)
 
 
 def summary(pattern: Pattern) -> dict[str, Any]:
@@ -99,9 +106,13 @@ def show(facts: dict[str, Any], as_json: bool) -> None:
             click.echo(f"{'' if index else key:{width}}{printable(text)}".rstrip())
 
 
+def spell_box(box: Box) -> str:
+    return f"{box.width:,} x {box.height:,} at ({box.x}, {box.y})"
+
+
 def _spell(key: str, value: Any) -> list[str]:
     if key == "bounds":
-        return [f"{value.width:,} x {value.height:,} at ({value.x}, {value.y})"]
+        return [spell_box(value)]
     if isinstance(value, int) and not isinstance(value, bool) and key != "year":
         return [f"{value:,}"]
     if key in ("states", "states_at"):

@@ -1,8 +1,25 @@
-"""Reflections of trees."""
+"""Turns and reflections of trees."""
 
 import numpy as np
 
+from hashlife.rules.symmetry import Matrix
+from hashlife_rle.tree import scan
+from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import Leaves, Quadtree
+
+
+def transformed(tree: Quadtree, matrix: Matrix, memory: int) -> Quadtree:
+    a, b, c, d = matrix
+    if (a and b) or (c and d):  # A turn of the hexagonal grid shears the square one.
+        builder = TreeBuilder(memory)
+        for xs, ys, lengths, states in scan.runs(tree, memory):
+            owners = np.repeat(np.arange(len(xs)), lengths.astype(np.intp))
+            xs, ys = xs[owners] + np.arange(len(owners)) - owners.searchsorted(owners), ys[owners]
+            builder.add_cells(a * xs + b * ys, c * xs + d * ys, states[owners])
+        return builder.finish().shift(a * tree.x + b * tree.y, c * tree.x + d * tree.y)
+    tree = transpose(tree) if b else tree
+    tree = flip_x(tree) if a + b < 0 else tree
+    return flip_y(tree) if c + d < 0 else tree
 
 
 def flip_x(tree: Quadtree) -> Quadtree:

@@ -1,33 +1,14 @@
-"""Where patterns come from: files, streams, text, soup ids and the catalog."""
+"""Patterns from their sources."""
 
-import io
-import os
-import re
-from functools import partial
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from hashlife.errors import ArgumentError, FileError, FormatError, about_file
-from hashlife.io import records
-from hashlife.io.save import PathLike, as_path
-from hashlife.io.soup_ids import encoded, read_id, soup_cells
-from hashlife.pattern import Pattern
+from hashlife.io import collections, sources
+from hashlife.pattern import Pattern, Source as Source
 from hashlife.rule import Rule
-from hashlife.rules.table import Table
-from hashlife.runtime.limits import memory_cap
-from hashlife_rle import reading
-from hashlife_rle.archive import Archive, is_archive
-from hashlife_rle.formats.apgcode import ANY_CODE
-from hashlife_rle.record import Record
-from hashlife_rle.text import encode, from_start
 
 if TYPE_CHECKING:
     from hashlife_catalog import Entry
-
-Source = Pattern | PathLike | IO[bytes]
-
-_SOUP = "soup:"
-_PATTERN_TEXT = re.compile(r"(?s:.*\n.*|x\s*=.*|.*!)|[0-9bo]*\$[0-9bo$]*|[0-9]+[bo][0-9bo]*")
 
 
 def load(source: Source, *, rule: Rule | str | None = None) -> Pattern:
@@ -37,8 +18,29 @@ def load(source: Source, *, rule: Rule | str | None = None) -> Pattern:
     """
     if isinstance(source, Pattern):
         return source if rule is None else source.with_rule(rule)
-    with about_file(describe(source)):
-        return _load(source, rule)
+    with sources.named_in_errors(source):
+        return Pattern.from_record(*sources.read(source, rule))
+
+
+def load_all(source: Source | Iterable[Source], *, rule: Rule | str | None = None) -> Iterator[Pattern]:
+    """Each pattern of a folder, an archive, a file with one on each line, or a list of any of these.
+
+    One that has no name gets that of its source. After an error, `next` goes on with the pattern after it.
+    """
+
+    def loaded(item: Pattern | collections.Item) -> Pattern:
+        pattern = load(item, rule=rule) if isinstance(item, Pattern) else load_item(item, rule)
+        return pattern if pattern.name or isinstance(item, Pattern) else pattern.with_notes(name=item.name)
+
+    is_one = isinstance(source, str | bytes | Pattern) or hasattr(source, "read") or not isinstance(source, Iterable)
+    parts: Iterable[Source] = [source] if is_one else source  # type: ignore[assignment,list-item]
+    return map(
+        loaded, (item for part in parts for item in ([part] if isinstance(part, Pattern) else collections.items(part)))
+    )
+
+
+def load_item(item: collections.Item, rule: Rule | str | None) -> Pattern:
+    return load(item.source, rule=rule) if item.text is None else parse(item.text, rule=rule)
 
 
 def catalog(word: str = "") -> "list[Entry]":
@@ -50,107 +52,14 @@ def catalog(word: str = "") -> "list[Entry]":
 
 def load_entry(name: str) -> Pattern:
     """From the catalog, whatever files there are."""
-    import hashlife_catalog
-
-    if not (record := _from_catalog(name)):
-        raise FileError(f"{name} is not in the catalog{_did_you_mean(hashlife_catalog.near_names(name))}")
-    return _from_record(record, None)
+    return Pattern.from_record(*sources.from_catalog(name))
 
 
 def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
     """Read text in any format. `rule` replaces the pattern's own."""
-    if not isinstance(text, str | bytes):
-        raise ArgumentError(f"a pattern's text must be str or bytes, not {type(text).__name__}")
-    try:
-        data = text if isinstance(text, bytes) else encode(text)
-    except UnicodeEncodeError:
-        raise FormatError("the text is not valid Unicode") from None
-    return _read(io.BytesIO(data), rule)
+    return Pattern.from_record(*sources.from_text(text, rule))
 
 
 def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None = None) -> Pattern:
     """The random soup that apgsearch makes from an id. `rule` replaces the id's own, which is Life by default."""
-    text, symmetry, own_rule = read_id(soup_id, symmetry)
-    cells = soup_cells([encoded(text)], symmetry)[0]
-    return Pattern.from_array(cells, rule=own_rule if rule is None else rule).with_notes(name=f"{symmetry} soup {text}")
-
-
-def members(path: str) -> list[str] | None:
-    """The sources of the patterns in an archive. None if it is no archive."""
-    with about_file(path), open(path, "rb") as file:
-        return [f"{path}/{member}" for member in Archive(file).patterns] if is_archive(file) else None
-
-
-def _load(source: PathLike | IO[bytes], rule: Rule | str | None) -> Pattern:
-    if isinstance(source, io.TextIOBase):
-        return parse(source.read(), rule=rule)
-    if hasattr(source, "read"):
-        return _read(source, rule)  # type: ignore[arg-type]
-    path = as_path(source)
-    if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
-        if source.startswith(_SOUP):
-            return soup(source.removeprefix(_SOUP), rule=rule)
-        if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
-            return parse(source, rule=rule)
-        if record := _from_catalog(source):
-            return _from_record(record, rule)
-    file = path if os.path.lexists(path) else next(filter(os.path.isfile, path.parents), None)
-    if file is None:
-        raise FileError(f"there is no such file or catalog pattern{_suggestions(os.fspath(source))}")
-    with file.open("rb") as stream:
-        return _read(stream, rule, file.parent, None if file == path else path.relative_to(file).as_posix())
-
-
-def _read(stream: IO[bytes], rule: Rule | str | None, beside: Path | None = None, member: str | None = None) -> Pattern:
-    with from_start(stream) as stream:
-        if not is_archive(stream):
-            if member:
-                raise FileError("there is no such file, since what comes before its last part is no folder or archive")
-            return _from_record(reading.read(stream, memory_cap()), rule, None, beside)
-        archive = Archive(stream)
-        with archive.open(member or archive.only_pattern()) as packed:
-            record = reading.read(packed, memory_cap())
-        return _from_record(record, rule, partial(_table_in, archive), beside)
-
-
-def _from_record(record: Record, rule: Rule | str | None, *places: Any) -> Pattern:
-    return Pattern.from_record(record, records.rule_of(record, rule, *places))
-
-
-def _table_in(archive: Archive, name: str) -> Table | None:
-    from hashlife.rules import lookup
-
-    for member in filter(None, (archive.named(name + suffix) for suffix in lookup.SUFFIXES)):
-        with about_file(member), archive.open(member) as stream:
-            return lookup.read(stream, name)
-    return None
-
-
-def describe(source: PathLike | IO[bytes]) -> str:
-    """What to call the source in a message."""
-    name = str(source if isinstance(source, str | os.PathLike) else getattr(source, "name", "the stream"))
-    if name == "<stdin>":
-        return "standard input"
-    return name if name.isprintable() and 0 < len(name) < 300 else repr(name[:40])
-
-
-def _from_catalog(name: str) -> Record | None:
-    import hashlife_catalog
-
-    entry = hashlife_catalog.find(name)
-    return entry.read(memory_cap()) if entry else None
-
-
-def _suggestions(name: str) -> str:
-    import difflib
-
-    import hashlife_catalog
-
-    folder, file = os.path.split(name)
-    beside = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) and os.path.isdir(folder or ".") else []
-    near = [os.path.join(folder, match) for match in difflib.get_close_matches(file, beside[:5000], 2, 0.8)]
-    return _did_you_mean(near if folder else near + hashlife_catalog.near_names(name))
-
-
-def _did_you_mean(names: list[str]) -> str:
-    return f"; did you mean {' or '.join(names[:3])}?" if names else ""
+    return Pattern.from_record(*sources.from_soup_id(soup_id, symmetry, rule))

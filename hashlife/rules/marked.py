@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from hashlife.rules.life_like import LifeLike
 from hashlife.rules.transitions import Transitions
+from hashlife_rle.tree.quadtree import Quadtree
+from hashlife_rle.tree.states import planes_for, recoded, with_planes
 
 WALL = 6
 """It never changes, and kills its live neighbours."""
@@ -29,3 +31,10 @@ class Marked(Transitions):
 
     def __str__(self) -> str:
         return ("Life" if str(self.base) == "B3/S23" else str(self.base)) + self.form
+
+
+def without_marks(tree: Quadtree, states: int) -> Quadtree:
+    """Live cells and walls alone, which are all that bears on the future."""
+    return with_planes(
+        recoded(tree, [state if state == WALL else state % 2 for state in range(states)]), planes_for(states)
+    )

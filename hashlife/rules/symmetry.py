@@ -9,6 +9,11 @@ Offset = tuple[int, int]
 
 OFFSETS = [(dx, dy) for dy, dx in product((-1, 0, 1), repeat=2)]
 """In the order of a neighbourhood's bits, highest first."""
+SQUARE_SYMMETRIES: list[Matrix] = [
+    *((1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)),
+    *((-1, 0, 0, 1), (1, 0, 0, -1), (0, 1, 1, 0), (0, -1, -1, 0)),
+]
+"""The four clockwise turns, and the four reflections."""
 _GRIDS = [OFFSETS, *([offset for offset in OFFSETS if offset[0] * offset[1] != lean] for lean in (-1, 1))]
 """The square grid, and the hexagonal one leaning either way."""
 

@@ -35,5 +35,5 @@ JOINING_PHASES = Cost(10, 0, 0.333)  # Objects.
 PLACING_A_SHAPE = Cost(60)
 SORTING_CELLS = Cost(0, 0, 5)  # Cells.
 SHARING_LANES = Cost(300, 0, 8)  # Pairs.
-CROSSING_PATHS = Cost(300, 0, 100)  # Pairs.
+WEIGHING_PLACES = Cost(80, 0, 30)  # Places times edges.
 FITTING_A_TREND = Cost(10)

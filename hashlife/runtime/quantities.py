@@ -69,6 +69,12 @@ def count_of(value: SupportsIndex | str, what: str) -> int:
     return within_limit(number, "counts")
 
 
+def signed_count_of(value: SupportsIndex | str, what: str) -> int:
+    if isinstance(value, str) and value.lstrip().startswith("-"):
+        return -parse_count(value.lstrip()[1:])
+    return within_limit(parse_count(value) if isinstance(value, str) else whole_number(value, what), "counts")
+
+
 def within_limit(number: int, what: str) -> int:
     if number.bit_length() > NUMBER_BITS:
         raise _past_limit(what)

@@ -21,8 +21,8 @@ from hashlife.soups import jobs, storage
 from hashlife.soups.config import Config
 from hashlife.soups.results import SoupSearch
 from hashlife.soups.totals import OLDEST, Totals
-from hashlife.soups.workers.local import LocalPool
-from hashlife.soups.workers.pool import Task, Workers
+from hashlife.workers.local import LocalPool
+from hashlife.workers.pool import Task, Workers
 
 MOST_SOUPS = 10**18
 SECONDS_PER_SAVE = 5.0
@@ -68,7 +68,7 @@ def search_soups(
 
 def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Workers:
     if scheduler is not None:
-        from hashlife.soups.workers.cluster import Cluster
+        from hashlife.workers.cluster import Cluster
 
         return Cluster(scheduler)
     count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, DEFAULT_LIMITS.processes_with_room())

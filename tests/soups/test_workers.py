@@ -14,8 +14,8 @@ import pytest
 
 import hashlife as hl
 from hashlife.soups import search
-from hashlife.soups.workers.cluster import Cluster
-from hashlife.soups.workers.local import LocalPool
+from hashlife.workers.cluster import Cluster
+from hashlife.workers.local import LocalPool
 
 SOUPS = 12_000
 SETTINGS = {"seed": "shared", "longest": 2}

@@ -10,7 +10,6 @@ from itertools import combinations
 from math import gcd, lcm
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.shapes import Velocity
@@ -46,7 +45,7 @@ def collisions(objects: Objects, since: int) -> Collisions:
     """All that are not over before generation `since`."""
     found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 2), np.intp))]
     for (velocity, alike), (other_velocity, other_group) in combinations(objects.by_velocity.items(), 2):
-        motion, duration = relative_motion(velocity, other_velocity)
+        motion, duration = _relative_motion(velocity, other_velocity)
         scale = 8 * (duration + abs(motion[0]) + abs(motion[1]))
         corners = widened(objects.corners, (magnitude(objects.corners) + REACH) * scale)
         fixed, passing = corners[alike] + _GROWTH, corners[other_group]
@@ -58,14 +57,14 @@ def collisions(objects: Objects, since: int) -> Collisions:
     return Collisions(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def relative_motion(frame: Velocity, velocity: Velocity) -> tuple[Direction, int]:
+def _relative_motion(frame: Velocity, velocity: Velocity) -> tuple[Direction, int]:
     """How far something moves, seen from a moving frame, and in how many generations."""
     across, down = velocity[0] - frame[0], velocity[1] - frame[1]
     duration = lcm(across.denominator, down.denominator)
     return (int(across * duration), int(down * duration)), duration
 
 
-def projections(corners: Integers, axis: Direction) -> tuple[Integers, Integers]:
+def _projections(corners: Integers, axis: Direction) -> tuple[Integers, Integers]:
     """The least and the greatest product of each box's points with a vector."""
     corners = widened(corners, magnitude(corners) * (abs(axis[0]) + abs(axis[1])))
     xs, ys = corners[:, ::2] * axis[0], corners[:, 1::2] * axis[1]
@@ -81,7 +80,9 @@ def _sharing_a_lane(
     fixed: Integers, passing: Integers, motion: Direction, budget: Budget
 ) -> Iterator[tuple[Places, Places]]:
     """Batches of pairs, among which are all that overlap when seen along the motion."""
-    (lows, highs), (other_lows, other_highs) = (projections(corners, _sideways(motion)) for corners in (fixed, passing))
+    (lows, highs), (other_lows, other_highs) = (
+        _projections(corners, _sideways(motion)) for corners in (fixed, passing)
+    )
     order = other_lows.argsort()
     starts = other_lows[order].searchsorted(lows - (other_highs - other_lows).max())
     counts = other_lows[order].searchsorted(highs, "right") - starts
@@ -105,18 +106,3 @@ def _overlap_times(fixed: Integers, passing: Integers, motion: Direction, durati
             firsts.append(-(-enters * duration // speed))
             lasts.append(leaves * duration // speed)
     return np.maximum(firsts[0], firsts[-1]), np.minimum(lasts[0], lasts[-1])
-
-
-def paths_cross(
-    corners: Integers, motion: Direction, others: Integers, other_motion: Direction, budget: Budget
-) -> NDArray[np.bool_]:
-    """For each pair, whether the ground that the two will ever cover comes within reach, whatever the timing."""
-    corners = corners + _GROWTH
-    crossing = np.ones((len(corners), len(others)), bool)
-    budget.spend(costs.CROSSING_PATHS.of(crossing.size))
-    # Convex regions are apart just if a line parallel to one of their sides passes between them.
-    for x, y in ((1, 0), (0, 1), _sideways(motion), _sideways(other_motion)):
-        for axis in ((x, y), (-x, -y)):
-            if axis[0] * motion[0] + axis[1] * motion[1] <= 0 <= axis[0] * other_motion[0] + axis[1] * other_motion[1]:
-                crossing &= projections(corners, axis)[1][:, None] >= projections(others, axis)[0]
-    return crossing

@@ -69,13 +69,13 @@ def recurrence(context: Context, tree: Quadtree, horizon: int, allowance: Budget
 
 def least_period(multiple: int, repeats_after: Callable[[int], object]) -> int:
     """The least divisor of a known period that is a period too."""
-    for prime in _prime_factors(multiple):
+    for prime in prime_factors(multiple):
         while multiple % prime == 0 and repeats_after(multiple // prime):
             multiple //= prime
     return multiple
 
 
-def _prime_factors(number: int) -> list[int]:
+def prime_factors(number: int) -> list[int]:
     primes, first = [], 2
     while first * first <= number:
         if first > _LARGEST_TRIAL_DIVISOR:

@@ -8,12 +8,10 @@ import numpy as np
 from hashlife.analysis.objects.collisions import REACH
 from hashlife.analysis.objects.grouping import members, near_groups
 from hashlife.analysis.objects.objects import Objects
-from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
+from hashlife.analysis.objects.shapes import Placing, Recogniser, Shape, SmallShape
 from hashlife.engine.direct.cell_list import KEY_REACH, ROW
 from hashlife.runtime import costs
 from hashlife_rle.digits import Places
-
-Placing = tuple[Shape, int, int]
 
 
 class SameVelocityGroups:

@@ -11,8 +11,9 @@ from itertools import combinations, product
 
 import numpy as np
 
+from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.grouping import Groups, members
-from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
+from hashlife.analysis.objects.shapes import Placing, Recogniser, Shape, SmallShape
 from hashlife.engine.direct.cell_list import ROW, Keys, Trace
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife_rle.digits import Places
@@ -24,13 +25,14 @@ Contact = frozenset[tuple[int, int]]
 """Around one dead cell: each island, and the bits of the neighbourhood that it fills."""
 
 
-def separate(recogniser: Recogniser, shape: Shape) -> Counter[Shape]:
+def separate(recogniser: Recogniser, shape: Shape) -> list[Placing]:
+    """Each part, and where its first cell lies."""
     if not isinstance(shape, SmallShape):
         keys = (
             shape.cells_at(0).keys() if shape.population * shape.period < recogniser.context.tracer.capacity else None
         )
         traced = None if keys is None else recogniser.small_shape(keys, shape.period)
-        return separate(recogniser, traced) if isinstance(traced, SmallShape) else Counter([shape])
+        return separate(recogniser, traced) if isinstance(traced, SmallShape) else [(shape, 0, 0)]
     touching = symmetries(recogniser.context.rule.life_like.table)[0]
     bits = {dy * ROW + dx: 256 >> OFFSETS.index((dx, dy)) for dx, dy in touching}
     islands = _islands(shape.trace, list(bits))
@@ -40,17 +42,18 @@ def separate(recogniser: Recogniser, shape: Shape) -> Counter[Shape]:
         }
         islands = _shares(int(islands.max()) + 1, contacts, recogniser.context.rule.life_like.table)[islands]
     if not islands.any():
-        return Counter([shape])
-    parts: Counter[Shape] = Counter()
+        return [(shape, 0, 0)]
+    found: list[Placing] = []
+    separated: dict[Shape, list[Placing]] = {}
     for places in members(islands[: shape.population], np.arange(islands.max() + 1)):
         keys = shape.trace.phase(0)[places]
         part = recogniser.small_shape(keys - keys[0], shape.period)
         assert part
-        parts[part] += 1
-    total: Counter[Shape] = Counter()
-    for part, count in parts.items():
-        total.update({smallest: count * times for smallest, times in separate(recogniser, part).items()})
-    return total
+        if part not in separated:
+            separated[part] = separate(recogniser, part)
+        xs, ys = Cells.of_keys(keys[:1])
+        found += [(smallest, x + int(xs[0]), y + int(ys[0])) for smallest, x, y in separated[part]]
+    return found
 
 
 def _found(wanted: Keys, keys: Keys) -> tuple[Places, Places]:

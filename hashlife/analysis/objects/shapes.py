@@ -51,6 +51,10 @@ class Shape(ABC):
         return self._phase(rest).shift(laps * self.displacement[0], laps * self.displacement[1])
 
 
+Placing = tuple[Shape, int, int]
+"""A shape, and where its (0, 0) lies."""
+
+
 @dataclass(frozen=True, eq=False)
 class SmallShape(Shape):
     """All its phases are at hand. The first cell of the first is at (0, 0)."""

@@ -26,11 +26,11 @@ class Trend:
 
 def find_trend(context: Context, tree: Quadtree, now: int, work: int) -> Trend | None:
     """A trend must hold in a run of generations, and also a quarter of the way back to the start."""
-    populations: list[int] = []
+    seen: list[int] = []
     next_periods, allowance = {1: 1, 2: 1}, context.budget.part(work=work)
-    for chunk in _populations(context, tree):
-        populations += chunk
-        series = np.array(populations, object if populations[-1] >> 60 else np.int64)
+    for chunk in populations(context, tree):
+        seen += chunk
+        series = np.array(seen, object if seen[-1] >> 60 else np.int64)
         for degree in (1, 2):
             while (
                 degree * (period := next_periods[degree]) + max(period // 4, _CHUNK) <= len(series) and allowance.left
@@ -55,7 +55,8 @@ def _fit(context: Context, series: Integers, now: int, period: int, degree: int)
     return Trend(period * context.unit, degree, int(steady[0])) if holds else None
 
 
-def _populations(context: Context, tree: Quadtree) -> Iterator[list[int]]:
+def populations(context: Context, tree: Quadtree) -> Iterator[list[int]]:
+    """Those of every generation from the tree on, some at a time."""
     keys = (
         Cells.of(tree, context.budget).keys()
         if context.is_life_like and 0 < measure.population(tree) <= _MOST_TRACED_CELLS

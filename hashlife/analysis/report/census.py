@@ -10,6 +10,7 @@ from hashlife.analysis.objects.segment import Segmenter
 from hashlife.analysis.objects.separation import separate
 from hashlife.analysis.objects.shapes import Recogniser, Shape
 from hashlife.analysis.report import naming
+from hashlife.rule import Rule
 
 
 def count_objects(segmenter: Segmenter, objects: Objects) -> dict[str, int]:
@@ -27,12 +28,17 @@ def count_codes(recogniser: Recogniser, shapes: Counter[Shape]) -> dict[str, int
     parts: Counter[Shape] = Counter()
     for shape, count in shapes.items():
         recogniser.context.report()
-        parts.update({part: count * times for part, times in separate(recogniser, shape).items()})
+        for part, _, _ in separate(recogniser, shape):
+            parts[part] += count
     codes: Counter[str] = Counter()
     for shape, count in parts.items():
-        facts = (shape.period, any(shape.displacement), shape.population)
-        codes[naming.code_of(shape.cells_at, *facts, recogniser.context.rule) or naming.oversize_code(*facts)] += count
+        codes[code_of_shape(shape, recogniser.context.rule)] += count
     return most_common_first(codes)
+
+
+def code_of_shape(shape: Shape, rule: Rule) -> str:
+    facts = (shape.period, any(shape.displacement), shape.population)
+    return naming.code_of(shape.cells_at, *facts, rule) or naming.oversize_code(*facts)
 
 
 def most_common_first(codes: Mapping[str, int]) -> dict[str, int]:

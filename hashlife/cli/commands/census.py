@@ -1,34 +1,32 @@
-import sys
-from dataclasses import asdict
+from typing import Any
 
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNDECIDED, long_work
+from hashlife.cli.messages import UNDECIDED
 
 
 @click.command()
-@options.pattern
 @options.limit
-@options.rule
-@options.memory
-@options.threads
-@options.as_json
-def census(source: str, limit: int | None, rule: str | None, as_json: bool) -> None:
+@options.batch
+def census(limit: int | None, **given: Any) -> None:
     """Count the objects that a pattern ends as."""
     from hashlife.analysis import api
-    from hashlife.cli import findings, patterns
+    from hashlife.analysis.report.phrases import listing
+    from hashlife.cli import batch, findings
 
-    pattern = patterns.read(source, rule)
-    with long_work("examining") as progress:
-        found = api.census(pattern, limit=limit, progress=progress)
-    if as_json:
-        patterns.show(asdict(found), as_json)
-    elif found.census is None:
-        findings.show_no_answer("no final ash", found.verdict, found.reason)
-    elif found.census:
-        findings.show_census(found.census)
-    else:
-        click.echo(f"nothing is left: {found.reason}")
-    if found.verdict == "undecided":
-        sys.exit(UNDECIDED)
+    def show(facts: dict[str, Any]) -> None:
+        if facts["census"] is None:
+            findings.show_no_answer("no final ash", facts["verdict"], facts["reason"])
+        elif facts["census"]:
+            findings.show_census(facts["census"])
+        else:
+            click.echo(f"nothing is left: {facts['reason']}")
+
+    question = batch.Question(
+        *findings.asking(api.census, api.Census, limit),
+        show,
+        lambda facts: listing(facts["census"] or {}) or facts["reason"],
+        lambda facts: UNDECIDED * (facts["verdict"] == "undecided"),
+    )
+    batch.answer(question, **given)

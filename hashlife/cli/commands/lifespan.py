@@ -1,39 +1,36 @@
-import sys
-from dataclasses import asdict
+from typing import Any
 
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNDECIDED, UNEXPECTED, long_work, note
+from hashlife.cli.messages import UNDECIDED, UNEXPECTED, note
 
 
 @click.command()
-@options.pattern
 @click.option("--expect", type=options.COUNT, help="Exit with code 4 if the lifespan is anything else.")
 @options.limit
-@options.rule
-@options.memory
-@options.threads
-@options.as_json
-def lifespan(source: str, expect: int | None, limit: int | None, rule: str | None, as_json: bool) -> None:
+@options.batch
+def lifespan(expect: int | None, limit: int | None, **given: Any) -> None:
     """Prove how many generations a pattern takes to settle."""
     from hashlife.analysis import api
-    from hashlife.cli import findings, patterns
+    from hashlife.cli import batch, findings, patterns
 
-    pattern = patterns.read(source, rule)
-    with long_work("examining") as progress:
-        found = api.lifespan(pattern, limit=limit, progress=progress)
-    if as_json:
-        patterns.show(asdict(found), as_json)
-    elif found.verdict == "settles":
-        patterns.show({"lifespan": found.lifespan, "final_population": found.final_population}, as_json)
-        if found.census:
+    def show(facts: dict[str, Any]) -> None:
+        if facts["verdict"] != "settles":
+            findings.show_no_answer("no lifespan", facts["verdict"], facts["reason"])
+            return
+        patterns.show({key: facts[key] for key in ("lifespan", "final_population")}, False)
+        if facts["census"]:
             click.echo()
-            findings.show_census(found.census)
-    else:
-        findings.show_no_answer("no lifespan", found.verdict, found.reason)
-    if found.verdict == "undecided":
-        sys.exit(UNDECIDED)
-    if expect is not None and found.lifespan != expect:
-        note(f"expected a lifespan of {expect:,}, but {found.reason}")
-        sys.exit(UNEXPECTED)
+            findings.show_census(facts["census"])
+
+    def exit_code(facts: dict[str, Any]) -> int:
+        if facts["verdict"] == "undecided":
+            return UNDECIDED
+        if expect is None or facts["lifespan"] == expect:
+            return 0
+        note(f"expected a lifespan of {expect:,}, but {facts['reason']}")
+        return UNEXPECTED
+
+    asking = findings.asking(api.lifespan, api.Lifespan, limit)
+    batch.answer(batch.Question(*asking, show, lambda facts: facts["reason"], exit_code), **given)

@@ -7,7 +7,7 @@ from hashlife.errors import HashlifeError
 
 @click.command()
 @options.pattern
-@click.option("-g", "--generations", type=options.COUNT, required=True, help="How many: 5206, 1e9 or 2^100.")
+@click.option("-g", "--generations", type=options.SIGNED_COUNT, required=True, help="How many: 5206, 1e9 or 2^100.")
 @options.output
 @options.to
 @options.rule
@@ -25,6 +25,7 @@ def run(
     """Advance a pattern by any number of generations.
 
     With -o FILE, a long run keeps its progress beside that file, and the same command goes on from there.
+    What is periodic can also go back, by a negative count.
     """
     from hashlife.cli import patterns
     from hashlife.io.checkpoint import ResumableRun
@@ -33,7 +34,7 @@ def run(
     pattern = patterns.read(source, rule)
     result.check_rule(pattern)
     path = result.destination.path if result.destination else None
-    if path is None or (path.exists() and not path.is_file()):
+    if path is None or generations < 0 or (path.exists() and not path.is_file()):
         with long_work("stepping") as progress:
             pattern = pattern.advance(generations, progress=progress)
         result.deliver(pattern)

@@ -61,7 +61,7 @@ def read(text: Text, memory: int) -> Record:
 def _take_comments(block: str, first_line: int, record: Record) -> str:
     def take(match: re.Match[str]) -> str:
         tag, value = match[1][:2], visible(match[1][2:]).strip()
-        if match[1].startswith("#FRAME") or (tag == "#G" and not re.fullmatch("[0-9][0-9,]*", value)):
+        if match[1].startswith("#FRAME") or (tag == "#G" and not re.fullmatch("-?[0-9][0-9,]*", value)):
             cause = "#G must give a generation" if tag == "#G" else "a timeline holds many patterns, not one"
             raise FormatError(cause, first_line + block.count("\n", 0, match.start()))
         if tag == "#R":

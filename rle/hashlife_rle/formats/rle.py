@@ -23,7 +23,7 @@ _END_OF_HEADER = re.compile(r"\s*([0-9x-z]+[HV]?|[HV])(?!\S)")
 """What is left of a rule or a height that a line end has split, and would also pass for cells."""
 _CORNER = re.compile(r"#[PR]\s+([-+]?[0-9]+)[\s,]+([-+]?[0-9]+)\s*")
 _RULE_LINE = re.compile(r"#(?:r\s+(.*\S)|R\s+(\S*[0-9]\S*|Life\S*))\s*")
-_EXTENSION = re.compile(r"\s+(?:Pos\s*=\s*([-+]?[0-9]+)\s*,\s*([-+]?[0-9]+)|Gen\s*=\s*([0-9][0-9,]*))(?!\S)")
+_EXTENSION = re.compile(r"\s+(?:Pos\s*=\s*([-+]?[0-9]+)\s*,\s*([-+]?[0-9]+)|Gen\s*=\s*(-?[0-9][0-9,]*))(?!\S)")
 EXTENSIONS = re.compile(r"(?:\s*(?:Pos|Gen)=\S+)+")
 _LINE_WIDTH = 70
 _LETTERS = [bytes([prefix, letter]) for prefix in b" pqrstuvwxy" for letter in range(ord("A"), ord("X") + 1)]

@@ -36,8 +36,7 @@ def reframe(tree: Quadtree, x: int, y: int, height: int, memory: int) -> Quadtre
         require_memory(len(quads) * WORK_PER_NODE, memory)
         half = LEAF_SIDE << (current - 1)
         (east, dx), (south, dy) = divmod(dx % (2 * half), half), divmod(dy % (2 * half), half)
-        children = tree.layer(current)[quads].reshape(-1, 16)
-        quads = children[:, _ROW_MAJOR[_CHILD_QUADS + east + 4 * south]].reshape(-1, 4)
+        quads = child_quads(tree.layer(current), quads, east, south)
         # Neighbours that the new node does not reach would only make equal quads look different.
         if not dx:
             quads[:, 1::2] = 0
@@ -50,6 +49,13 @@ def reframe(tree: Quadtree, x: int, y: int, height: int, memory: int) -> Quadtre
             layers.append(ids.reshape(-1, 4))
     require_memory(len(quads) * WORK_PER_LEAF * tree.planes, memory)
     return build(x, y, _cut_leaves(tree.leaves, quads, dx, dy), reversed(layers))
+
+
+def child_quads(layer: Ids, quads: Ids, east: int, south: int) -> Ids:
+    """Four overlapping quads of each quad's 4x4 children, beginning so many children east and south."""
+    children: Ids = layer.take(quads, axis=0).reshape(-1, 16)
+    chosen: Ids = children.take(_ROW_MAJOR[_CHILD_QUADS + east + 4 * south].reshape(-1), axis=1)
+    return chosen.reshape(-1, 4)
 
 
 def height_for(side: int) -> int:

@@ -1,8 +1,9 @@
 """Read a quadtree in reading order, a bounded batch at a time. Coordinates count from the tree's corner."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hashlife_rle.digits import Places
 from hashlife_rle.limits import require_memory
@@ -43,6 +44,36 @@ def placed_leaves(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integ
             offsets = np.array([0, LEAF_SIDE << (height - 1)], xs.dtype)
             xs, ys = xs[parents] + offsets[quarters & 1], ys[parents] + offsets[quarters >> 1]
             pending.append((height - 1, xs, ys, children[parents, quarters]))
+
+
+Choice = Callable[[Integers, Integers, int], NDArray[np.bool_] | slice]
+"""Given the corners of some squares and their side, it picks those to look into."""
+
+
+def squares(tree: Quadtree, height: int, choose: Choice | None = None) -> tuple[Integers, Integers, Ids]:
+    """The x, y and id of the nodes of that height that are not empty, quarter by quarter and not row by row."""
+    ids = np.array([tree.root] if tree.root else [], np.int32)
+    xs = ys = widened(np.zeros(len(ids), np.int64), tree.side)
+    for above in range(tree.height, height, -1):
+        children, side = tree.layer(above)[ids], LEAF_SIDE << (above - 1)
+        parents, quarters = np.nonzero(children)
+        offsets = np.array([0, side], xs.dtype)
+        xs, ys = xs[parents] + offsets[quarters & 1], ys[parents] + offsets[quarters >> 1]
+        chosen = choose(xs, ys, side) if choose else slice(None)
+        xs, ys, ids = xs[chosen], ys[chosen], children[parents, quarters][chosen]
+        if not len(ids):
+            break
+    return xs, ys, ids
+
+
+def some_cells(tree: Quadtree, count: int) -> tuple[Integers, Integers]:
+    """That many, or all there are, however many lie in a row. These are absolute."""
+    xs, ys, ids = squares(tree, 0, lambda *_: slice(count))
+    rows = occupied(tree.leaves[ids])
+    needed = np.bitwise_count(rows).sum(axis=1, dtype=np.int64).cumsum().searchsorted(count) + 1
+    words, bits = (part[:count] for part in _set_bits(rows[:needed].reshape(-1)))
+    owners = words >> LEAF_LEVEL
+    return moved(xs[owners] + bits, tree.x), moved(ys[owners] + (words & (LEAF_SIDE - 1)), tree.y)
 
 
 def runs(tree: Quadtree, memory: int) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:

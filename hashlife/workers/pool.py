@@ -22,7 +22,9 @@ class Workers:
 
     count = 1
 
-    def results(self, job: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def results(
+        self, job: Callable[..., Result], tasks: Iterable[Task], ahead: int = _JOBS_PER_WORKER
+    ) -> Iterator[Result]:
         return (job(*task) for task in tasks)
 
     def close(self) -> None:
@@ -30,12 +32,14 @@ class Workers:
 
 
 class ProcessPool(Workers, ABC):
-    def results(self, job: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def results(
+        self, job: Callable[..., Result], tasks: Iterable[Task], ahead: int = _JOBS_PER_WORKER
+    ) -> Iterator[Result]:
         pending: deque[Task] = deque()
         futures: deque[Future[Result]] = deque()
         tasks, restarts = iter(tasks), 0
         while True:
-            while len(pending) < _JOBS_PER_WORKER * self.count and (task := next(tasks, None)):
+            while len(pending) < ahead * self.count and (task := next(tasks, None)):
                 pending.append(task)
             if not pending:
                 return

@@ -1,1 +1,0 @@
-"""Who does a search's jobs: this process, local ones or a cluster."""

@@ -1,0 +1,1 @@
+"""Who does a long list of jobs: this process, local ones or a cluster."""

@@ -1,0 +1,179 @@
+"""Finding, replacing, envelopes, objects and placing, against brute force on sets of cells."""
+
+import random
+
+import pytest
+from hypothesis import given, settings, strategies as st
+
+import hashlife as hl
+import oracle
+from strategies import soup
+
+TURNS = [
+    (1, 0, 0, 1),
+    (0, -1, 1, 0),
+    (-1, 0, 0, -1),
+    (0, 1, -1, 0),
+    (-1, 0, 0, 1),
+    (1, 0, 0, -1),
+    (0, 1, 1, 0),
+    (0, -1, -1, 0),
+]
+PERIODS = {"block": 1, "glider": 4, "blinker": 2, "eater": 1, "r-pentomino": 1, "lwss": 4}
+seeds = st.integers(0, 10**6)
+
+
+def turned(cells, turn):
+    a, b, c, d = turn
+    return {(a * x + b * y, c * x + d * y) for x, y in cells}
+
+
+def moved(cells, dx, dy):
+    return frozenset((x + dx, y + dy) for x, y in cells)
+
+
+def matches(cells, part, margin):
+    """How far the part is moved in each."""
+    around = range(-margin, margin + 1)
+    dead, (left, top) = {(x + dx, y + dy) for x, y in part for dx in around for dy in around} - part, min(part)
+    shifts = ((x - left, y - top) for x, y in cells)
+    return [shift for shift in shifts if moved(part, *shift) <= cells and not moved(dead, *shift) & cells]
+
+
+def box_of(cells):
+    xs, ys = zip(*cells, strict=True)
+    return min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
+
+
+def strewn(seed, forms, side):
+    """Copies anywhere, so that many straddle the borders of nodes, and some are spoilt."""
+    chance, cells = random.Random(seed), set()
+    for form in [*chance.choices(forms, k=25), *[{(0, 0)}] * 40]:
+        cells |= moved(form, chance.randrange(-side, side), chance.randrange(-side, side))
+    return cells
+
+
+@settings(max_examples=25)
+@given(seeds, st.sampled_from(sorted(PERIODS)), st.integers(0, 3), st.booleans())
+def test_find_and_replace(seed, name, margin, exact):
+    part, new = set(hl.load(name).cells()), soup(seed, 4, 4)
+    phases = [(oracle.run(part, phase), oracle.run(new, phase)) for phase in range(PERIODS[name])]
+    forms = [(turned(old, turn), turned(other, turn)) for turn in TURNS for old, other in phases]
+    cells, found = strewn(seed, [old for old, _ in forms], 50), {}
+    for old, other in forms[: 1 if exact else None]:
+        for shift in matches(cells, old, margin):
+            found.setdefault(moved(old, *shift), moved(other, *shift))
+    pattern, options = hl.Pattern.from_cells(cells), {"margin": margin, "exact": exact}
+    assert sorted(match.bounds for match in pattern.find(name, **options)) == sorted(map(box_of, found))
+    assert pattern.count(name, **options) == len(found)
+    some = pattern.find(name, limit=3, **options)
+    assert (some.count, len(some)) == (len(found), min(3, len(found)))
+    assert {match.bounds for match in some} <= set(map(box_of, found))
+    replaced = pattern.replace(name, hl.Pattern.from_cells(new), **options)
+    assert set(replaced.cells()) == cells.difference(*found).union(*found.values())
+
+
+@settings(max_examples=12)
+@given(seeds, st.sampled_from([(31, 1), (32, 0), (40, 2), (150, 1), (3, 20)]))
+def test_parts_as_large_as_a_leaf_and_larger(seed, sizes):
+    (side, margin), chance = sizes, random.Random(seed)
+    part = {(0, 0), (side - 1, side - 1), *((chance.randrange(side), chance.randrange(side)) for _ in range(12))}
+    cells = strewn(seed, [part, part, part - {(0, 0)}, part | {(side, side)}], 10 * (side + margin))
+    new = {(-70, 3), (0, 0), (90, 200)}
+    pattern, old, shifts = hl.Pattern.from_cells(cells), hl.Pattern.from_cells(part), matches(cells, part, margin)
+    assert shifts
+    assert sorted(match.bounds[:2] for match in pattern.find(old, exact=True, margin=margin)) == sorted(shifts)
+    replaced = pattern.replace(old, hl.Pattern.from_cells(new), exact=True, margin=margin)
+    kept = cells.difference(*(moved(part, *shift) for shift in shifts))
+    assert set(replaced.cells()) == kept.union(*(moved(new, *shift) for shift in shifts))
+
+
+def test_counts_follow_the_distinct_parts():
+    far = hl.load("gosper-gun").advance(30 << 100)
+    assert far.count("glider") == 1 << 100
+    assert len(far.find("glider", limit=7)) == 7
+    assert far.replace("glider", "block").population == 36 + (4 << 100)
+    with pytest.raises(hl.LimitError, match="give a limit"):
+        far.find("glider")
+    with pytest.raises(hl.LimitError, match="find"):
+        far.objects()
+
+
+def test_states_marks_and_hexagons():
+    wire = hl.parse("3CBA3CAB2C2$2CBAC!", rule="WireWorld")
+    assert [match.bounds.x for match in wire.find("BA!", margin=0, exact=True)] == [3, 2]
+    assert wire.count("BA!", margin=0) == 3
+    assert wire.replace("BA!", "2C!", margin=0).states == {3: 17}
+    marked = hl.load("glider", rule="LifeHistory").advance(41)
+    assert marked.count("glider") == 1
+    assert marked.replace("glider", hl.Pattern()).states == {2: marked.states[2]}
+    assert hl.parse("2o5bo5bo$7bo6bo!", rule="B2/S34H").count("2o!") == 3
+    with pytest.raises(hl.ArgumentError, match="no cells"):
+        marked.find(hl.Pattern())
+
+
+@settings(max_examples=20)
+@given(seeds, st.integers(0, 70), st.sampled_from(["Life", "LifeHistory"]))
+def test_envelope(seed, generations, rule):
+    cells = oracle.run(soup(seed, 12, 12), 2)
+    start, ever = hl.Pattern.from_cells(soup(seed, 12, 12), rule).advance(2), set(cells)
+    for _ in range(generations):
+        ever |= (cells := oracle.run(cells, 1))
+    assert start.envelope(generations) == hl.Pattern.from_cells(ever)
+
+
+def test_the_envelope_of_a_long_flight():
+    short, longer = (hl.load("glider").envelope(count).population for count in (400, 404))
+    assert hl.load("glider").envelope(400 + 4 * 10**30).population == short + (longer - short) * 10**30
+
+
+@settings(max_examples=20)
+@given(seeds, st.integers(0, 400))
+def test_objects_share_out_the_cells_and_repeat_as_they_say(seed, generations):
+    pattern = hl.Pattern.from_cells(soup(seed, 24, 24)).advance(generations) | hl.load("lwss").shift(300, -300)
+    found = pattern.objects()
+    assert sorted(cell for each in found for cell in each.pattern.cells()) == sorted(pattern.cells())
+    assert found.census["xq4_6frc"] >= 1
+    for each in found:
+        cells = set(each.pattern.cells())
+        assert (each.bounds, each.population) == (box_of(cells), len(cells))
+        if each.apgcode:
+            assert oracle.run(cells, each.period) == moved(cells, *each.displacement)
+    for shift in matches(set(pattern.cells()), {(0, 0), (0, 1), (1, 0), (1, 1)}, 40):
+        assert ("block", (*shift, 2, 2)) in [(each.name, each.bounds) for each in found]
+
+
+def test_the_objects_of_a_gun():
+    found = hl.load("gosper-gun").advance(300).objects()
+    assert (found.census, found.unknown) == ({"xq4_153": 10, "xs4_33": 2}, 2)
+    assert {each.displacement for each in found if each.name == "glider"} == {(1, 1)}
+    assert hl.load("traffic-light").objects().census == {"xp2_7": 4}
+    assert not hl.Pattern().objects()
+
+
+def test_placing():
+    glider = hl.load("glider")
+    assert glider.shift(7, 9).at(-3, 4).bounds == (-3, 4, 3, 3)
+    assert hl.load("lwss").centred().bounds == (-2, -2, 5, 4)
+    assert glider[1:, :2] == glider[hl.Box(1, 0, 2, 2)] == glider[1, 0, 2, 2] == glider.crop(1, 0, 2, 2)
+    assert glider.shift(-9, 0)[-8:-7, :].population == glider[1, :].population == 2
+    assert [len(hl.load(name).orientations()) for name in ("block", "blinker", "boat", "glider")] == [1, 2, 4, 8]
+    assert [set(phase.cells()) for phase in glider.phases()] == [oracle.run(set(glider.cells()), k) for k in range(4)]
+    forms = [form.shift(5, 6) for phase in glider.phases() for form in phase.orientations()]
+    assert len({form.canonical() for form in forms}) == 1
+    assert len({form.canonical() for form in hl.load("acorn").orientations()} | {glider.canonical()}) == 2
+    assert (glider.apgcode, hl.load("acorn").apgcode) == ("xq4_153", None)
+
+
+@pytest.mark.parametrize("name", ["glider", "pulsar", "cordership", "block"])
+def test_what_is_periodic_can_go_back(name):
+    start = hl.load(name)
+    earlier = start.advance("-1e20")
+    assert start.advance(-7).advance(7) == earlier.advance(10**20) == start
+    for format in ("rle", "mc"):
+        assert hl.parse(earlier.to_text(format)).generation == -(10**20)
+
+
+def test_nothing_else_can():
+    with pytest.raises(hl.ArgumentError, match=r"negative count needs.*dies"):
+        hl.load("diehard").advance(-1)
