@@ -265,9 +265,13 @@ class Pattern:
         """How many matches `find` has, however many that is."""
         return self._search_for(part, exact, margin).count()
 
+    def matched(self, part: Source, *, exact: bool = False, margin: Count = 1) -> "Pattern":
+        """The cells of all the matches that `find` has."""
+        return Pattern(self._search_for(part, exact, margin).replacements(None)[0], self.rule, self.generation)
+
     def replace(self, old: Source, new: Source, *, exact: bool = False, margin: Count = 1) -> "Pattern":
         """Put `new` in the place of each match of `old`. The two keep the positions that they have to each other."""
-        _, removed, added = self._search_for(old, exact, margin).replacements(self._cells_of(new))
+        removed, added = self._search_for(old, exact, margin).replacements(self._cells_of(new))
         union, without = (boolean.on_states(symbol, isinstance(self.rule.transitions, Marked)) for symbol in "|-")
         kept = boolean.combine(self.tree, removed, without, memory_cap())
         return replace(self, tree=boolean.combine(kept, added, union, memory_cap()))

@@ -76,17 +76,17 @@ class PartSearch:
             boxes += [Box(x, y, *size) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
         return Matches(count, tuple(map(Match, sorted(boxes, key=lambda box: (box.y, box)))))
 
-    def replacements(self, new: Quadtree | None) -> tuple[int, Quadtree, Quadtree]:
-        """The count, the cells of all matches, and the new part turned, stepped and moved as the old one is in each."""
-        count, old_cells, new_cells, union = 0, EMPTY, EMPTY, on_states("|", has_marks=False)
+    def replacements(self, new: Quadtree | None) -> tuple[Quadtree, Quadtree]:
+        """The cells of all matches, and the new part turned, stepped and moved as the old one is in each."""
+        old_cells, new_cells, union = EMPTY, EMPTY, on_states("|", has_marks=False)
         for form in self._forms:
             if not (marks := self._matcher.marks(form.tree)).root:
                 continue
-            box, count = measure.bounds(form.tree) or NO_BOX, count + measure.population(marks)
+            box = measure.bounds(form.tree) or NO_BOX
             marks = marks.shift(-box.x, -box.y)
             old_cells = combine(old_cells, stamp(marks, form.tree, self._memory), union, self._memory)
             if new and new.root:
                 later = DEFAULT_ENGINE.advance(new, self._rule, form.phase * self._stride)
                 copies = stamp(marks, transformed(later, form.matrix, self._memory), self._memory)
                 new_cells = combine(new_cells, copies, union, self._memory)
-        return count, old_cells, new_cells
+        return old_cells, new_cells

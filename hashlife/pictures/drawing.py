@@ -31,7 +31,7 @@ class Drawing(ABC):
     @abstractmethod
     def svg(self) -> str: ...
 
-    def save(self, path: Path, frames: int) -> None:
+    def save(self, path: Path, frames: int, delay: int | None) -> None:
         with about_file(path), replacing(path) as file:
             if path.suffix.lower() == ".png":
                 self.still().save(file, "PNG")
@@ -39,7 +39,8 @@ class Drawing(ABC):
                 file.write(self.svg().encode())
             else:
                 first, *rest = self.frames(frames)
-                durations = [self.milliseconds] * len(rest) + [self.milliseconds if self.is_loop else 1500]
+                delay = delay or self.milliseconds
+                durations = [delay] * len(rest) + [delay if self.is_loop else max(delay, 1500)]
                 first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 

@@ -11,22 +11,25 @@ from PIL import Image
 
 from hashlife.analysis.body import body_box
 from hashlife.errors import ArgumentError
-from hashlife.geometry.compare import CycleFinder
 from hashlife.pattern import BoxLike, Pattern, checked_box
 from hashlife.pictures.drawing import Drawing, frame_times
+from hashlife.pictures.loops import Loop, find_loop
+from hashlife.pictures.style import HIGHLIGHT, Style
+from hashlife.pictures.zoom import zoom_frames
 from hashlife.render.density import shades
 from hashlife.render.framing import View, padded
-from hashlife.render.images import LIFE_PALETTE, enlarged, image_of, palette_of, tree_image, tree_pixels
+from hashlife.render.images import enlarged, is_coloured
 from hashlife.render.svg import svg_document, svg_runs
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
-from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.tree.box import ONE_CELL, Box
-from hashlife_rle.tree.quadtree import Quadtree
 
-_LONGEST_LOOP = 1000
 _SVG_SHADES = 16
+
+
+class Text(str):
+    cells_left_out = 0
 
 
 class LifeDrawing(Drawing):
@@ -40,8 +43,11 @@ class LifeDrawing(Drawing):
         whole: bool,
         size: int,
         progress: Progress | None,
+        style: Style,
+        zooms: bool = False,
     ) -> None:
-        self._start, self._size, self._progress = pattern, size, progress
+        self._start, self._progress, self._style, self._zooms = pattern, progress, style, zooms
+        self._width, self._height, self._is_whole = size, max(size - style.label_height, 1), whole
         self._generations = None if generations is None else count_of(generations, "generations")
         self._box = None if box is None else checked_box(box)
         if self._box and not self._box.area:
@@ -63,17 +69,20 @@ class LifeDrawing(Drawing):
         return View.of(self._box or default, width, height)
 
     def still(self) -> Image.Image:
-        return tree_image(self._end.tree, self._end.rule, self._view(self._size, self._size))
+        view = self._view(self._width, self._height)
+        return self._style.image(
+            enlarged(self._style.pixels(self._end, view.level, view.window), view.zoom), self._end, view
+        )
 
     def svg(self) -> str:
-        view, end = self._view(self._size, self._size), self._end
-        pixels, palette = tree_pixels(end.tree, end.rule, view.level, view.window), palette_of(end.rule)
-        if palette is LIFE_PALETTE:
-            pixels = np.where(pixels, pixels | (_SVG_SHADES - 1), 0).astype(np.uint8)
-        paths = svg_runs(pixels, palette)
-        return svg_document(view, paths, end.name or "", "\n".join(end.comments))
+        view, end, style = self._view(self._width, self._width), self._end, self._style
+        pixels, palette = style.pixels(end, view.level, view.window), style.palette(end)
+        if not is_coloured(end.rule):
+            pixels = np.where((pixels > 0) & (pixels != HIGHLIGHT), pixels | (_SVG_SHADES - 1), pixels).astype(np.uint8)
+        body = [*svg_runs(pixels, palette), *style.svg_label(end, view)]
+        return svg_document(view, body, end.name or "", "\n".join(end.comments), palette[0])
 
-    def text(self) -> str:
+    def text(self) -> Text:
         """Small patterns get two characters for a cell, and larger ones two rows of cells for a character."""
         columns, rows = shutil.get_terminal_size((100, 50))
         columns, rows = max(columns, 8), max(rows - 2, 4)
@@ -89,52 +98,51 @@ class LifeDrawing(Drawing):
             marks, picks = list(" .:*#" if is_ascii else " \u2591\u2592\u2593\u2588"), -(-(upper + lower) // 128)
         else:
             marks, picks = list(" '.:" if is_ascii else " \u2580\u2584\u2588"), upper // 255 + lower // 255 * 2
-        return "\n".join("".join(marks[pick] for pick in row).rstrip() for row in picks.tolist())
+        text = Text("\n".join("".join(marks[pick] for pick in row).rstrip() for row in picks.tolist()))
+        text.cells_left_out = self.cells_left_out
+        return text
 
     def frames(self, count: int) -> Iterator[Image.Image]:
-        period, shift = self._cycle()
-        self.is_loop = bool(period) and self._generations is None
-        total = self._generations if self._generations is not None else period or count - 1
-        times = frame_times(total, count + self.is_loop)[: -1 if self.is_loop else None]
+        if not self._zooms:
+            return self._running(count)
+        whole, size = self._view(self._width, self._height).cells, (self._width, self._height)
+        return zoom_frames(self._end, whole, size, self._style, Budget(count, self._progress))
+
+    def _running(self, count: int) -> Iterator[Image.Image]:
+        loop = find_loop(self._start, self._box)
+        if loop and loop.box and (self._generations is not None or self._is_whole):
+            loop = None
+        self.is_loop = bool(loop) and self._generations is None
+        first, period, shift, repeating = loop or Loop(self._start, 1, (0, 0))
+        if self.is_loop:
+            times = sorted({period * frame // count for frame in range(count)})
+        else:
+            times = frame_times(count - 1 if self._generations is None else self._generations, count)
         self.milliseconds = min(max(1200 // len(times), 60), 300)
         # The camera keeps pace with a ship, in whole cells here and in pixels below.
-        moves = [[divmod(part * time, period or 1) for part in shift] for time in times]
-        trees = [
-            tree.shift(-across[0], -down[0]) for tree, (across, down) in zip(self._trees_at(times), moves, strict=True)
+        moves = [[divmod(part * time, period) for part in shift] for time in times]
+        states = [
+            replace(state, rule=replace(state.rule, grid=None) if any(shift) else state.rule).shift(
+                -across[0], -down[0]
+            )
+            for state, (across, down) in zip(self._states_at(first, times), moves, strict=True)
         ]
-        samples = trees if period else [*trees[:: -(len(trees) // 6 + 1)], trees[0]]
-        boxes = [body_box(tree, self._start.rule) for tree in samples if tree.root] or [ONE_CELL]
-        view = self._framed(
-            padded(Box.union(*boxes)), Pattern(trees[-1], replace(self._start.rule, grid=None)), self._size, self._size
-        )
+        if repeating:
+            view = View.of(repeating, self._width, self._height)
+        else:
+            samples = states if loop else [*states[:: -(len(states) // 6 + 1)], states[0]]
+            boxes = [body_box(state.tree, self._start.rule) for state in samples if state.tree.root] or [ONE_CELL]
+            view = self._framed(padded(Box.union(*boxes)), states[-1], self._width, self._height)
         x, y, width, height = view.window
-        for tree, move in zip(trees, moves, strict=True):
-            pixels = enlarged(
-                tree_pixels(tree, self._start.rule, view.level, Box(x, y, width + 1, height + 1)), view.zoom
-            )
-            dx, dy = ((rest * view.zoom // (period or 1)) >> view.level for _, rest in move)
-            yield image_of(
-                pixels[dy : dy + height * view.zoom, dx : dx + width * view.zoom], palette_of(self._start.rule)
-            )
+        for state, move, time in zip(states, moves, times, strict=True):
+            pixels = enlarged(self._style.pixels(state, view.level, Box(x, y, width + 1, height + 1)), view.zoom)
+            dx, dy = ((rest * view.zoom // period) >> view.level for _, rest in move)
+            followed = replace(view, window=view.window.shift(*(whole >> view.level for whole, _ in move)))
+            shown = replace(state, generation=self._start.generation + time)
+            yield self._style.image(pixels[dy : dy + height * view.zoom, dx : dx + width * view.zoom], shown, followed)
 
-    def _trees_at(self, times: list[int]) -> Iterator[Quadtree]:
-        state, budget = self._start, Budget(max(times[-1], 1), self._progress)
+    def _states_at(self, state: Pattern, times: list[int]) -> Iterator[Pattern]:
+        budget = Budget(max(times[-1], 1), self._progress)
         for before, time in pairwise([0, *times]):
             state = state.advance(time - before, progress=budget.part(start=before).report)
-            yield state.tree
-
-    def _cycle(self) -> tuple[int, tuple[int, int]]:
-        """The period and displacement, if it is short enough to find in a moment. Otherwise zeros."""
-        start = state = self._start
-        cycles = CycleFinder(start.tree, start.rule.grid, memory_cap(), from_start=True)
-        for time in range(1, min(_LONGEST_LOOP, (64 << 20) // start.tree.nbytes) + 1):
-            state = state.advance(1)
-            if not state or state.population > 3 * start.population + 1000:
-                break
-            if (
-                (cycle := cycles.see(state.tree, time))
-                and not (self._box and any(cycle[1]))
-                and start.rule.at(time) == start.rule
-            ):
-                return cycle
-        return 0, (0, 0)
+            yield replace(state)  # With a tree of its own, since it is drawn only after the last step.

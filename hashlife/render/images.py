@@ -35,6 +35,10 @@ def blend(stops: Palette, count: int) -> list[Colour]:
 LIFE_PALETTE = [BACKGROUND, LINES, *blend([BACKGROUND, (30, 90, 130), (50, 190, 180), (235, 250, 215)], 254)]
 
 
+LIGHT_BACKGROUND, _LIGHT_LINES = (255, 255, 255), (222, 226, 232)
+_LIGHT_PALETTE = [LIGHT_BACKGROUND, _LIGHT_LINES, *blend([LIGHT_BACKGROUND, (120, 165, 205), (12, 24, 48)], 254)]
+
+
 def enlarged(pixels: Pixels, zoom: int) -> Pixels:
     """Cells that are large enough get lines between them."""
     large = pixels.repeat(zoom, axis=0).repeat(zoom, axis=1) if zoom > 1 else pixels
@@ -55,17 +59,21 @@ def png_bytes(image: Image.Image) -> bytes:
 
 
 @lru_cache(maxsize=16)
-def palette_of(rule: Rule) -> Palette:
+def palette_of(rule: Rule, is_light: bool = False) -> Palette:
     """With many states, each has some tints for densities. Without a colour of its own, it gets one from a gradient."""
-    if not _is_coloured(rule):
-        return LIFE_PALETTE
+    if not is_coloured(rule):
+        return _LIGHT_PALETTE if is_light else LIFE_PALETTE
     colours = [state_colour(rule, state) for state in range(1, min(rule.states, 255))]
-    # Black would not show against the background.
-    colours = [colour if max(colour) > 2 * max(BACKGROUND) else LINES for colour in colours]
+    # Black would not show against the dark background, nor pale colours against the light one.
+    if is_light:
+        colours = [colour if sum(colour) < 520 else blend([colour, BACKGROUND], 4)[1] for colour in colours]
+    else:
+        colours = [colour if max(colour) > 2 * max(BACKGROUND) else LINES for colour in colours]
+    background, lines = (LIGHT_BACKGROUND, _LIGHT_LINES) if is_light else (BACKGROUND, LINES)
     return [
-        BACKGROUND,
-        LINES,
-        *(tint for colour in colours for tint in blend([BACKGROUND, colour], _tints(rule) + 1)[1:]),
+        background,
+        lines,
+        *(tint for colour in colours for tint in blend([background, colour], _tints(rule) + 1)[1:]),
     ]
 
 
@@ -73,7 +81,7 @@ def state_colour(rule: Rule, state: int) -> Colour:
     return rule.transitions.colours.get(state) or blend(_STATE_GRADIENT, max(rule.states - 1, 2))[state - 1]
 
 
-def _is_coloured(rule: Rule) -> bool:
+def is_coloured(rule: Rule) -> bool:
     return rule.states > 2 or 1 in rule.transitions.colours
 
 
@@ -83,7 +91,7 @@ def _tints(rule: Rule) -> int:
 
 def tree_pixels(tree: Quadtree, rule: Rule, level: int, window: Box) -> Pixels:
     """Places in the rule's palette."""
-    if not _is_coloured(rule):
+    if not is_coloured(rule):
         return shades(tree, level, window)
     states, tints = np.minimum(lowest_states(tree, level, window), 254).astype(np.int16), _tints(rule)
     tint = (shades(tree, level, window).astype(np.int16) * tints) >> 8 if level else tints - 1

@@ -21,13 +21,15 @@ def hex_of(colour: Colour) -> str:
     return "#" + bytes(colour).hex()
 
 
-def svg_document(view: View, body: list[str], title: str, description: str = "") -> str:
+def svg_document(
+    view: View, body: list[str], title: str, description: str = "", background: Colour = BACKGROUND
+) -> str:
     width, height = view.window.width, view.window.height
     size = f'width="{width * view.zoom}" height="{height * view.zoom}" viewBox="0 0 {width} {height}"'
     notes = [
         f"<{tag}>{escape(plain_text(text))}</{tag}>" for tag, text in (("title", title), ("desc", description)) if text
     ]
-    backdrop = f'<rect width="100%" height="100%" fill="{hex_of(BACKGROUND)}"/>'
+    backdrop = f'<rect width="100%" height="100%" fill="{hex_of(background)}"/>'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size}>', *notes, backdrop, *body, "</svg>\n"])
 
 

@@ -18,10 +18,10 @@ from strategies import rules, soup, spelling
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("block", "block, class I, xs4_33"),
-        ("pentadecathlon", "pentadecathlon, class II, period 15, xp15_4r4z4r4"),
-        ("lwss", "lightweight spaceship, class III, c/2 orthogonal, period 4, xq4_6frc"),
-        ("glider", "glider, class III, c/4 diagonal, period 4, xq4_153"),
+        ("block", "still life, block, class I, xs4_33"),
+        ("pentadecathlon", "oscillator, pentadecathlon, class II, period 15, xp15_4r4z4r4"),
+        ("lwss", "spaceship, lightweight spaceship, class III, c/2 orthogonal, period 4, xq4_6frc"),
+        ("glider", "spaceship, glider, class III, c/4 diagonal, period 4, xq4_153"),
         ("gosper-glider-gun", "gun, class IV, period 30, emits 1 x glider"),
         ("diehard", "unstable, class V, dies after 130 generations"),
         ("space-rake", "rake, class V, c/2 orthogonal, period 20, emits 1 x glider"),
@@ -33,10 +33,8 @@ def test_words(name, words):
 
 
 def test_growth_that_is_only_observed_says_so():
-    found = hl.classify(hl.load("spacefiller"))
-    assert (found.class_, found.kind, found.proved) == ("V", "quadratic growth", False)
-    apart = hl.load("blinker-puffer") | hl.load("blinker-puffer").rotate(180).shift(100, 0)
-    assert (hl.classify(apart, limit=4000).kind, hl.lifespan(apart, limit=4000).proved) == ("linear growth", False)
+    found = hl.classify(hl.load("blinker-puffer", rule="B3/S23:T0,60"), limit=4000)
+    assert (found.class_, found.kind, found.proved) == ("V", "linear growth", False)
 
 
 def test_an_explosion_ends_when_its_work_is_spent():

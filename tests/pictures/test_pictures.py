@@ -135,3 +135,35 @@ def test_plots(cli, tmp_path):
     )
     hl.plot(hl.load("acorn").with_notes(name="$\\frac{"), tmp_path / "out.svg", generations=2**60, points=100)
     assert "lifespan 5,206" in (tmp_path / "out.svg").read_text()
+
+
+def test_a_gun_loops_without_a_seam(tmp_path):
+    gun, box = hl.load("gosper-gun"), (-5, -5, 60, 40)
+    assert hl.draw(gun, tmp_path / "gun.gif", box=box, size=60, delay=50) is None
+    frames = frames_of(tmp_path / "gun.gif")
+    with Image.open(tmp_path / "gun.gif") as image:
+        assert (len(frames), image.info["duration"]) == (30, 50)
+    for time, frame in enumerate(frames):
+        assert ((frame != BACKGROUND).any(axis=2) == gun.advance(3000 + time).to_array(box)).all()
+    hl.draw(gun, tmp_path / "gun.gif")
+    assert len(frames_of(tmp_path / "gun.gif")) == 30
+
+
+def test_a_highlight_a_light_theme_and_a_label(tmp_path):
+    later, box = hl.load("gosper-gun").advance(120), (0, 0, 300, 60)
+    hl.draw(later, tmp_path / "gun.png", box=box, size=300, highlight="glider", theme="light", label=True)
+    [picture] = frames_of(tmp_path / "gun.png")
+    gliders = later.to_array(box) & (np.arange(60) > 8)[:, None]
+    assert ((picture[:60] == (240, 70, 40)).all(axis=2) == gliders).all()
+    assert ((picture[:60] != 255).any(axis=2) == later.to_array(box)).all()
+    assert (picture[62:] < 128).any()
+    hl.draw(later, tmp_path / "gun.svg", box=box, size=300, label=True)
+    assert "generation 120, scale 1:1; 300 x 60 at (0, 0)" in (tmp_path / "gun.svg").read_text()
+
+
+def test_a_zoom_ends_with_the_whole(tmp_path):
+    hl.draw("gosper-gun", tmp_path / "zoom.gif", generations="2^200", whole=True, zoom=True, frames=12, size=120)
+    first, *_, last = ((frame != BACKGROUND).any(axis=2) for frame in frames_of(tmp_path / "zoom.gif"))
+    assert 3 * 12 * 12 <= first.sum() < 20 * 12 * 12
+    assert last[np.arange(8, 112), np.arange(8, 112)].mean() > 0.9
+    assert not last[:30, 60:].any()

@@ -30,7 +30,8 @@ def find_replicator(context: Context) -> Replicator | None:
         return None
     trace = context.tracer.trace(keys, _LATEST_START + _LONGEST_PERIOD, _WORK)
     populations = np.diff(trace.starts)
-    for start, end in np.argwhere(2 * populations[:_LATEST_START, None] == populations).tolist():
+    doublings = np.argwhere(2 * populations[:_LATEST_START, None] == populations).tolist()
+    for start, end in sorted(doublings, key=lambda times: times[1] - times[0]):
         one, two = trace.phase(start), trace.phase(end)
         if start < end and len(one):
             moves = np.array([two[0] - one[0], two[-1] - one[-1]])

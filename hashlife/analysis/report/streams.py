@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.objects.collisions import REACH
 from hashlife.analysis.objects.grouping import near_cells
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.segment import BYTES_PER_CELL, Segmenter
@@ -21,6 +20,7 @@ from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, moved
 from hashlife_rle.tree.reframe import crop
 
 _WIDEST_GAP, _WIDEST_PRODUCT, _LONGEST_PERIOD = 32, 256, 1000
+_WIDEST_GAP_IN_A_WICK = 8
 _WORK, _MOST_CELLS = 1_000_000, 1_000_000
 _SECTION_AT = 0.4142135
 """The share of the way at which a stream is looked at. No cell lies just there."""
@@ -87,7 +87,7 @@ class _Section:
             if not self._is_within(*cut.loose).any() and not is_large.any() and len(inside):
                 self.objects = inside
                 return
-        labels, (weights, _) = near_cells(cells, REACH, context.budget), self._weights(*cells)
+        labels, (weights, _) = near_cells(cells, _WIDEST_GAP_IN_A_WICK, context.budget), self._weights(*cells)
         before, after = labels[weights < 0], labels[weights > self.generations + 32 * figure.mesh.slope]
         self.is_joined = bool(np.isin(before, after).any())
 

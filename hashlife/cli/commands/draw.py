@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from hashlife.cli import options
@@ -10,45 +12,26 @@ from hashlife.cli.messages import long_work, note
 @options.picture
 @click.option("--box", type=options.BOX, help="Show these cells.  [default: all but ships that have flown off]")
 @click.option("--whole", is_flag=True, help="Show every cell.")
+@click.option("--label", is_flag=True, help="Add the generation, scale and coordinates.")
+@click.option("--highlight", metavar="PART", help="Give the copies of this part a colour of their own.")
+@click.option("--theme", type=click.Choice(["dark", "light"]), default="dark", show_default=True)
+@click.option("--delay", type=options.COUNT, metavar="MS", help="Milliseconds for each frame of a GIF.")
+@click.option("--zoom", is_flag=True, help="Make a GIF that zooms from single cells out to the whole.")
 @options.rule
 @options.memory
 @options.threads
-def draw(
-    source: str,
-    generations: int | None,
-    output: str | None,
-    size: int | None,
-    frames: int,
-    box: tuple[int, int, int, int] | None,
-    whole: bool,
-    rule: str | None,
-) -> None:
+def draw(source: str, output: str | None, rule: str | None, **settings: Any) -> None:
     """Draw a pattern in the terminal, or as a PNG, SVG or animated GIF."""
     from hashlife.cli import patterns
-    from hashlife.pictures.life import LifeDrawing
+    from hashlife.pictures.draw import draw as draw_file
+    from hashlife.pictures.life import Text
 
     output = None if output == patterns.STANDARD_STREAM else output
     options.check_picture(output)
-    pattern, text = patterns.read(source, rule), None
+    pattern = patterns.read(source, rule)
     with long_work("drawing") as progress:
-        if output is None:
-            drawing = LifeDrawing(pattern, generations, box, whole, 0, progress)
-            text = drawing.text()
-            left_out: object = drawing.cells_left_out
-        else:
-            from hashlife.pictures.draw import draw as draw_file
-
-            left_out = draw_file(
-                pattern,
-                output,
-                generations=generations,
-                box=box,
-                whole=whole,
-                size=size,
-                frames=frames,
-                progress=progress,
-            )
-    if text is not None:
-        click.echo(text)
-    if left_out:
+        found = draw_file(pattern, output, **settings, progress=progress)
+    if isinstance(found, Text):
+        click.echo(found)
+    if left_out := found.cells_left_out if isinstance(found, Text) else found:
         note(f"{left_out:,} cells that have flown off are left out; --whole shows them")

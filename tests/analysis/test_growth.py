@@ -1,0 +1,74 @@
+"""Each kind of proof, against stepping far beyond its evidence."""
+
+from itertools import pairwise
+from math import lcm
+
+import pytest
+
+import hashlife as hl
+import oracle
+from hashlife.analysis.context import Context
+from hashlife.analysis.findings import Findings
+from hashlife.analysis.proofs.growth import Growth
+
+WICK = "B2a3k4eaiytw/S1e2ea3akjqr4iny"
+
+
+def apart(name, distance):
+    return hl.load(name) | hl.load(name).rotate(180).shift(*distance)
+
+
+GROWING = {
+    "gun": (lambda: hl.load("gosper-gun"), "gun", "1 x glider every 30"),
+    "long period": (lambda: hl.load("noahs-ark"), "puffer", "every 1,344"),
+    "two puffers": (lambda: apart("pufferfish", (14, 600)), "linear growth", "2 puffers"),
+    "gun and rake": (
+        lambda: hl.load("gosper-gun") | hl.load("space-rake").shift(0, -90),
+        "linear growth",
+        "1 gun and 1 rake",
+    ),
+    "wick": (lambda: hl.parse("2o!", rule=WICK), "wickstretcher", "wickstretcher"),
+    "spacefiller": (lambda: hl.load("spacefiller"), "quadratic growth", "quadratically"),
+    "breeder": (lambda: hl.load("breeder"), "quadratic growth", "quadratically"),
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_every_site_goes_on_moving_as_proved(name, bgolly, tmp_path):
+    make, kind, words = GROWING[name]
+    findings = Findings(Context((start := make()).tree, start.rule, None))
+    assert (findings.classification().kind, findings.classification().proved) == (kind, True)
+    assert words in findings.lifespan().reason
+    growth = findings.fate
+    assert isinstance(growth, Growth)
+    start.save(tmp_path / "start.rle")
+    period = lcm(*(site.period for site in growth.figure.sites))
+    laps = 1 << (1000 * growth.figure.time // period).bit_length()
+    states = [hl.load(bgolly(tmp_path / "start.rle", laps * period))]
+    states += [states[0].advance(lap * period) for lap in (1, 2, 3)]
+    differences = [state.population for state in states]
+    for _ in range(growth.degree):
+        differences = [later - earlier for earlier, later in pairwise(differences)]
+    assert differences[0] == differences[1] > 0
+
+
+@pytest.mark.parametrize("distance", [300, 3000, 100_000])
+def test_a_gun_that_a_far_glider_will_wreck_is_not_proved_to_grow(distance):
+    start = hl.load("gosper-gun") | hl.load("glider").rotate(90).shift(distance + 10, -distance)
+    found, later = hl.classify(start), start.advance(120 * distance)
+    grows = later.advance(3600).population > later.population
+    assert not grows
+    assert (found.kind, found.proved) == ("settles", True)
+
+
+def test_a_replicator():
+    start = hl.parse("2b3o$bo2bo$o3bo$o2bo$3o!", rule="HighLife")
+    found = hl.classify(start.advance(5))
+    assert (found.kind, found.period, found.proved) == ("replicator", 12, True)
+    assert len(oracle.run(set(start.cells()), 12 * 7, {3, 6}, {2, 3})) == 12 * 8
+    assert start.advance(12 * (2**40 - 1)).population == 12 * 2**40
+    assert hl.classify(start.with_rule("Life")).kind != "replicator"
+
+
+def test_a_low_limit_does_not_keep_a_gun_from_being_proved():
+    assert hl.lifespan("gosper-gun", limit=1000).proved

@@ -1,0 +1,77 @@
+import csv
+import json
+import zipfile
+
+import pytest
+
+import hashlife as hl
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in" / "deep").mkdir(parents=True)
+    hl.load("glider").with_notes(name="=1+1").save(tmp_path / "in" / "a.rle")
+    (tmp_path / "in" / "b.rle").write_text("x = 3, y = 3\nbo$2b?o!")
+    (tmp_path / "in" / "deep" / "list.txt").write_bytes(b"\xef\xbb\xbf# Mine\r\n3o!\r\n\r\nxs4_33\r\nnonsense\r\n2o!")
+    with zipfile.ZipFile(tmp_path / "in" / "two.zip", "w") as archive:
+        for name in ("lwss", "pulsar"):
+            archive.writestr(f"{name}.rle", hl.load(name).to_text())
+    return tmp_path / "in"
+
+
+def test_one_bad_pattern_spoils_no_other(cli, folder):
+    rows = [json.loads(line) for line in cli("classify", "in", "diehard", "--jsonl", code=1).out.splitlines()]
+    assert [(row["source"], row.get("kind"), "error" in row) for row in rows] == [
+        ("in/a.rle", "spaceship", False),
+        ("in/b.rle", None, True),
+        ("in/two.zip/lwss.rle", "spaceship", False),
+        ("in/two.zip/pulsar.rle", "oscillator", False),
+        ("3o!", "oscillator", False),
+        ("xs4_33", "still life", False),
+        ("nonsense", None, True),
+        ("2o!", "dies", False),
+        ("diehard", "dies", False),
+    ]
+    assert rows[6]["line"] == 5
+    assert "several" in cli("census", "in", "--json", code=2).err
+    assert (
+        cli("lifespan", "-", stdin=b"3o!\n2o!\n").out
+        == "3o!: it settles after 0 generations\n2o!: it dies after 1 generation\n"
+    )
+
+
+def test_a_name_stays_text_in_a_table(cli, folder):
+    rows = list(csv.DictReader(cli("info", "in/a.rle", "in/b.rle", "--csv", code=1).out.splitlines()))
+    assert (rows[0]["name"], rows[0]["population"], rows[0]["error"]) == ("'=1+1", "5", "")
+    assert rows[1]["error"].startswith("line 2")
+
+
+def test_workers_keep_the_order(cli, tmp_path):
+    soups = [hl.soup(f"batch{number}") for number in range(30)]
+    (tmp_path / "soups.txt").write_text(
+        "".join(soup.to_text().split("B3/S23")[1].replace("\n", "") + "\n" for soup in soups)
+    )
+    rows = map(json.loads, cli("lifespan", "soups.txt", "--jsonl", "--threads", 2).out.splitlines())
+    for row, soup in zip(rows, soups, strict=True):
+        assert row["final_population"] == soup.advance(row["lifespan"]).population
+
+
+def test_load_all_goes_on_after_an_error(folder):
+    patterns = hl.load_all(folder)
+    assert next(patterns).name == "=1+1"
+    with pytest.raises(hl.FormatError, match=r"b\.rle"):
+        next(patterns)
+    assert next(patterns) == hl.load("lwss")
+    assert [pattern.population for pattern in hl.load_all([folder / "two.zip", "acorn", hl.Pattern()])] == [9, 48, 7, 0]
+
+
+def test_looking_inside(cli, tmp_path):
+    found = json.loads(cli("find", "gosper-gun", "glider", "-g", "30*2^100", "--limit", 2, "--json").out)
+    assert (found["count"], [match["bounds"][2:] for match in found["matches"]]) == (2**100, [[3, 3]] * 2)
+    objects = json.loads(cli("objects", "gosper-gun", "-g", 30, "--json").out)["objects"]
+    assert sorted(str(each["name"]) for each in objects) == ["None", "None", "block", "block", "glider"]
+    assert json.loads(cli("replace", "gosper-gun", "block", "!", "-o", "out.rle", "--json").out)["count"] == 2
+    assert hl.load(tmp_path / "out.rle").population == 28
+    cli("convert", "acorn", "out.rle", "--crop", "1,0,6,3", "--flip", "x", "--rotate", 90, "--shift", "-5,1e3")
+    assert hl.load(tmp_path / "out.rle") == hl.load("acorn").crop(1, 0, 6, 3).flip_x().rotate(90).shift(-5, 1000)
+    assert json.loads(cli("run", "glider", "-g", "-40", "--json").out)["bounds"] == [-10, -10, 3, 3]
