@@ -32,5 +32,5 @@ from .runtime.limits import (
     set_thread_limit as set_thread_limit,
     thread_limit as thread_limit,
 )
-from .soups.results import SoupSearch as SoupSearch
-from .soups.search import search_soups as search_soups
+from .soups.api import search as search, search_soups as search_soups
+from .soups.results import SeedSearch as SeedSearch, SoupSearch as SoupSearch

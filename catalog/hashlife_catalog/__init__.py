@@ -14,7 +14,16 @@ from hashlife_rle import reading
 from hashlife_rle.record import Record
 
 _FOLDER = Path(__file__).parent
-_SECTIONS = ["still-lifes", "oscillators", "spaceships", "methuselahs", "growing", "others", "other-rules"]
+_SECTIONS = [
+    "still-lifes",
+    "soup-still-lifes",
+    "oscillators",
+    "spaceships",
+    "methuselahs",
+    "growing",
+    "others",
+    "other-rules",
+]
 
 
 @dataclass(frozen=True)

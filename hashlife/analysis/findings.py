@@ -14,7 +14,7 @@ from hashlife.analysis.proofs.lifespan import find_lifespan
 from hashlife.analysis.proofs.replicators import Replicator
 from hashlife.analysis.proofs.trend import Trend
 from hashlife.analysis.report import naming, phrases
-from hashlife.analysis.report.census import count_objects
+from hashlife.analysis.report.census import count_objects, most_common_first
 from hashlife.analysis.report.results import Classification, Lifespan
 from hashlife.analysis.report.streams import Source, sources_of
 from hashlife.analysis.search import Fate, ash_at, follow
@@ -146,6 +146,8 @@ class Findings:
             return f"as a {only.kind} which sheds {phrases.listing(only.emits)} every {every}"
         kinds = sorted(Counter(source.kind for source in self.sources).items())
         by = " and ".join(phrases.counted(count, kind) for kind, count in kinds)
+        made = sum((Counter(source.emits) for source in self.sources), Counter[str]())
+        by += f", making {phrases.kinds(most_common_first(made))}" * bool(made)
         return "quadratically" if growth.degree == 2 else f"linearly, by {by}" if by else "linearly"
 
     def _growth(self, growth: Growth) -> Classification:

@@ -30,6 +30,7 @@ VERBS = [
     "predecessor",
     "twins",
     "soups",
+    "search",
     "ant",
     "worm",
     "polygon",

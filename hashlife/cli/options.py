@@ -57,6 +57,13 @@ def _parse_pair(text: str) -> tuple[int, ...]:
     return tuple(signed_count_of(part, "a distance") for part in text.split(","))
 
 
+def _parse_symmetry(text: str) -> str:
+    from hashlife.io.soup_ids import symmetry_named
+
+    return symmetry_named(text)
+
+
+SYMMETRY = _Parsed("name", _parse_symmetry)
 PAIR = _Parsed("x,y", _parse_pair)
 SIGNED_COUNT = _Parsed("count", lambda text: signed_count_of(text, "a count"))
 AREA = _Parsed("WxH", _parse_area)
@@ -128,6 +135,24 @@ def batch(command: Callable[..., Any]) -> Any:
         click.option("--jsonl", "as_lines", is_flag=True, help="Print a JSON object on a line for each pattern."),
         click.option("--csv", "as_table", is_flag=True, help="Print a table with a row for each pattern."),
     ]
+    return _with(options, command)
+
+
+def search(command: Callable[..., Any]) -> Any:
+    options = [
+        click.option("--longest", type=COUNT, default=10, show_default=True, help="How many of the longest-lived."),
+        click.option("--limit", type=COUNT, help="Examine soups that stay unsettled for this many generations."),
+        click.option("--workers", type=click.IntRange(min=1), help="Local processes.  [default: all cores]"),
+        click.option(
+            "--scheduler", metavar="ADDRESS", help="Use the Dask cluster there, such as tcp://127.0.0.1:8786."
+        ),
+        memory,
+        as_json,
+    ]
+    return _with(options, command)
+
+
+def _with(options: list[Callable[..., Any]], command: Callable[..., Any]) -> Any:
     return reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -15,6 +16,7 @@ from hashlife.io.save import PathLike, as_path
 from hashlife.io.sources import describe, named_in_errors
 from hashlife_rle.archive import Archive, is_archive
 from hashlife_rle.formats.apgcode import ANY_CODE
+from hashlife_rle.limits import MAX_LINE_BYTES
 from hashlife_rle.text import Text, from_start, text_blocks, visible
 
 _WHOLE_PATTERN = re.compile(rf"[0-9.bo$A-Xp-y]*!|{ANY_CODE.pattern}")
@@ -74,9 +76,13 @@ def _is_list(stream: IO[bytes]) -> bool:
 
 
 def listed(stream: IO[bytes]) -> Iterator[Item]:
-    """Empty lines and comments are passed over."""
-    with text_blocks(stream) as blocks:
-        yield from _lines(Text(blocks))
+    """Empty lines and comments are passed over. A pipe is read as it comes, and may be of any length."""
+    if isinstance(stream, io.TextIOBase) or not stream.seekable():
+        text = stream if isinstance(stream, io.TextIOBase) else io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
+        yield from _lines(Text(iter(partial(text.readline, MAX_LINE_BYTES), "")))
+    else:
+        with text_blocks(stream) as blocks:
+            yield from _lines(Text(blocks))
 
 
 def _lines(text: Text) -> Iterator[Item]:

@@ -5,7 +5,7 @@ An id begins with its rule and its symmetry, unless they are Life and C1: `B36/S
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from hashlife.errors import ArgumentError
 from hashlife.rule import LIFE, Rule
 
-SYMMETRIES = ("C1", "C2_1", "D2_+1", "D4_+1", "D8_1")
+SYMMETRIES = (
+    *("C1", "C2_1", "C2_2", "C2_4", "C4_1", "C4_4", "D2_+1", "D2_+2", "D2_x"),
+    *("D4_+1", "D4_+2", "D4_+4", "D4_x1", "D4_x4", "D8_1", "D8_4", "8x32"),
+)
 _SIDE = 16
 _ANY_SYMMETRY = r"i*[CDGH][0-9]+(?:_[+x]?[0-9]*)?|[0-9]+x[0-9]+"
 """All of apgsearch's, so that one which we lack is refused."""
@@ -41,9 +44,10 @@ def read_id(soup_id: str, symmetry: str | None) -> tuple[str, str, Rule]:
 
 
 def symmetry_named(name: str) -> str:
-    if not isinstance(name, str) or name.upper() not in SYMMETRIES:
-        raise ArgumentError(f"a symmetry is one of {', '.join(SYMMETRIES)}, not {name!r:.40}")
-    return name.upper()
+    for symmetry in SYMMETRIES:
+        if isinstance(name, str) and name.lower() == symmetry.lower():
+            return symmetry
+    raise ArgumentError(f"a symmetry is one of {', '.join(SYMMETRIES)}, not {name!r:.40}")
 
 
 def encoded(text: str) -> bytes:
@@ -53,14 +57,25 @@ def encoded(text: str) -> bytes:
         raise ArgumentError("a soup's seed or id must be text") from None
 
 
-def soup_cells(ids: Iterable[bytes], symmetry: str) -> NDArray[np.uint8]:
-    """Indexed by soup, row and column. Symmetries turn or reflect the 16x16 cells about the top-left one."""
+def soup_cells(ids: Sequence[bytes], symmetry: str) -> NDArray[np.uint8]:
+    """Indexed by soup, row and column. The 16x16 cells are the south-east quarter, and the others come from them."""
     digests = b"".join([hashlib.sha256(soup_id).digest() for soup_id in ids])
     cells = np.unpackbits(np.frombuffer(digests, np.uint8)).reshape(-1, _SIDE, _SIDE)
-    if symmetry == "C1":
+    if symmetry in ("C1", "8x32"):
+        return cells if symmetry == "C1" else cells.reshape(-1, 8, 32)
+    if symmetry == "C2_2":  # apgsearch transposes these, unless the seed is of one early version of its own.
+        is_kept = np.array([soup_id.startswith(b"l_") for soup_id in ids])[:, None, None]
+        cells = np.where(is_kept, cells, cells.swapaxes(1, 2))
+    beside = cells.swapaxes(1, 2) if symmetry.startswith("C4") else cells
+    if symmetry.startswith("D8") or "x" in symmetry:
+        upper, lower = (half | half.swapaxes(1, 2) for half in (np.triu(cells), np.tril(cells)))
+        cells, beside = upper, upper if symmetry.startswith("D8") else lower
+    if symmetry == "D2_x":
         return cells
-    if symmetry == "D8_1":
-        cells = np.triu(cells) | np.triu(cells).swapaxes(1, 2)
-    cells = np.pad(cells, ((0, 0), (_SIDE - 1, 0), (0 if symmetry == "D2_+1" else _SIDE - 1, 0)))
-    cells = cells | (cells[:, ::-1, ::-1] if symmetry == "C2_1" else cells[:, ::-1])
-    return cells | cells[:, :, ::-1] if symmetry in ("D4_+1", "D8_1") else cells
+    # The last digit says whether the centre is a cell, an edge or a corner.
+    top = _SIDE - (symmetry[-1] == "1" or symmetry in ("C2_2", "D4_+2"))
+    left = 0 if symmetry.startswith("D2") else _SIDE - (symmetry[-1] == "1")
+    soups = np.pad(cells, ((0, 0), (top, 0), (left, 0)))
+    if not symmetry.startswith("C2"):
+        soups[:, :_SIDE, left:] |= beside[:, ::-1]
+    return soups | soups[:, ::-1, ::-1] if left else soups

@@ -38,7 +38,7 @@ class Config:
 
     def cells_of(self, numbers: Iterable[int]) -> NDArray[np.uint8]:
         seed = encoded(self.seed)
-        return soup_cells((seed + b"%d" % number for number in numbers), self.symmetry)
+        return soup_cells([seed + b"%d" % number for number in numbers], self.symmetry)
 
     def pattern(self, number: int) -> Pattern:
         return Pattern.from_array(self.cells_of([number])[0], rule=self.rule)

@@ -19,11 +19,20 @@ from hashlife.soups.config import Config
 from hashlife.soups.totals import Totals
 
 FORMAT, VERSION = "hashlife soup search", 1
+_PROOFS = 2
+"""It goes up whenever the general analysis has more to say of a soup."""
 _MOST_BYTES = 1 << 30
 
 
 def save(path: Path, config: Config, totals: Totals, is_finished: bool) -> None:
-    facts = {"format": FORMAT, "version": VERSION, "finished": is_finished, **asdict(config), "soups": totals.soups}
+    facts = {
+        "format": FORMAT,
+        "version": VERSION,
+        "proofs": _PROOFS,
+        "finished": is_finished,
+        **asdict(config),
+        "soups": totals.soups,
+    }
     facts |= {
         "census": most_common_first(totals.census),
         "samples": dict(sorted(totals.samples.items())),
@@ -37,12 +46,15 @@ def save(path: Path, config: Config, totals: Totals, is_finished: bool) -> None:
         file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
-def resume(path: Path, config: Config, soups: int) -> Totals:
-    """What the file holds of this search. Anything else in it is refused, so that it is not overwritten."""
+def resume(path: Path, config: Config, soups: int) -> tuple[Totals, bool]:
+    """What the file holds of this search, and whether its proofs are today's.
+
+    Anything else in it is refused, so that it is not overwritten.
+    """
     with about_file(path):
         check_writable(path)
         if not path.is_file() or not path.stat().st_size:
-            return Totals()
+            return Totals(), True
         facts = _read(path)
         for key, wanted in asdict(config).items():
             if facts.get(key) != wanted:
@@ -53,7 +65,7 @@ def resume(path: Path, config: Config, soups: int) -> Totals:
             raise FormatError("this search's findings are damaged") from None
         if totals.soups > soups:
             raise FileError(f"this search already has {totals.soups:,} soups; ask for at least as many")
-        return totals
+        return totals, facts.get("proofs") == _PROOFS
 
 
 def _recounted(totals: Totals, rule: Rule) -> Totals:

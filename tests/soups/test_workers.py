@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import hashlife as hl
-from hashlife.soups import search
+from hashlife.soups import schedule
 from hashlife.workers.cluster import Cluster
 from hashlife.workers.local import LocalPool
 
@@ -22,8 +22,8 @@ SETTINGS = {"seed": "shared", "longest": 2}
 VERSION_1 = Path(__file__).parents[1] / "data" / "search-version-1.json"
 HASTY = """
 from hashlife import cli
-from hashlife.soups import search
-search.SECONDS_PER_SAVE = 0
+from hashlife.soups import schedule
+schedule.SECONDS_PER_SAVE = 0
 cli.main()
 """
 
@@ -36,7 +36,7 @@ def expected():
 @pytest.fixture
 def killing(monkeypatch):
     """Make a progress callback that kills a process as soon as some soups are done."""
-    monkeypatch.setattr(search, "_SECONDS_PER_BATCH", 0.02)
+    monkeypatch.setattr(schedule, "_SECONDS_PER_BATCH", 0.02)
 
     def make(find_victim):
         def watch(done, total):

@@ -48,22 +48,27 @@ def steady_signer(context: Context, tree: Quadtree, horizon: int) -> Signer:
     return sign
 
 
-def recurrence(context: Context, tree: Quadtree, horizon: int, allowance: Budget, sign: Signer) -> int | None:
-    """The time between two states with one signature. Any period P up to `horizon` shows in about 3√P steps."""
+def recurrence(
+    context: Context, tree: Quadtree, horizon: int, allowance: Budget, sign: Signer, unit: int = 1
+) -> int | None:
+    """The time between two states with one signature. Any period P up to `horizon` shows in about 3√P steps.
+
+    Only multiples of `unit` are tried.
+    """
     seen = {sign(tree, 0): 0}
     baby, baby_time, giant, giant_time, stride = tree, 0, tree, 0, 4
-    while giant_time < horizon and allowance.left:
+    while giant_time * unit < horizon and allowance.left:
         if giant_time >= stride * stride:
             stride *= 2
         if baby_time < stride - 1:
-            state, time = baby, baby_time = context.advance(baby, 1), baby_time + 1
+            state, time = baby, baby_time = context.advance(baby, unit), baby_time + 1
         else:
-            state, time = giant, giant_time = context.advance(giant, stride), giant_time + stride
-        signed = sign(state, time)
+            state, time = giant, giant_time = context.advance(giant, stride * unit), giant_time + stride
+        signed = sign(state, time * unit)
         if signed is None:
             return None
         if (before := seen.setdefault(signed, time)) != time:
-            return abs(time - before)
+            return abs(time - before) * unit
     return None
 
 

@@ -52,6 +52,15 @@ class Figure:
     sites: list[Site]
     mesh: Mesh
 
+    @property
+    def least_time(self) -> float:
+        """At which a period is short enough for the proof, and the first cells are far from the outer sites."""
+        longest, size = (
+            max(site.period for site in self.sites),
+            (measure.bounds(self.context.start) or NO_BOX).longer_side,
+        )
+        return max(((self.mesh.drift + 1) * (longest + 1) + 2 * LEAF_SIDE * self.mesh.slope) / _LOST, 4 * size)
+
     def weights(self, xs: Integers, ys: Integers, dx: float = 0, dy: float = 0) -> Floats:
         """Of the places that lie so far from those."""
         x, y = apex_of(self.context)
@@ -94,9 +103,8 @@ def outer_sites(context: Context) -> list[Site]:
 
 def prove(figure: Figure, differences: list[list[Quadtree]]) -> Growth | None:
     """For each corner, its trees hold every cell that differs from a move before."""
-    mesh, size = figure.mesh, (measure.bounds(figure.context.start) or NO_BOX).longer_side
-    longest = max(site.period for site in figure.sites)
-    if (mesh.drift + 1) * (longest + 1) + 2 * LEAF_SIDE * mesh.slope > _LOST * figure.time or 4 * size > figure.time:
+    mesh = figure.mesh
+    if figure.time < figure.least_time:
         return None
     for corner, trees in enumerate(differences):
         if any(figure.has_cells(tree, (corner,), _CHECKED) for tree in trees):

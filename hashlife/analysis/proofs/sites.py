@@ -6,7 +6,7 @@ surroundings gives the period.
 
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from math import isqrt, lcm
 
 import numpy as np
@@ -39,10 +39,11 @@ class SiteSearch:
         self._context = context
         self._periods: dict[Velocity, int] = {}
         """Those that earlier attempts found."""
+        self._youngest = _YOUNGEST
 
     def attempt(self, tree: Quadtree, now: int, allowance: Budget) -> Growth | None:
         context, ahead = self._context, now // _TIMES_A_PERIOD
-        if now < _YOUNGEST:
+        if now < self._youngest:
             return None
         later, time = context.advance(tree, ahead), now + ahead
         sites: dict[Velocity, Site] = {}
@@ -70,7 +71,9 @@ class SiteSearch:
         corners = [*sites, *(site.velocity for site in outer)]
         has_stream = _Streams(context, later, time, corners, list(differences.values())).between
         mesh = Mesh(corners, light_of(context), has_stream)
-        return prove(Figure(context, later, time, list(sites.values()), mesh), trees)
+        figure = Figure(context, later, time, list(sites.values()), mesh)
+        self._youngest = min(int(figure.least_time), 8 * now)  # They may be the wrong sites.
+        return prove(figure, trees)
 
     def _combine(self, first: Quadtree, second: Quadtree, operation: Operation) -> Quadtree:
         self._context.budget.spend(costs.COMPARING_TREES.of(first.nbytes + second.nbytes, first.height))
@@ -82,25 +85,26 @@ class SiteSearch:
 
     def _period(self, tree: Quadtree, window: Box, velocity: Velocity, horizon: int, allowance: Budget) -> int | None:
         context, sign = self._context, partial(self._sign, window, velocity)
-        start = sign(tree, 0)
+        start, unit = sign(tree, 0), lcm(*(part.denominator for part in velocity))
 
+        @cache
         def repeats_after(generations: int) -> bool:
-            return sign(context.advance(tree, generations), generations) == start
+            return not generations % unit and sign(context.advance(tree, generations), generations) == start
 
         multiple = self._periods.get(velocity)
         if not allowance.left or max(abs(part) for part in velocity) > light_of(context):
             return None
         if not multiple or not repeats_after(multiple):
-            multiple = periods.recurrence(context, tree, horizon, allowance, sign)
+            multiple = periods.recurrence(context, tree, horizon, allowance, sign, unit)
         if not multiple or not repeats_after(multiple):
             return None
         self._periods[velocity] = periods.least_period(multiple, repeats_after)
         return self._periods[velocity]
 
     def _sign(self, window: Box, velocity: Velocity, state: Quadtree, time: int) -> Hashable:
-        (dx, across), (dy, down) = (divmod(speed * time, 1) for speed in velocity)
+        dx, dy = (int(speed * time) for speed in velocity)
         self._context.budget.spend(costs.CROPPING_A_TREE.of(state.nbytes, state.height))
-        return across, down, compare.fingerprint(crop(state.shift(-dx, -dy), window, self._context.memory))
+        return compare.fingerprint(crop(state.shift(-dx, -dy), window, self._context.memory))
 
 
 def _differing(first: Leaves, second: Leaves) -> Leaves:

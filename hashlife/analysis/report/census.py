@@ -21,18 +21,20 @@ def count_objects(segmenter: Segmenter, objects: Objects) -> dict[str, int]:
             shapes.append(whole)
             is_alone[group] = False
     shapes += [objects.shapes[kind] for kind in objects.kinds[is_alone].tolist()]
-    return count_codes(segmenter.recogniser, Counter(shapes))
+    return count_codes(segmenter.recogniser, Counter(shapes), {})
 
 
-def count_codes(recogniser: Recogniser, shapes: Counter[Shape]) -> dict[str, int]:
+def count_codes(recogniser: Recogniser, shapes: Counter[Shape], known: dict[Shape, str]) -> dict[str, int]:
+    """`known` keeps the codes of shapes that cannot be separated."""
     parts: Counter[Shape] = Counter()
     for shape, count in shapes.items():
         recogniser.context.report()
-        for part, _, _ in separate(recogniser, shape):
+        for part, _, _ in [(shape, 0, 0)] if shape in known else separate(recogniser, shape):
             parts[part] += count
     codes: Counter[str] = Counter()
     for shape, count in parts.items():
-        codes[code_of_shape(shape, recogniser.context.rule)] += count
+        known[shape] = known.get(shape) or code_of_shape(shape, recogniser.context.rule)
+        codes[known[shape]] += count
     return most_common_first(codes)
 
 

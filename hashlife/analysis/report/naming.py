@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
+import numpy as np
+
 from hashlife.analysis.objects.cells import Cells
 from hashlife.rule import Rule
 from hashlife.rules.symmetry import symmetries
@@ -19,13 +21,16 @@ def code_of(cells_at: Callable[[int], Cells], period: int, moves: bool, populati
     """None if the pattern is too large for a code."""
     if period > LONGEST_PERIOD or period * population > LARGEST_VOLUME // 10:
         return None
-    bodies = []
+    bodies, matrices = [], np.array(symmetries(rule.life_like.table)[1])
     for generation in range(period):
         cells = cells_at(generation)
         box = cells.box() if population else NO_BOX
         if box.area * period > LARGEST_VOLUME:
             return None
-        bodies.append(min((apgcode.encode(*image) for image in images(cells.shift(-box.x, -box.y), rule)), key=_rank))
+        xs, ys = cells.shift(-box.x, -box.y)
+        bodies += apgcode.encode(
+            matrices[:, :1] * xs + matrices[:, 1:2] * ys, matrices[:, 2:3] * xs + matrices[:, 3:] * ys
+        )
     return f"x{_prefix(period, moves, population)}_{min(bodies, key=_rank)}"
 
 

@@ -1,5 +1,6 @@
 """Findings in words."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
@@ -28,8 +29,15 @@ def speed(period: int, displacement: tuple[int, int]) -> str | None:
 
 
 def listing(census: dict[str, int]) -> str:
-    items = [f"{number(count)} x {common_name(code) or code}" for code, count in census.items()]
-    return ", ".join(items[:6]) + (f" and {len(items) - 6} other kinds" if len(items) > 6 else "")
+    return _first_few([f"{number(count)} x {common_name(code) or code}" for code, count in census.items()])
+
+
+def kinds(codes: Iterable[str]) -> str:
+    return _first_few([common_name(code) or code for code in codes])
+
+
+def _first_few(items: list[str]) -> str:
+    return ", ".join(items[:6]) + f" and {counted(len(items) - 6, 'other kind')}" * (len(items) > 6)
 
 
 def growth(trend: Trend) -> str:

@@ -14,10 +14,12 @@ from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.collisions import REACH
 from hashlife.analysis.objects.grouping import near_groups
-from hashlife.analysis.objects.shapes import Recogniser, SmallShape
+from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
 from hashlife.analysis.report import naming
 from hashlife.analysis.report.census import count_codes
 from hashlife.engine.direct.cell_list import ROW, Keys
+from hashlife.jit import kernel
+from hashlife.jit.intrinsics import Array
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.soups.kernel.islands import ROW_BITS
@@ -35,14 +37,17 @@ class Namer:
     def __init__(self, rule: Rule) -> None:
         self._recogniser = Recogniser(Context(EMPTY, rule, 0))
         self._by_key: dict[int, Codes | None] = {}
+        self._by_shape: dict[Shape, str] = {}
         self._by_cells: dict[tuple[bytes, bool], Codes | None] = {}
 
-    def name(self, batch: BatchResult) -> Iterator[tuple[Codes | None, Places]]:
-        """Yield some objects, and a soup's number for each time they occur. None is a soup too large to name."""
+    def name(self, batch: BatchResult, samples: int) -> Iterator[tuple[Codes | None, int, list[int]]]:
+        """Yield some objects, how often they occur, and the first few soups. None is a soup too large to name."""
         if len(self._by_cells) > _MOST_KINDS:
-            self._by_key, self._by_cells, self._recogniser.known = {}, {}, {}
+            self._by_key, self._by_cells, self._by_shape, self._recogniser.known = {}, {}, {}, {}
         islands = batch.islands
-        keys, firsts, kinds = np.unique(islands["key"], return_index=True, return_inverse=True)
+        kinds, firsts = np.empty((2, len(islands)), np.int64)
+        count = _number_kinds(islands, np.full(2 << len(islands).bit_length(), -1, np.int32), kinds, firsts)
+        keys, firsts = islands["key"][firsts[:count]], firsts[:count]
         alone = [self._alone(batch, key, first) for key, first in zip(keys.tolist(), firsts.tolist(), strict=True)]
         is_dependent = np.array([codes is None for codes in alone], bool)[kinds]
         is_left, soups = np.ones(len(islands), bool), np.ascontiguousarray(islands["soup"], np.intp)
@@ -51,10 +56,12 @@ class Namer:
             groups = _dependent_groups(islands[own], is_dependent[own], own)
             found = [self._codes(_listed(batch, group), False) for group in groups]
             is_left[np.concatenate(groups) if all(found) else own] = False
-            yield from ((codes, np.array([soup])) for codes in (found if all(found) else [None]))
-        kinds, soups = kinds[is_left], soups[is_left]
-        by_kind = np.split(soups[kinds.argsort(stable=True)], np.bincount(kinds, minlength=len(alone)).cumsum())
-        yield from ((codes, numbers) for codes, numbers in zip(alone, by_kind, strict=False) if len(numbers))
+            yield from ((codes, 1, [soup]) for codes in (found if all(found) else [None]))
+        tally = np.zeros((count, 2 + samples), np.int64)
+        _tally(kinds[is_left], soups[is_left], tally)
+        for codes, (times, known, *earliest) in zip(alone, tally.tolist(), strict=True):
+            if times:
+                yield codes, times, earliest[:known]
 
     def _alone(self, batch: BatchResult, key: int, island: int) -> Codes | None:
         if key in self._by_key:
@@ -80,7 +87,9 @@ class Namer:
                 is_ship
                 or (not any(shape.displacement) and np.array_equal(np.unique(shape.trace.keys), ever - alive[0]))
             )
-            self._by_cells[mark] = count_codes(self._recogniser, Counter([shape])) if shape and is_alike else None
+            self._by_cells[mark] = (
+                count_codes(self._recogniser, Counter([shape]), self._by_shape) if shape and is_alike else None
+            )
         return self._by_cells[mark]
 
 
@@ -101,3 +110,30 @@ def _listed(batch: BatchResult, chosen: Places) -> Keys:
 def _counted_from_first(listed: Keys) -> Keys:
     listed = np.sort(listed)
     return listed - (listed[0] & ~1)  # type: ignore[no-any-return]
+
+
+@kernel
+def _number_kinds(islands: Array, slots: Array, kinds: Array, firsts: Array) -> int:
+    """Like `np.unique` on their keys, without sorting. `slots` is a hash table, whose length is a power of two."""
+    count = 0
+    for number in range(len(islands)):
+        key = islands[number].key
+        slot = ((key * 0x1E3779B97F4A7C15) >> 40) & (len(slots) - 1)
+        while slots[slot] >= 0 and islands[firsts[slots[slot]]].key != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] < 0:
+            slots[slot], firsts[count] = count, number
+            count += 1
+        kinds[number] = slots[slot]
+    return count
+
+
+@kernel
+def _tally(kinds: Array, soups: Array, tally: Array) -> None:
+    """A kind's row has its count, the number of soups noted, and those soups."""
+    for number in range(len(kinds)):
+        row = tally[kinds[number]]
+        row[0] += 1
+        if row[1] < len(row) - 2 and (not row[1] or row[1 + row[1]] != soups[number]):
+            row[2 + row[1]] = soups[number]
+            row[1] += 1

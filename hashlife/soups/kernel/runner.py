@@ -12,7 +12,10 @@ from hashlife.soups.kernel.field import FIELD, FIELD_BYTES, SCRATCH_BYTES
 from hashlife.soups.kernel.islands import ASH, CANVAS_BYTES, ISLAND, MOST_CELLS
 from hashlife.soups.kernel.settling import GAVE_UP, HISTORY, settle
 from hashlife.soups.kernel.ships import MOST_SHIPS, SHIP, SHIPS, SMALL_FIELD_BYTES
-from hashlife.soups.kernel.sweep import VECTOR_BYTES, compile_sweep
+from hashlife.soups.kernel.sweep import VECTOR_BYTES, compile_sweeps
+
+SOUP_SIDE = 32
+"""The greatest."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,12 @@ class BatchResult:
 
 class SoupRunner:
     def __init__(self, rule: Rule) -> None:
-        self._sweep = compile_sweep(rule.life_like)
+        self._sweeps = compile_sweeps(rule.life_like)
         self._field, self._ships, self._history, self._ash = (
             np.zeros(1, kind)[0] for kind in (FIELD, SHIPS, HISTORY, ASH)
         )
-        self._field["sweep"] = self._sweep.address
+        for name, code in self._sweeps.items():
+            self._field[name] = code.address
         self._memory: list[NDArray[np.uint8]] = []
         self._words = self._provide(self._field, "cells", FIELD_BYTES)
         self._canvas = self._provide(self._ash, "canvas", CANVAS_BYTES)
@@ -43,7 +47,7 @@ class SoupRunner:
         self._provide(self._ash, "seeds", 4 * MOST_CELLS)
         self._provide(self._ships, "rows", (MOST_SHIPS + 1) * SHIP.itemsize)
         for record, names, size in (
-            (self._field, ("scratch", "other_scratch"), SCRATCH_BYTES),
+            (self._field, ("scratch", "listed"), SCRATCH_BYTES),
             (self._ships, ("small_field", "other_small_field"), SMALL_FIELD_BYTES),
             (self._ash, ("first", "ever"), FIELD_BYTES),
         ):
@@ -57,14 +61,10 @@ class SoupRunner:
         record[name] = self._memory[-1].ctypes.data
         return self._memory[-1]
 
-    def run(self, soups: NDArray[np.uint8]) -> Iterator[BatchResult]:
-        """`soups` is indexed by soup, row and column."""
-        columns = np.zeros((len(soups), 32, 4), np.uint8)
-        packed = np.packbits(np.ascontiguousarray(soups.swapaxes(1, 2)), axis=2, bitorder="little")
-        columns[:, : packed.shape[1], : packed.shape[2]] = packed
-        words = columns.view("<u4").astype(np.uint32, copy=False).reshape(-1, 32)
-        ages, done, ash = np.empty(len(soups), np.int64), 0, self._ash
-        while done < len(soups):
+    def run(self, words: NDArray[np.uint32]) -> Iterator[BatchResult]:
+        """Each soup has a word for each of its columns."""
+        ages, done, ash = np.empty(len(words), np.int64), 0, self._ash
+        while done < len(words):
             ash["cell_count"] = ash["island_count"] = population = 0
             try:
                 first, done = done, settle(self._field, self._ships, self._history, ash, words, ages, done)
@@ -78,3 +78,11 @@ class SoupRunner:
 
     def _clear(self) -> None:
         self._words[:] = self._canvas[:] = self._field["awake"] = self._field["awake_strips"] = 0
+
+
+def columns_of(soups: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """From cells indexed by soup, row and column."""
+    columns = np.zeros((len(soups), SOUP_SIDE, 4), np.uint8)
+    packed = np.packbits(np.ascontiguousarray(soups.swapaxes(1, 2)), axis=2, bitorder="little")
+    columns[:, : packed.shape[1], : packed.shape[2]] = packed
+    return columns.view("<u4").astype(np.uint32, copy=False).reshape(-1, SOUP_SIDE)

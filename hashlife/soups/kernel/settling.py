@@ -73,7 +73,7 @@ def _run(field: Struct, ships: Struct, history: Struct, ash: Struct) -> int:
         history.streaks[side] = 0
     for check in range(_MOST_GENERATIONS // _CHECK):
         for _ in range(_CHECK // RIM):
-            step(field, RIM)
+            step(field, field.sweep)
             now += RIM
             if is_asleep(field):
                 break
@@ -130,7 +130,7 @@ def _finish(field: Struct, ships: Struct, ash: Struct, region: Corners, now: int
     for _ in range(longest_period):
         put_to_sleep(field)
         wake(field, region)
-        step(field, 1)
+        step(field, field.sweep_once)
         differing = np.int32(0)
         for row in rows:
             for word in range(row + left, row + right + 1):

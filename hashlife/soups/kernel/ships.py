@@ -120,7 +120,7 @@ def _enter_small_field(ships: Struct, entering: Struct, left: int, top: int) -> 
 @subroutine
 def _step_small_field(field: Struct, ships: Struct, box: Corners) -> Corners:
     """One generation, after which the cells are moved back into the corner. NOWHERE if they die or outgrow it."""
-    call(field.sweep, ships.small_field, ships.other_small_field, SMALL_FIELD_BYTES)
+    call(field.sweep_small, ships.small_field, ships.other_small_field, SMALL_FIELD_BYTES)
     later, rows, columns = slots_at(ships.other_small_field), 0, 0
     for x in range(box[2] - box[0] + 3):
         rows, columns = rows | later[x], columns | int(later[x] != 0) << x

@@ -1,27 +1,71 @@
-"""One generation of a long row of 32-bit words, each a column of cells, compiled for each rule.
-
-The arguments are the addresses of the words and of the result, and their length in bytes. Work goes by whole
-vectors and reads one word further on both sides. The rim comes out wrong.
-"""
+"""Steps of a long row of 32-bit words, each a column of cells, compiled for each rule. The rim comes out wrong."""
 
 from functools import lru_cache
+from typing import Any
 
 from llvmlite import ir
 
 from hashlife.engine.steppers.logic import next_cells
 from hashlife.jit import machine
-from hashlife.jit.circuit import I64, LANES, ROWS, Circuit, Value, new_function, repeat
+from hashlife.jit.circuit import I32, I64, LANES, ROWS, Circuit, Value, load, new_function, repeat, shuffle
 from hashlife.rules.life_like import LifeLike
+from hashlife.soups.kernel.field import CHUNK, RIM, STRIP_BYTES, STRIP_ROWS
 
 VECTOR_BYTES = 8 * LANES
+_COLUMNS = 2 * LANES
+_WORDS = ir.VectorType(I32, _COLUMNS)
 
 
 @lru_cache(maxsize=16)
-def compile_sweep(rule: LifeLike) -> machine.Code:
-    return machine.load(__name__, str(rule), lambda: _emit(rule))
+def compile_sweeps(rule: LifeLike) -> dict[str, machine.Code]:
+    """By their names in `FIELD`."""
+    return {
+        "sweep": machine.load(__name__, f"{rule} {RIM}", lambda: _emit_for_chunks(rule, RIM)),
+        "sweep_once": machine.load(__name__, f"{rule} 1", lambda: _emit_for_chunks(rule, 1)),
+        "sweep_small": machine.load(__name__, str(rule), lambda: _emit_for_row(rule)),
+    }
 
 
-def _emit(rule: LifeLike) -> str:
+def _emit_for_chunks(rule: LifeLike, generations: int) -> str:
+    """It takes the addresses of the field and the list, the number of pairs listed, and the address of the result.
+
+    Each generation lags one column behind the last, so it needs only this vector and the one before, and all stay in
+    registers. The result lags by the rim.
+    """
+    builder, (field, listed, pairs, target) = new_function(4)
+
+    def lagging(before: Value, now: Value, columns: int) -> Value:
+        return shuffle(builder, before, now, range(_COLUMNS - columns, 2 * _COLUMNS - columns))
+
+    def step_pair(pair: Value, *befores: Value) -> list[Value]:
+        entries = [load(builder, I32, listed, builder.add(builder.shl(pair, I64(2)), I64(half))) for half in (1, 3)]
+        above, own, below = (_joined(builder, builder.add(field, I64(k * STRIP_BYTES)), entries) for k in (-1, 0, 1))
+        rows = _WORDS([STRIP_ROWS] * _COLUMNS)
+        states = [builder.or_(own, builder.or_(builder.lshr(above, rows), builder.shl(below, rows)))]
+        for before in befores[:generations]:
+            lines = [builder.bitcast(lagging(before, states[-1], columns), ROWS) for columns in (2, 1, 0)]
+            states.append(builder.bitcast(next_cells(Circuit(builder), rule, lines, are_rows=False), _WORDS))
+        place = builder.inttoptr(builder.add(target, builder.mul(pair, I64(VECTOR_BYTES))), ir.PointerType(_WORDS))
+        builder.store(lagging(befores[-1], states[-1], RIM - generations), place, align=4)
+        return [builder.add(pair, I64(1)), *states]
+
+    repeat(builder, pairs, [I64(0), *[_WORDS(None)] * (generations + 1)], step_pair)
+    builder.ret_void()
+    return str(builder.module)
+
+
+def _joined(builder: Any, field: Value, offsets: list[Value]) -> Value:
+    first, second = (
+        builder.load(builder.inttoptr(builder.add(field, at), CHUNK.as_pointer()), align=4) for at in offsets
+    )
+    return shuffle(builder, first, second, range(_COLUMNS))
+
+
+def _emit_for_row(rule: LifeLike) -> str:
+    """One generation. It takes the addresses of the words and of the result, and their length in bytes.
+
+    Work goes by whole vectors, and reads one word further on both sides.
+    """
     builder, (source, target, length) = new_function(3)
 
     def vector_at(base: Value, offset: Value) -> Value:

@@ -57,19 +57,25 @@ def _empty_columns(gap: re.Match[str]) -> str:
     return "0" * {"w": 2, "x": 3}.get(gap[0], 4 + _DIGITS.index(gap[0][-1]))
 
 
-_LETTERS = bytes.maketrans(bytes(range(36)), _DIGITS.encode())
+_LETTERS = bytes.maketrans(bytes(range(37)), f"{_DIGITS} ".encode())
 
 
-def encode(xs: Integers, ys: Integers) -> str:
-    """What follows the underscore, for these cells in this orientation."""
-    if not len(xs):
-        return "0"
-    xs, (strips, rows) = xs - xs.min(), np.divmod(ys - ys.min(), _STRIP_HEIGHT)
-    width = xs.max() + 2
-    columns = np.bincount(strips * width + xs, 1 << rows, (strips.max() + 1) * width).astype(np.uint8)
-    columns[width - 1 :: width] = _DIGITS.index("z")
-    text = "z".join(strip.rstrip("0") for strip in columns[:-1].tobytes().translate(_LETTERS).decode().split("z"))
-    return re.sub("0{2,39}", _spell_gap, text)
+def encode(xs: Integers, ys: Integers) -> list[str]:
+    """What follows the underscore, for the cells in each row of the arrays."""
+    if not xs.size:
+        return ["0"]
+    xs, ys = ((part - part.min(axis=1, keepdims=True)).astype(np.int64) for part in (xs, ys))
+    strips, rows = np.divmod(ys, _STRIP_HEIGHT)
+    widths = xs.max(axis=1, keepdims=True) + 2
+    sizes = ((strips.max(axis=1, keepdims=True) + 1) * widths).reshape(-1)
+    ends = sizes.cumsum()
+    places = (ends - sizes)[:, None] + strips * widths + xs
+    columns = np.bincount(places.reshape(-1), (1 << rows).reshape(-1), ends[-1]).astype(np.uint8)
+    for start, end, width in zip((ends - sizes).tolist(), ends.tolist(), widths.reshape(-1).tolist(), strict=True):
+        columns[start + width - 1 : end : width] = _DIGITS.index("z")
+    columns[ends - 1] = len(_DIGITS)
+    text = re.sub("(?<!0)0++(?=[z ])", "", columns.tobytes().translate(_LETTERS).decode())
+    return re.sub("0{2,39}", _spell_gap, text).split()
 
 
 def _spell_gap(gap: re.Match[str]) -> str:

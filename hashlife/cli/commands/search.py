@@ -1,0 +1,29 @@
+import logging
+import sys
+from typing import Any
+
+import click
+
+from hashlife.cli import options
+from hashlife.cli.messages import BAD_INPUT, long_work
+
+
+@click.command()
+@click.argument("source")
+@options.rule
+@options.search
+def search(source: str, as_json: bool, **settings: Any) -> None:
+    """Run your own small patterns to ash, as fast as soups.
+
+    SOURCE is a file with an RLE body or an apgcode on each line, - for standard input, or a folder.
+    """
+    from hashlife.analysis.report.phrases import counted
+    from hashlife.cli import patterns, search_report
+    from hashlife.soups import api
+
+    logging.disable()  # Dask and loky log what we report ourselves, or mend.
+    with long_work("searching"):
+        found = api.search(sys.stdin.buffer if source == patterns.STANDARD_STREAM else source, **settings)
+    search_report.show(found, f"{counted(found.patterns, 'pattern')}, {found.rule}", as_json)
+    if found.errors:
+        sys.exit(BAD_INPUT)
