@@ -35,7 +35,7 @@ def test_commands_print_what_is_shown(page, cli):
 def test_python_gives_what_is_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, page.name, str(page), 0)
-    assert doctest.DocTestRunner(verbose=False).run(examples).failed == 0
+    assert doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(examples).failed == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -34,12 +34,12 @@ def lifespan_given_bound(context: Context, bound: int) -> int | None:
 
 
 class Findings:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, proved: Growth | None = None) -> None:
         self.context, self.segmenter = context, Segmenter(context)
         self.fate: Fate = None
         self.settled_at, self.obstacle = 0, ""
         try:
-            fate = follow(self.segmenter)
+            fate = proved or follow(self.segmenter)
             self.settled_at = find_lifespan(context, fate) if isinstance(fate, Objects) else 0
             self.fate = fate
         except OutOfBudgetError:

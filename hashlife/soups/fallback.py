@@ -1,13 +1,14 @@
 """Soups that the kernels give up on go to the general analysis, with less patience than `lifespan` has.
 
-In HighLife one soup in 240 holds a replicator, about which nothing can be proved. So a soup is first run for a
-while, which is cheap, and examined only if its population then holds or grows steadily.
+In HighLife one soup in 240 holds a replicator among its ash, about which nothing can be proved. So a soup is first
+run for a while, which is cheap, and examined only if its population then holds or grows steadily.
 """
 
 from itertools import pairwise
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.findings import Findings
+from hashlife.analysis.proofs.sites import SiteSearch
 from hashlife.analysis.report.results import Lifespan
 from hashlife.engine.engine import Engine
 from hashlife.engine.stride import Stride
@@ -15,6 +16,7 @@ from hashlife.pattern import Pattern
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import Limits, memory_cap
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.quadtree import Quadtree
 
 _WORK = 8_000_000
 """Enough to prove that a switch engine goes on for ever."""
@@ -26,9 +28,14 @@ _STEADY_SLACK = 600
 
 def analyse(soup: Pattern, limit: int | None) -> Lifespan:
     """With a `limit`, there is no trial."""
-    if limit is None and (obstacle := _trial(soup)):
-        return Lifespan("undecided", False, obstacle)
-    return Findings(Context(soup.tree, soup.rule, limit, work=_WORK, engine=fresh_engine())).lifespan()
+    engine = fresh_engine()
+    context = Context(soup.tree, soup.rule, limit, work=_WORK, engine=engine)
+    if limit is not None:
+        return Findings(context).lifespan()
+    if isinstance(last := _trial(soup, engine), str):
+        return Lifespan("undecided", False, last)
+    growth = SiteSearch(context).attempt(last, _TRIAL_GENERATIONS[-1], context.budget.part(work=_TRIAL_WORK))
+    return Findings(context, growth).lifespan()
 
 
 def fresh_engine() -> Engine:
@@ -36,8 +43,9 @@ def fresh_engine() -> Engine:
     return Engine(Limits(memory_cap(), 1))
 
 
-def _trial(soup: Pattern) -> str | None:
-    engine, budget, tree, now = fresh_engine(), Budget(), soup.tree, 0
+def _trial(soup: Pattern, engine: Engine) -> Quadtree | str:
+    """Its last state, or what speaks against it."""
+    budget, tree, now = Budget(), soup.tree, 0
     populations, stride = [], Stride(512, cheap=_TRIAL_WORK // 16, longest=_TRIAL_GENERATIONS.step)
     while now < _TRIAL_GENERATIONS[-1]:
         if (before := budget.spent) > _TRIAL_WORK:
@@ -49,4 +57,4 @@ def _trial(soup: Pattern) -> str | None:
     gains = [later - earlier for earlier, later in pairwise(populations)]
     if max(gains) - min(gains) > _STEADY_SLACK + max(gains) // 4:
         return f"it still changes irregularly at generation {now:,}, with {populations[-1]:,} cells"
-    return None
+    return tree

@@ -58,19 +58,20 @@ def separate(recogniser: Recogniser, shape: Shape) -> list[Placing]:
 
 def _found(wanted: Keys, keys: Keys) -> tuple[Places, Places]:
     """Which of `wanted` are among the sorted `keys`, and where."""
-    places = keys.searchsorted(wanted).clip(0, len(keys) - 1)
+    places = keys[:-1].searchsorted(wanted)
     hits = np.flatnonzero(keys[places] == wanted)
     return hits, places[hits]
 
 
 def _islands(trace: Trace, offsets: list[int]) -> Places:
     groups = Groups(len(trace.keys))
-    groups.join(np.arange(trace.starts[1]), np.arange(trace.starts[-2], trace.starts[-1]))
+    pairs = [(np.arange(trace.starts[1]), np.arange(trace.starts[-2], trace.starts[-1]))]
     for phase in range(trace.generations):
         around = np.add.outer(trace.phase(phase), offsets).reshape(-1)
         for other in (phase, phase + 1):
             hits, places = _found(around, trace.phase(other))
-            groups.join(hits // len(offsets) + trace.starts[phase], places + trace.starts[other])
+            pairs.append((hits // len(offsets) + trace.starts[phase], places + trace.starts[other]))
+    groups.join(*map(np.concatenate, zip(*pairs, strict=True)))
     return groups.labels()
 
 

@@ -48,6 +48,8 @@ class Shape(ABC):
     def cells_at(self, generation: int) -> Cells:
         """In reading order. The generation may be negative."""
         laps, rest = divmod(generation, self.period)
+        if not laps or not any(self.displacement):
+            return self._phase(rest)
         return self._phase(rest).shift(laps * self.displacement[0], laps * self.displacement[1])
 
 

@@ -6,8 +6,8 @@ up to t, and all other corners have weight 0.
 """
 
 from collections.abc import Callable
-from fractions import Fraction
 from itertools import combinations
+from math import lcm
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,14 @@ from hashlife.analysis.objects.shapes import Velocity
 
 Floats = NDArray[np.float64]
 Edge = tuple[int, int]
+Point = tuple[int, int]
 
 
 class Mesh:
-    def __init__(self, corners: list[Velocity], light: int, is_wanted: Callable[[int, int], bool]) -> None:
+    def __init__(self, velocities: list[Velocity], light: int, is_wanted: Callable[[int, int], bool]) -> None:
         """The last is the south-east corner of a square round all. Wanted edges are laid first, and then short ones."""
-        self._reach = float(corners[-1][0])
+        self._reach, scale = float(velocities[-1][0]), lcm(*(part.denominator for both in velocities for part in both))
+        corners = [(int(x * scale), int(y * scale)) for x, y in velocities]
         self.edges: list[Edge] = []
         pairs = [pair for pair in combinations(range(len(corners)), 2) if _is_clear(corners, *pair)]
         for pair in sorted(pairs, key=lambda pair: (not is_wanted(*pair), _length(*(corners[end] for end in pair)))):
@@ -31,7 +33,7 @@ class Mesh:
         closed = (ends for ends in combinations(range(len(corners)), 3) if laid.issuperset(combinations(ends, 2)))
         self.triangles = [ends for ends in closed if _is_empty(corners, ends)]
         self._triangles = np.array(self.triangles)
-        points = np.array([(x, y, 1) for x, y in corners], float)
+        points = np.array([(x, y, 1) for x, y in velocities], float)
         self._to_weights = np.linalg.inv(points[self._triangles])
         slopes = np.abs(self._to_weights)
         self.slope = float((slopes[:, 0] + slopes[:, 1]).max())
@@ -51,26 +53,26 @@ class Mesh:
         return found
 
 
-def _turn(a: Velocity, b: Velocity, c: Velocity) -> Fraction:
+def _turn(a: Point, b: Point, c: Point) -> int:
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
-def _length(a: Velocity, b: Velocity) -> Fraction:
+def _length(a: Point, b: Point) -> int:
     """Squared."""
     return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2
 
 
-def _is_clear(corners: list[Velocity], first: int, second: int) -> bool:
+def _is_clear(corners: list[Point], first: int, second: int) -> bool:
     """Whether no other corner lies on the edge."""
     a, b = sorted((corners[first], corners[second]))
     return not any(a < other < b and not _turn(a, b, other) for other in corners)
 
 
-def _cross(a: Velocity, b: Velocity, c: Velocity, d: Velocity) -> bool:
+def _cross(a: Point, b: Point, c: Point, d: Point) -> bool:
     return _turn(a, b, c) * _turn(a, b, d) < 0 and _turn(c, d, a) * _turn(c, d, b) < 0
 
 
-def _is_empty(corners: list[Velocity], ends: tuple[int, ...]) -> bool:
+def _is_empty(corners: list[Point], ends: tuple[int, ...]) -> bool:
     a, b, c = (corners[end] for end in ends)
     sides = ([_turn(a, b, other), _turn(b, c, other), _turn(c, a, other)] for other in corners)
     return not any(min(turns) > 0 or max(turns) < 0 for turns in sides)

@@ -27,7 +27,7 @@ def find(source: str, part: str, generations: int, rule: str | None, as_json: bo
     if as_json:
         patterns.show({"count": found.count, "matches": list(map(vars, found))}, as_json)
         return
-    shown = f", of which {len(found):,} are listed" * (len(found) < found.count)
+    shown = f", of which {len(found):,} {'is' if len(found) == 1 else 'are'} listed" * (len(found) < found.count)
     click.echo(f"{found.count:,} match{'es' * (found.count != 1)}{shown}")
     for match in found:
         click.echo(patterns.spell_box(match.bounds))

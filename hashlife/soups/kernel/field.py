@@ -12,8 +12,18 @@ import numpy as np
 from llvmlite import ir
 
 from hashlife.jit import helper, primitive, subroutine
-from hashlife.jit.circuit import I32, splat
-from hashlife.jit.intrinsics import Struct, address_of, bit_count, call, highest_bit, lowest_bit, slots_at, words_at
+from hashlife.jit.circuit import I32, shuffle, splat
+from hashlife.jit.intrinsics import (
+    Struct,
+    address_of,
+    bit_count,
+    bytes_at,
+    call,
+    highest_bit,
+    lowest_bit,
+    slots_at,
+    words_at,
+)
 
 Corners = tuple[int, int, int, int]
 """Left, top, right and bottom, all inclusive."""
@@ -31,7 +41,6 @@ FAR = 1 << 20
 NOWHERE = (FAR, FAR, -FAR, -FAR)
 
 CHUNK_BYTES = 32
-_LAST_BIT = -1 << 63
 _OWN_ROWS = (1 << STRIP_ROWS) - 1
 _INNER_BITS = ((1 << _PANEL_CHUNKS) - 1) << 1
 CHUNK, _RUN = ir.VectorType(I32, 8), ir.VectorType(I32, 16)
@@ -41,27 +50,56 @@ FIELD = np.dtype(
         *((address, "i8") for address in ("cells", "scratch", "listed", "sweep", "sweep_once", "sweep_small")),
         ("work", "i8"),  # Chunks stepped.
         ("awake", "i8", (PANELS * STRIPS,)),
-        ("awake_strips", "i8", (PANELS,)),  # They may include strips that sleep, unless all do.
+        ("awake_strips", "i8", (PANELS,)),
         ("stepped_strips", "i8"),
         ("stepped_chunks", "i8", (PANELS,)),
+        ("stepping", "i8", (2 * PANELS * STRIPS,)),  # Places in `awake`, each followed by its mask.
+        ("changes", "u1", (FIELD_BYTES // CHUNK_BYTES + 2,)),  # Of the chunks stepped, counting from the one before 0.
     ]
 )
-_NEXT_CHUNK = (CHUNK_BYTES << 32) + 1
-"""A listed chunk is its offset in the field, half a chunk early, and in the low half its place and bit in `awake`."""
+_SET_BITS = np.array(
+    [
+        sum(bit << (8 * k) for k, bit in enumerate(np.flatnonzero(byte & (1 << np.arange(8))).tolist()))
+        for byte in range(256)
+    ]
+)
+"""For each byte, the places of its bits as the bytes of a word."""
+_WEST, _EAST, _NORTH, _SOUTH = 0x0F, 0xF0, 0x11, 0x88
+"""A chunk's changes have a bit for each quarter of the rows in each half of the columns."""
 
 
 def _words_at(builder: Any, address: Any, vector: Any) -> Any:
-    return builder.load(builder.inttoptr(address, ir.PointerType(vector)), align=4)
+    return builder.load(builder.inttoptr(address, ir.PointerType(vector)), align=1)
 
 
 @primitive
 def _scatter(builder: Any, source: Any, target: Any) -> Any:
-    """Return four bits for each column. The lowest says that its top rows changed, the highest its bottom rows."""
+    """Return its changes."""
     new = builder.and_(_words_at(builder, source, CHUNK), CHUNK([_OWN_ROWS << RIM] * 8))
     old, as_bytes = _words_at(builder, target, CHUNK), ir.VectorType(ir.IntType(8), CHUNK_BYTES)
     builder.store(new, builder.inttoptr(target, ir.PointerType(CHUNK)), align=4)
-    differing = builder.icmp_unsigned("!=", builder.bitcast(new, as_bytes), builder.bitcast(old, as_bytes))
-    return builder.zext(builder.bitcast(differing, ir.IntType(CHUNK_BYTES)), source.type)
+    differing = builder.xor(new, old)
+    for lanes in ([1, 0, 3, 2, 5, 4, 7, 6], [2, 3, 0, 1, 6, 7, 4, 5]):
+        differing = builder.or_(differing, shuffle(builder, differing, differing, lanes))
+    bits = builder.bitcast(builder.icmp_unsigned("!=", builder.bitcast(differing, as_bytes), as_bytes(None)), I32)
+    return builder.zext(builder.lshr(bits, I32(12)), source.type)
+
+
+@primitive
+def _chunks_with(builder: Any, address: Any, changes: Any) -> Any:
+    """A bit for each of 64 chunks that has any of those."""
+    vector = ir.VectorType(ir.IntType(8), 64)
+    found = builder.and_(
+        _words_at(builder, address, vector), splat(builder, vector, builder.trunc(changes, ir.IntType(8)))
+    )
+    return builder.bitcast(builder.icmp_unsigned("!=", found, vector(None)), address.type)
+
+
+@primitive
+def _list_eight(builder: Any, address: Any, first: Any, offsets: Any) -> None:
+    offsets = builder.zext(builder.bitcast(offsets, ir.VectorType(ir.IntType(8), 8)), CHUNK)
+    numbers = builder.add(offsets, splat(builder, CHUNK, builder.trunc(first, I32)))
+    builder.store(numbers, builder.inttoptr(address, ir.PointerType(CHUNK)), align=4)
 
 
 @primitive
@@ -84,81 +122,65 @@ def _rows_of(builder: Any, address: Any, count: Any) -> Any:
 def step(field: Struct, sweep: int) -> None:
     """Go on by four generations or by one, which is right only if all chunks that could change have been woken.
 
-    The loops are flat and have no branches, since those of a strip's few chunks would mostly be guessed wrong.
+    Chunks go through flat loops, since the branches of one over a strip's few would mostly be guessed wrong.
     """
-    count = _list_awake(field)
-    call(sweep, field.cells, field.listed, (count + 1) >> 1, field.scratch)
+    count, masks = _list_awake(field)
+    call(sweep, field.cells - 4 * RIM, field.listed, (count + 1) >> 1, field.scratch)
     field.work += count
-    listed, cells, scratch, any_woken = words_at(field.listed), field.cells, field.scratch, 0
-    awake = words_at(address_of(field.awake))
+    listed, cells, scratch, changes = slots_at(field.listed), field.cells, field.scratch, address_of(field.changes)
     for k in range(1, count):
-        entry, source = listed[k], scratch + k * CHUNK_BYTES
-        is_whole = -int(entry - listed[k - 1] == _NEXT_CHUNK)  # The first of a run is only the rim of the next.
-        changes = _scatter(source, source + ((cells + (entry >> 32) - 4 * RIM - source) & is_whole)) & is_whole
-        place, shift = (entry >> 6) & 0xFF, (entry - 2) & 63
-        awake[place - 1] |= _seen_by(changes & 0x11111111) << shift
-        awake[place] |= _seen_by(changes) << shift
-        awake[place + 1] |= _seen_by(changes & 0x88888888) << shift
-        any_woken |= _seen_by(changes) << shift
-    if any_woken & ~_INNER_BITS:
-        _spill(field)
-    for panel in range(0 if any_woken else PANELS):
-        field.awake_strips[panel] = 0
+        # The first of a run is only the rim of the next, and goes to the field's corner.
+        chunk = np.int64(listed[k - 1]) & -int(listed[k] - listed[k - 1] == 1)
+        bytes_at(changes + 1)[chunk] = _scatter(scratch + k * CHUNK_BYTES, cells + chunk * CHUNK_BYTES)
+    for k in range(masks):
+        place, stepped = field.stepping[2 * k], field.stepping[2 * k + 1]
+        own = changes + 1 + _first_chunk(place)
+        for dy, rows in ((-1, _NORTH), (0, 0xFF), (1, _SOUTH)):
+            west, east = _chunks_with(own, rows & _WEST) & stepped, _chunks_with(own, rows & _EAST) & stepped
+            _wake_chunks(field, place + dy, west | (west >> 1) | east | (east << 1))
 
 
 @helper
-def _list_awake(field: Struct) -> int:
-    listed, count = words_at(field.listed), 0
+def _list_awake(field: Struct) -> tuple[int, int]:
+    """Return the lengths of `listed` and `stepping`."""
+    count = masks = 0
     for panel in range(PANELS):
-        strips, stepped, all_chunks = field.awake_strips[panel], 0, 0
+        strips, field.awake_strips[panel] = field.awake_strips[panel], 0
+        field.stepped_strips |= strips
         while strips:
-            strip = lowest_bit(strips)
-            place = panel * STRIPS + strip
+            place = panel * STRIPS + lowest_bit(strips)
             chunks, field.awake[np.uint64(place)] = field.awake[np.uint64(place)], 0
-            stepped, all_chunks = stepped | (int(chunks != 0) << strip), all_chunks | chunks
-            chunks |= chunks << 1  # Each run takes one more, as it starts half a chunk early.
-            first, end = ((_first_chunk(place) - 4 * RIM) << 32) + (place << 6), count + bit_count(chunks)
-            while True:
-                for k in range(8):
-                    listed[count + k] = first + lowest_bit(chunks | _LAST_BIT) * _NEXT_CHUNK
-                    chunks &= chunks - 1
-                count += 8
-                if not chunks:
-                    break
-            strips, count = strips & (strips - 1), end
-        field.awake_strips[panel] = stepped | (stepped << 1) | (stepped >> 1)
-        field.stepped_strips |= stepped
-        field.stepped_chunks[panel] |= all_chunks
-    listed[count] = listed[0]  # The sweep takes two at a time.
-    return count
-
-
-@helper
-def _seen_by(changes: int) -> int:
-    """Three bits: for the chunk before, this one and the one after."""
-    return (3 * int((changes & 0xFFFF) != 0)) | (6 * int((changes >> 16) != 0))
+            field.stepping[2 * masks], field.stepping[2 * masks + 1] = place, chunks
+            field.stepped_chunks[panel] |= chunks
+            chunks |= chunks << 1  # Each run takes one more, as it is gathered half a chunk early.
+            while chunks:
+                start = min(lowest_bit(chunks), 56)
+                eight = (chunks >> start) & 0xFF
+                _list_eight(field.listed + 4 * count, _first_chunk(place) + start, _SET_BITS[np.uint64(eight)])
+                chunks, count = chunks ^ (eight << start), count + bit_count(eight)
+            strips, masks = strips & (strips - 1), masks + 1
+    _list_eight(field.listed + 4 * count, _first_chunk(STRIPS + 1), 0)  # The sweep reads on past the end.
+    return count, masks
 
 
 @helper
 def _first_chunk(place: int) -> int:
-    """The offset that the lowest bit of that mask stands for."""
-    return (place & (STRIPS - 1)) * STRIP_BYTES + ((place >> 6) * _PANEL_CHUNKS - 1) * CHUNK_BYTES
+    """The number of the chunk that the lowest bit of that mask stands for."""
+    return (place & (STRIPS - 1)) * PANELS * _PANEL_CHUNKS + (place >> 6) * _PANEL_CHUNKS - 1
 
 
-@subroutine
-def _spill(field: Struct) -> None:
-    for place in range(PANELS * STRIPS):
-        chunks = field.awake[place]
-        if chunks & ~_INNER_BITS:
-            field.awake[place] &= _INNER_BITS
-            _mark(field, place - STRIPS * (chunks & 1), (chunks & 1) << _PANEL_CHUNKS)
-            _mark(field, place + STRIPS * (chunks < 0), 2 * (chunks < 0))
+@helper
+def _wake_chunks(field: Struct, place: int, chunks: int) -> None:
+    if chunks & ~_INNER_BITS:
+        _mark(field, place - STRIPS * (chunks & 1), (chunks & 1) << _PANEL_CHUNKS)
+        _mark(field, place + STRIPS * (chunks < 0), 2 * (chunks < 0))
+    _mark(field, place, chunks & _INNER_BITS)
 
 
 @helper
 def _mark(field: Struct, place: int, chunks: int) -> None:
     field.awake[np.uint64(place)] |= chunks
-    field.awake_strips[np.uint64(place // STRIPS)] |= int(chunks != 0) << (place % STRIPS)
+    field.awake_strips[np.uint64(place >> 6)] |= int(chunks != 0) << (place & (STRIPS - 1))
 
 
 @subroutine
@@ -212,7 +234,7 @@ def signature(field: Struct) -> int:
             place = panel * STRIPS + lowest_bit(strips)
             chunks, strips = field.awake[place], strips & strips - 1
             while chunks:
-                address = field.cells + _first_chunk(place) + lowest_bit(chunks) * CHUNK_BYTES
+                address = field.cells + (_first_chunk(place) + lowest_bit(chunks)) * CHUNK_BYTES
                 words, chunks = words_at(address), chunks & chunks - 1
                 mixed += address + words[0] * 0x5851F42D + words[1] * 0x14057B7F + words[2] * 0x4C957F2D + words[3]
                 mixed = (mixed ^ (mixed >> 29)) * 0x1E3779B97F4A7C15

@@ -9,7 +9,7 @@ from hashlife.engine.steppers.logic import next_cells
 from hashlife.jit import machine
 from hashlife.jit.circuit import I32, I64, LANES, ROWS, Circuit, Value, load, new_function, repeat, shuffle
 from hashlife.rules.life_like import LifeLike
-from hashlife.soups.kernel.field import CHUNK, RIM, STRIP_BYTES, STRIP_ROWS
+from hashlife.soups.kernel.field import CHUNK, CHUNK_BYTES, RIM, STRIP_BYTES, STRIP_ROWS
 
 VECTOR_BYTES = 8 * LANES
 _COLUMNS = 2 * LANES
@@ -37,19 +37,33 @@ def _emit_for_chunks(rule: LifeLike, generations: int) -> str:
     def lagging(before: Value, now: Value, columns: int) -> Value:
         return shuffle(builder, before, now, range(_COLUMNS - columns, 2 * _COLUMNS - columns))
 
-    def step_pair(pair: Value, *befores: Value) -> list[Value]:
-        entries = [load(builder, I32, listed, builder.add(builder.shl(pair, I64(2)), I64(half))) for half in (1, 3)]
-        above, own, below = (_joined(builder, builder.add(field, I64(k * STRIP_BYTES)), entries) for k in (-1, 0, 1))
-        rows = _WORDS([STRIP_ROWS] * _COLUMNS)
-        states = [builder.or_(own, builder.or_(builder.lshr(above, rows), builder.shl(below, rows)))]
-        for before in befores[:generations]:
-            lines = [builder.bitcast(lagging(before, states[-1], columns), ROWS) for columns in (2, 1, 0)]
-            states.append(builder.bitcast(next_cells(Circuit(builder), rule, lines, are_rows=False), _WORDS))
-        place = builder.inttoptr(builder.add(target, builder.mul(pair, I64(VECTOR_BYTES))), ir.PointerType(_WORDS))
-        builder.store(lagging(befores[-1], states[-1], RIM - generations), place, align=4)
-        return [builder.add(pair, I64(1)), *states]
+    delayed = [2] * (generations > 2)  # From there on it works a pair behind, so that two chains of gates overlap.
 
-    repeat(builder, pairs, [I64(0), *[_WORDS(None)] * (generations + 1)], step_pair)
+    def step_pair(pair: Value, *befores: Value) -> list[Value]:
+        chunks = (load(builder, I32, listed, builder.add(builder.shl(pair, I64(1)), I64(half))) for half in (0, 1))
+        entries = [builder.mul(chunk, I64(CHUNK_BYTES)) for chunk in chunks]
+        above, own, below = (_joined(builder, builder.add(field, I64(k * STRIP_BYTES)), entries) for k in (-1, 0, 1))
+        rows, earlier, kept = _WORDS([STRIP_ROWS] * _COLUMNS), iter(befores), []
+        now = builder.or_(own, builder.or_(builder.lshr(above, rows), builder.shl(below, rows)))
+
+        def swapped(value: Value) -> Value:
+            """For the one that the last pair left here."""
+            kept.append(value)
+            return next(earlier)
+
+        for generation in range(generations):
+            now = swapped(now) if generation in delayed else now
+            before = swapped(now)
+            lines = [builder.bitcast(lagging(before, now, columns), ROWS) for columns in (2, 1, 0)]
+            now = builder.bitcast(next_cells(Circuit(builder), rule, lines, are_rows=False), _WORDS)
+        place = builder.add(target, builder.mul(builder.sub(pair, I64(len(delayed))), I64(VECTOR_BYTES)))
+        builder.store(
+            lagging(swapped(now), now, RIM - generations), builder.inttoptr(place, _WORDS.as_pointer()), align=4
+        )
+        return [builder.add(pair, I64(1)), *kept]
+
+    vectors = [_WORDS(None)] * (generations + len(delayed) + 1)
+    repeat(builder, builder.add(pairs, I64(len(delayed))), [I64(0), *vectors], step_pair)
     builder.ret_void()
     return str(builder.module)
 
