@@ -105,7 +105,7 @@ def test_a_stored_pickle_opens():
 @pytest.mark.parametrize(
     "misuse",
     [
-        lambda glider: glider.advance(-1),
+        lambda glider: (glider | glider.shift(3, 0)).advance(-1),
         lambda glider: glider.advance(1e9),
         lambda glider: glider.advance(2**20_000),
         lambda glider: glider.shift(0.5, 0),

@@ -77,12 +77,16 @@ def _last_look(context: Context, sites: SiteSearch, tree: Quadtree, now: int, wo
     """A proof of growth needs many periods, so it may look beyond the limit if that costs little."""
     later, time, allowance = tree, now, context.budget.part(work=min(work, _FINAL_WORK))
     has_grown = not context.rule.grid and measure.population(tree) > measure.population(context.state_at(now // 2))
-    while has_grown and 0 < time < _FURTHEST_LOOK * now and allowance.left and not context.is_out_of_work:
-        later, done = context.advance_within(later, time, allowance)
-        time += done
-        if growth := sites.attempt(later, time, allowance):
-            return growth
     side = (measure.bounds(context.start) or NO_BOX).longer_side
+    while (
+        has_grown and 0 < time < _FURTHEST_LOOK * max(now, 16 * side) and allowance.left and not context.is_out_of_work
+    ):
+        later, done = context.advance_within(later, time, allowance.part(work=allowance.work / 8))
+        if done < time:
+            break
+        time += done
+        if growth := sites.attempt(later, time, allowance.part(work=allowance.work / 4)):
+            return growth
     return find_trend(context, tree, now, work) if now >= _SLOWEST_SIGNAL * side else None
 
 

@@ -63,7 +63,7 @@ def test_a_gun_that_a_far_glider_will_wreck_is_not_proved_to_grow(distance):
 
 def test_a_replicator():
     start = hl.parse("2b3o$bo2bo$o3bo$o2bo$3o!", rule="HighLife")
-    found = hl.classify(start.advance(5))
+    found = hl.classify(start)
     assert (found.kind, found.period, found.proved) == ("replicator", 12, True)
     assert len(oracle.run(set(start.cells()), 12 * 7, {3, 6}, {2, 3})) == 12 * 8
     assert start.advance(12 * (2**40 - 1)).population == 12 * 2**40

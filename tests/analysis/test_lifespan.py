@@ -140,11 +140,13 @@ def test_guns_and_puffers_are_proved_to_have_none(cells):
 
 
 @pytest.mark.parametrize("name", ["gosper-glider-gun", "blinker-puffer"])
-def test_growth_towards_a_far_block_is_not_called_endless(name):
+def test_growth_towards_a_far_block_is_called_endless_only_if_it_survives(name):
     pattern = hl.load(name)
     x, y, width, height = pattern.advance(4 * 10**9).bounds
     corner = (x + width + 50, y + height + 50) if name.endswith("gun") else (x - 50, y + 10)
-    assert hl.lifespan(pattern | BLOCK.shift(*corner), limit=8000).verdict == "undecided"
+    blocked = pattern | BLOCK.shift(*corner)
+    goes_on = blocked.advance(24 * 10**12).population > blocked.advance(12 * 10**12).population
+    assert (hl.lifespan(blocked, limit=8000).verdict == "grows") == goes_on == name.endswith("gun")
     assert hl.lifespan(pattern | BLOCK.shift(corner[0], corner[1] - 500), limit=8000).proved
 
 

@@ -63,7 +63,7 @@ def test_users_text_cannot_steer_the_terminal(cli):
         (["run", "acorn", "-g", "1", "-o", "missing/out.rle"], "No such file"),
         (["run", "acorn", "-g", "1", "-o", "out.png"], "suffix"),
         (["info", "-"], "standard input: the file is empty"),
-        (["info", "."], "directory"),
+        (["info", "."], "no files"),
         (["convert", "xq4_153", "out.cells", "--rule", "HighLife"], "would turn into Life"),
         (["catalog", "show", "blokc"], "did you mean block"),
     ],

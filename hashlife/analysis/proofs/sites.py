@@ -20,8 +20,8 @@ from hashlife.geometry import compare
 from hashlife.geometry.boolean import Operation, combine
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
-from hashlife_rle.tree import scan
-from hashlife_rle.tree.box import Box
+from hashlife_rle.tree import measure, scan
+from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree, occupied
 from hashlife_rle.tree.reframe import crop
 
@@ -39,7 +39,8 @@ class SiteSearch:
         self._context = context
         self._periods: dict[Velocity, int] = {}
         """Those that earlier attempts found."""
-        self._youngest = _YOUNGEST
+        self._size = (measure.bounds(context.start) or NO_BOX).longer_side
+        self._youngest = max(_YOUNGEST, _TIMES_A_PERIOD // 2 * self._size)
 
     def attempt(self, tree: Quadtree, now: int, allowance: Budget) -> Growth | None:
         context, ahead = self._context, now // _TIMES_A_PERIOD
@@ -53,7 +54,7 @@ class SiteSearch:
             place = _outermost(unexplained)
             velocity = self._velocity(place, time)
             window = Box(place[0] - int(velocity[0] * ahead), place[1] - int(velocity[1] * ahead), 1, 1)
-            period = self._period(tree, window.pad(_tolerance(now)), velocity, ahead, allowance)
+            period = self._period(tree, window.pad(self._tolerance(now)), velocity, ahead, allowance)
             known = sites[velocity].period if velocity in sites else 0
             period = period and lcm(period, known or 1)
             if not period or period == known or period > ahead or len(sites) == _MOST_SITES:
@@ -79,8 +80,15 @@ class SiteSearch:
         self._context.budget.spend(costs.COMPARING_TREES.of(first.nbytes + second.nbytes, first.height))
         return combine(first, second, operation, self._context.memory)
 
+    def _tolerance(self, time: int) -> int:
+        """How far a site's cells may lie from a straight course out of the start."""
+        return min(time // _TIMES_A_PERIOD, 12 * isqrt(time) + 2 * self._size)
+
     def _velocity(self, place: Shift, time: int) -> Velocity:
-        x, y = (_simplest(far - near, time) for far, near in zip(place, apex_of(self._context), strict=True))
+        x, y = (
+            _simplest(far - near, time, self._tolerance(time))
+            for far, near in zip(place, apex_of(self._context), strict=True)
+        )
         return x, y
 
     def _period(self, tree: Quadtree, window: Box, velocity: Velocity, horizon: int, allowance: Budget) -> int | None:
@@ -115,17 +123,12 @@ def _where(cells: Leaves, chosen: Leaves) -> Leaves:
     return (occupied(cells) & occupied(chosen))[:, None]
 
 
-def _tolerance(time: int) -> int:
-    """How far a site's cells may lie from a straight course out of the start."""
-    return min(time // _TIMES_A_PERIOD, 12 * isqrt(time))
-
-
-def _simplest(distance: int, time: int) -> Fraction:
+def _simplest(distance: int, time: int, tolerance: int) -> Fraction:
     """Of the speeds that cover about that distance, the one that is least likely to do so by chance."""
     guesses = {Fraction(distance, time).limit_denominator(limit) for limit in _limits(isqrt(time))}
     errors = {guess: abs(guess * time - distance) for guess in guesses}
-    near = [guess for guess in guesses if errors[guess] <= _tolerance(time)] or [Fraction(0)]
-    return min(near, key=lambda guess: (errors.get(guess, 0) + _WANDER) * guess.denominator**2)
+    near = [guess for guess in guesses if errors[guess] <= tolerance] or [Fraction(0)]
+    return min(near, key=lambda guess: (errors.get(guess, 0) + _WANDER + tolerance // 16) * guess.denominator**2)
 
 
 def _limits(largest: int) -> Iterator[int]:
