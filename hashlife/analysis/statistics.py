@@ -88,19 +88,22 @@ def _of_cycle(found: Statistics, context: Context, period: int, box: Box) -> Sta
         [ys.astype(np.int64) * ROW + xs.astype(np.int64) for xs, ys in phases],
         [cells.box() for cells in phases],
     )
+    grid = context.rule.grid
+    is_cut = grid and min(grid.clearance(each.shift(box.x, box.y)) for each in boxes) < 1  # Perhaps by a join.
     changes = [np.setxor1d(keys[phase], keys[phase + 1], assume_unique=True) for phase in range(period)]
     found = replace(
         found,
-        mod=_mod(phases, context),
+        mod=None if is_cut else _mod(phases, context),
         heat=sum(map(len, changes)) / period,
         min_population=min(map(len, keys)),
         max_population=max(map(len, keys)),
     )
-    if not context.rule.grid and len(context.rule.symmetries) == len(SQUARE_SYMMETRIES):
+    if not grid and len(context.rule.symmetries) == len(SQUARE_SYMMETRIES):
         least, greatest = _rule_range(keys[:-1], context.rule.life_like.table)
         found = replace(found, rule_min=notation.spell(least), rule_max=notation.spell(greatest))
     if any(found.displacement or ()):
-        return replace(found, bounds=Box(box.x, box.y, max(b.width for b in boxes), max(b.height for b in boxes)))
+        size = max(each.width for each in boxes), max(each.height for each in boxes)
+        return replace(found, bounds=None if is_cut else Box(box.x, box.y, *size))
     ever, rotor = np.unique(np.concatenate(keys)), np.unique(np.concatenate(changes))
     strict = rotor
     for prime in prime_factors(period):  # A cell of a lesser period never differs after one of these parts of it.

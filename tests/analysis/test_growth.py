@@ -72,3 +72,13 @@ def test_a_replicator():
 
 def test_a_low_limit_does_not_keep_a_gun_from_being_proved():
     assert hl.lifespan("gosper-gun", limit=1000).proved
+
+
+@pytest.mark.parametrize(
+    ("cells", "rule", "degree"), [("2o$2o!", "/2/3", 1), ("o!", "W50", 2), ("o!", "R2,C0,M1,S1..25,B1..25,NM", 2)]
+)
+def test_growth_in_other_families(cells, rule, degree):
+    start = hl.parse(cells, rule=rule)
+    found = hl.classify(start, limit=5000)
+    assert (found.kind, found.proved) == (("linear growth", "quadratic growth")[degree - 1], True)
+    assert round(start.advance(2**41).population / start.advance(2**40).population) == 2**degree

@@ -71,3 +71,8 @@ def test_a_methuselah():
         cells = oracle.step(cells)
     assert (found.first_population, found.final_population, found.lifespan) == (5, 116, 1103)
     assert (found.peak_population, found.peak_generation) == (max(populations), populations.index(max(populations)))
+
+
+def test_a_ship_that_straddles_a_join_has_no_bounds():
+    found = hl.stats(hl.load("glider", rule="B3/S23:T12,12").at(3, 3).advance(2))
+    assert (found.period, found.heat, found.bounds, found.mod) == (4, 4, None, None)

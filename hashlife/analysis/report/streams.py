@@ -37,6 +37,8 @@ class Source:
 def sources_of(segmenter: Segmenter, growth: Growth) -> list[Source] | None:
     """Of linear growth. None unless every stream is told to be a wick or free objects."""
     figure, wicks = growth.figure, set()
+    if not figure.context.is_life_like:
+        return None
     made: dict[Site, Counter[str]] = {}
     for ends in growth.streams:
         sites = [figure.sites[end] for end in ends]
@@ -79,14 +81,13 @@ class _Section:
         cells = self._cells_around()
         if cells is None:
             return
-        if context.is_life_like:
-            # Cutting finely keeps a dense trail from being one object.
-            cut = segmenter.segment(cells, 0, _LONGEST_PERIOD, _WORK + 10 * len(cells.xs), _WIDEST_GAP, finest=1)
-            is_large = np.array([shape.extent.longer_side > _WIDEST_PRODUCT for shape in cut.objects.shapes], bool)
-            inside = cut.objects.pick(self._is_within(*cut.objects.anchors))
-            if not self._is_within(*cut.loose).any() and not is_large.any() and len(inside):
-                self.objects = inside
-                return
+        # Cutting finely keeps a dense trail from being one object.
+        cut = segmenter.segment(cells, 0, _LONGEST_PERIOD, _WORK + 10 * len(cells.xs), _WIDEST_GAP, finest=1)
+        is_large = np.array([shape.extent.longer_side > _WIDEST_PRODUCT for shape in cut.objects.shapes], bool)
+        inside = cut.objects.pick(self._is_within(*cut.objects.anchors))
+        if not self._is_within(*cut.loose).any() and not is_large.any() and len(inside):
+            self.objects = inside
+            return
         labels, (weights, _) = near_cells(cells, _WIDEST_GAP_IN_A_WICK, context.budget), self._weights(*cells)
         before, after = labels[weights < 0], labels[weights > self.generations + 32 * figure.mesh.slope]
         self.is_joined = bool(np.isin(before, after).any())

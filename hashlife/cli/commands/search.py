@@ -6,6 +6,7 @@ import click
 
 from hashlife.cli import options
 from hashlife.cli.messages import BAD_INPUT, long_work
+from hashlife.errors import FileError
 
 
 @click.command()
@@ -24,6 +25,10 @@ def search(source: str, as_json: bool, **settings: Any) -> None:
     logging.disable()  # Dask and loky log what we report ourselves, or mend.
     with long_work("searching"):
         found = api.search(sys.stdin.buffer if source == patterns.STANDARD_STREAM else source, **settings)
+    if not found.patterns and not found.errors:
+        raise FileError(
+            f"there are no patterns in {'standard input' if source == patterns.STANDARD_STREAM else source}"
+        )
     search_report.show(found, f"{counted(found.patterns, 'pattern')}, {found.rule}", as_json)
     if found.errors:
         sys.exit(BAD_INPUT)

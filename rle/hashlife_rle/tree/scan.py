@@ -55,14 +55,14 @@ def squares(tree: Quadtree, height: int, choose: Choice | None = None) -> tuple[
     ids = np.array([tree.root] if tree.root else [], np.int32)
     xs = ys = widened(np.zeros(len(ids), np.int64), tree.side)
     for above in range(tree.height, height, -1):
+        if not len(ids):
+            break
         children, side = tree.layer(above)[ids], LEAF_SIDE << (above - 1)
         parents, quarters = np.nonzero(children)
         offsets = np.array([0, side], xs.dtype)
         xs, ys = xs[parents] + offsets[quarters & 1], ys[parents] + offsets[quarters >> 1]
         chosen = choose(xs, ys, side) if choose else slice(None)
         xs, ys, ids = xs[chosen], ys[chosen], children[parents, quarters][chosen]
-        if not len(ids):
-            break
     return xs, ys, ids
 
 
