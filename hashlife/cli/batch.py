@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -37,6 +37,7 @@ class Question:
     show: Callable[[Facts], None]
     brief: Callable[[Facts], str]
     exit_code: Callable[[Facts], int] = lambda _: 0
+    may_be_long: bool = True
 
 
 def answer(
@@ -47,7 +48,7 @@ def answer(
     items = (item for source in sources for item in _items(source, is_alone=len(sources) == 1))
     first = list(islice(items, 2))
     if len(first) == 1 and not (as_lines or as_table):
-        with long_work("examining") as progress:
+        with long_work("examining") if question.may_be_long else nullcontext() as progress:
             facts = question.ask(_only_pattern(first[0], rule), progress=progress)
         patterns.show(facts, True) if as_json else question.show(facts)
         sys.exit(question.exit_code(facts))
