@@ -61,10 +61,10 @@ def agrees(source: str, archive: Path | None) -> bool:
 def main(folder: Path) -> int:
     counts = Counter({"agree": 0, "differ": 0, "refused": 0})
     for path in sorted(path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".lua", ".py")):
-        inside = members(str(path))
-        for source in [str(path)] if inside is None else inside:
+        archive = path if path.suffix == ".zip" else None
+        for source in members(str(path)) if archive else [str(path)]:
             try:
-                outcome, cause = "agree" if agrees(source, None if inside is None else path) else "differ", source
+                outcome, cause = "agree" if agrees(source, archive) else "differ", source
             except hl.HashlifeError as error:
                 outcome, cause = "refused", str(error)
             counts[outcome] += 1

@@ -86,6 +86,9 @@ def test_a_dask_cluster_finds_the_same_though_a_worker_is_killed(expected, killi
     assert 0 < watch.at < SOUPS // 2
     assert (workers[0].poll() is None, workers[1].poll() is None) == (False, True)
 
+    seeds = ["3o!", "acorn", hl.load("glider"), "?"]
+    assert hl.search(seeds, scheduler=address) == hl.search(seeds, workers=1)
+
     path = tmp_path / "search.json"
     with pytest.raises(hl.WorkerError, match="gone away"):
         hl.search_soups(SOUPS, **SETTINGS, scheduler=address, path=path, progress=killing(lambda: scheduler))

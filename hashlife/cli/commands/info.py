@@ -16,7 +16,9 @@ def info(**given: Any) -> None:
         return ", ".join(filter(None, [facts["name"], f"{facts['population']:,} cells", size, facts["rule"]]))
 
     keys = ["generation", "population", "bounds", "rule", "states", "name", "author", "comments"]
-    batch.answer(batch.Question(keys, _facts, lambda facts: patterns.show(facts, False), brief, may_be_long=False), **given)
+    batch.answer(
+        batch.Question(keys, _facts, lambda facts: patterns.show(facts, False), brief, may_be_long=False), **given
+    )
 
 
 def _facts(pattern: Any, progress: object) -> dict[str, Any]:
