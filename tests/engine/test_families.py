@@ -66,7 +66,7 @@ def test_threads_and_small_caps_change_nothing(family, seed):
 
 @pytest.mark.parametrize(
     ("rule", "cap"),
-    [("345/2/4", 1 << 20), ("B2/S1History", 2 << 20), ("Hutton32", 300_000), ("R2,C3,M1,S4..12,B5..8,NM", 3 << 20)],
+    [("345/2/4", 700_000), ("B2/S1History", 2 << 20), ("Hutton32", 300_000), ("R2,C3,M1,S4..12,B5..8,NM", 3 << 20)],
 )
 def test_collection_in_every_kind_of_leaf(rule, cap):
     case = families.Case(rule, hl.Rule.parse(rule).states, None, None)

@@ -86,7 +86,7 @@ class SiteSearch:
 
     def _velocity(self, place: Shift, time: int) -> Velocity:
         x, y = (
-            _simplest(far - near, time, self._tolerance(time))
+            _simplest(far - near, time, self._tolerance(time), self._size)
             for far, near in zip(place, apex_of(self._context), strict=True)
         )
         return x, y
@@ -123,12 +123,12 @@ def _where(cells: Leaves, chosen: Leaves) -> Leaves:
     return (occupied(cells) & occupied(chosen))[:, None]
 
 
-def _simplest(distance: int, time: int, tolerance: int) -> Fraction:
+def _simplest(distance: int, time: int, tolerance: int, size: int) -> Fraction:
     """Of the speeds that cover about that distance, the one that is least likely to do so by chance."""
     guesses = {Fraction(distance, time).limit_denominator(limit) for limit in _limits(isqrt(time))}
     errors = {guess: abs(guess * time - distance) for guess in guesses}
     near = [guess for guess in guesses if errors[guess] <= tolerance] or [Fraction(0)]
-    return min(near, key=lambda guess: (errors.get(guess, 0) + _WANDER + tolerance // 16) * guess.denominator**2)
+    return min(near, key=lambda guess: (errors.get(guess, 0) + _WANDER + size // 2) * guess.denominator**2)
 
 
 def _limits(largest: int) -> Iterator[int]:
