@@ -26,6 +26,11 @@ class Automaton(ABC):
     @abstractmethod
     def time(self) -> int: ...
 
+    @property
+    def focus(self) -> tuple[int, int] | None:
+        """The one cell where things happen, if there is one."""
+        return None
+
     @abstractmethod
     def go_to(self, time: int, budget: Budget) -> None: ...
 

@@ -6,7 +6,7 @@ V was before, then the next P steps are the same again, and so for ever. Nothing
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isqrt
 
 import numpy as np
@@ -41,6 +41,10 @@ class Repeat:
     displacement: Cell
     gain: int
     """In cells for each period."""
+    notes: Bytes = field(repr=False, compare=False)
+    """Of the period that begins where it was proved."""
+    track: Sequence[tuple[int, ...]] = field(repr=False, compare=False)
+    """The cells on the track at that time, as `_on_track` lists them."""
 
 
 class RepeatFinder:
@@ -52,8 +56,8 @@ class RepeatFinder:
         self._end: Snapshot | None = None
         self.repeat: Repeat | None = None
 
-    def run(self, looks_beyond: bool) -> Snapshot:
-        """Looking beyond the goal finds a repeat that has only just begun there."""
+    def search(self, looks_beyond: bool) -> Repeat | None:
+        """Walk to the goal, or until a repeat is proved. Looking beyond finds one that has only just begun there."""
         walker, is_going = self._walker, True
         while is_going and not self.repeat:
             is_last, length = walker.steps >= self._goal, min(max(walker.steps // 2, _FIRST_LOG), _LONGEST_LOG)
@@ -63,6 +67,11 @@ class RepeatFinder:
             is_going = not is_last and (
                 bool(self.repeat) or self._walk(min(walker.steps + 1, self._goal - walker.steps))
             )
+        return self.repeat
+
+    def run(self, looks_beyond: bool) -> Snapshot:
+        walker = self._walker
+        self.search(looks_beyond)
         if self._end or not self.repeat:
             return self._end or self._snapshot()
         laps, rest = divmod(self._goal - walker.steps, self.repeat.period)
@@ -113,7 +122,7 @@ class RepeatFinder:
             return None
         if _on_track(walker.grid, walker.position, path[:-1], shift) != before:
             return None
-        return Repeat(walker.steps, len(notes), shift, walker.grid.count_nonzero() - cells)
+        return Repeat(walker.steps, len(notes), shift, walker.grid.count_nonzero() - cells, notes, before)
 
 
 def _on_track(grid: TileGrid, start: Cell, visited: NDArray[np.int64], shift: Cell) -> Sequence[tuple[int, ...]] | None:

@@ -10,16 +10,24 @@ from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import oracle
+from hashlife.automata.ant.picture import AntAutomaton
+from hashlife.render.framing import View
+from hashlife.runtime.budget import Budget
 from strategies import clumps
 
 
-def naive_ant(rule, steps, start=()):
+def naive_walk(rule, steps, start=()):
     colours, place, heading = dict.fromkeys((complex(*cell) for cell in start), 1), 0j, -1j
     for _ in range(steps):
         colour = colours.get(place, 0)
         heading *= {"R": 1j, "L": -1j, "N": 1, "U": -1}[rule[colour]]
         colours[place] = (colour + 1) % len(rule)
         place += heading
+    return colours, place, heading
+
+
+def naive_ant(rule, steps, start=()):
+    colours, place, heading = naive_walk(rule, steps, start)
     return (place.real, place.imag), {-1j: "N", 1: "E", 1j: "S", -1: "W"}[heading], sum(map(bool, colours.values()))
 
 
@@ -61,6 +69,36 @@ def test_an_ant_that_goes_round_in_circles():
     run = hl.ant("LL", steps=10**30 + 3)
     assert ((run.position, run.heading, run.cells), run.highway) == (naive_ant("LL", 3), None)
     assert hl.ant("LLRR", steps=1000).stages[0].end is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "start"), [("RL", []), ("LLR", [(3, 1), (-40, 90)]), ("LLRRRLRLRLLR", []), ("LL", [(9, 9)]), ("NN", [])]
+)
+def test_the_picture_of_a_repeating_ant_is_that_of_a_naive_one(rule, start):
+    automaton = AntAutomaton(rule, hl.Pattern.from_cells(start))
+    for steps in (400_003, 50, 300_000):
+        automaton.go_to(steps, Budget())
+        colours, place, _ = naive_walk(rule, steps, start)
+        cells = {(int(cell.real), int(cell.imag)): colour + 2 for cell, colour in colours.items() if colour}
+        assert automaton.facts()["Cells"] == len(cells)
+        x, y = int(place.real), int(place.imag)
+        cells[x, y] = 2
+        assert (automaton.focus, automaton.box()) == ((x, y), oracle.box(cells))
+        for share in (0, 0.07, 0.5, 1):
+            window = hl.Box(int(x * share), int(y * share), 1, 1).pad(200)
+            pixels = automaton.pixels(View(0, 1, window))
+            shown = {(window.x + dx, window.y + dy): pixels[dy, dx] for dy, dx in np.argwhere(pixels).tolist()}
+            assert shown == {cell: value for cell, value in cells.items() if window.intersect(hl.Box(*cell, 1, 1))}
+
+
+@pytest.mark.parametrize("steps", [10**7, 10**18, 2**300])
+def test_a_highway_is_drawn_from_end_to_end_at_any_length(steps):
+    (automaton := AntAutomaton()).go_to(steps, Budget())
+    assert automaton.focus == hl.ant(steps=steps).position
+    pixels = automaton.pixels(automaton.view_of(200))
+    rows = np.flatnonzero(pixels.any(axis=1))
+    assert 0.9 * len(pixels) < len(rows) == rows[-1] - rows[0] + 1
+    assert np.count_nonzero(pixels) < 4 * len(rows)
 
 
 def naive_worm(digits, limit, cycling):

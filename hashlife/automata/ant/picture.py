@@ -4,9 +4,10 @@ import colorsys
 
 import numpy as np
 
-from hashlife.automata.ant.run import HEADINGS, Ant, AntRun
+from hashlife.automata.ant.laps import Laps, Moment, grid_window
+from hashlife.automata.ant.run import HEADINGS, Ant, AntRun, Highway, highway_of
 from hashlife.automata.interface import Automaton
-from hashlife.automata.repeats import STEPS_PER_SLICE
+from hashlife.automata.repeats import STEPS_PER_SLICE, RepeatFinder
 from hashlife.pattern import Pattern
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
@@ -17,6 +18,7 @@ from hashlife_rle.tree.box import ONE_CELL, Box
 
 _THE_ANT, _FIRST_COLOUR = 2, 3
 _HIGHWAY_PERIODS = 40
+_FIRST_SEARCH = 1 << 20
 _LONGEST_CYCLE_SHOWN = 1 << 22
 
 
@@ -26,31 +28,66 @@ def _hue(index: int) -> Colour:
 
 
 class AntAutomaton(Automaton):
-    kind = "ant"
+    """It walks until it is proved to repeat itself. From then on, any time costs the same."""
+
+    kind, levels = "ant", (0, 20_100)
     palette = (BACKGROUND, LINES, (255, 70, 70), *map(_hue, range(256 - _FIRST_COLOUR)))
 
     def __init__(self, rule: str = "RL", start: Pattern | None = None) -> None:
         self._ant, self._start = Ant(rule, start), start
         self.rule = self._ant.rule
+        self._searched = 0
+        self._laps: Laps | None = None
+        self._highway: Highway | None = None
+        self._moment: Moment | None = None
 
     @property
     def time(self) -> int:
-        return self._ant.steps
+        return (self._moment or self._ant).steps
+
+    @property
+    def focus(self) -> tuple[int, int]:
+        return (self._moment or self._ant).position
 
     def go_to(self, time: int, budget: Budget) -> None:
-        self._ant = self._ant if time >= self.time else Ant(self.rule, self._start)
+        if not self._laps and time > 2 * self._searched:
+            self._search(time, budget)
+        if self._laps and time >= self._laps.first_step:
+            self._moment = self._laps.at(time)
+            return
+        self._ant, self._moment = self._ant if time >= self._ant.steps else Ant(self.rule, self._start), None
         while self.time < time:
             self._ant.walk(min(time - self.time, STEPS_PER_SLICE))
             budget.report(self.time)
 
+    def _search(self, time: int, budget: Budget) -> None:
+        goal, scout = max(time, _FIRST_SEARCH), Ant(self.rule, self._start)
+        repeat = RepeatFinder(scout, goal, budget.report).search(looks_beyond=False)
+        self._searched = goal
+        if repeat:
+            self._highway = highway_of(Ant(self.rule, self._start), repeat) if any(repeat.displacement) else None
+            self._laps = Laps(scout, repeat)
+        elif scout.steps == time:
+            self._ant = scout
+
     def facts(self) -> dict[str, int | str]:
-        return {"Cells": self._ant.grid.count_nonzero(), "Heading": HEADINGS[self._ant.state]}
+        moment, highway = self._moment, self._highway
+        facts: dict[str, int | str] = {
+            "Cells": moment.cells if moment else self._ant.grid.count_nonzero(),
+            "Heading": HEADINGS[(moment or self._ant).state],
+            **dict(zip("xy", self.focus, strict=True)),
+        }
+        if highway and highway.start <= self.time:
+            facts |= {"Highway from": highway.start, "Period": highway.period}
+        return facts
 
     def box(self) -> Box:
-        return ONE_CELL.shift(*self._ant.position).union(self._ant.grid.bounds() or ONE_CELL)
+        bounds = self._moment.bounds() if self._moment else self._ant.grid.bounds()
+        return ONE_CELL.shift(*self.focus).union(bounds or ONE_CELL)
 
     def pixels(self, view: View) -> Pixels:
-        colours, (x, y) = self._ant.grid.window(view.cells, 1 << view.level), self._ant.position
+        moment, (x, y) = self._moment, self.focus
+        colours = moment.window(view) if moment else grid_window(self._ant.grid, view)
         pixels = np.where(colours, (colours - 1) % (256 - _FIRST_COLOUR) + _FIRST_COLOUR, 0).astype(np.uint8)
         if view.cells.intersect(ONE_CELL.shift(x, y)):
             pixels[(y >> view.level) - view.window.y, (x >> view.level) - view.window.x] = _THE_ANT

@@ -86,13 +86,13 @@ def ant(rule: str = "RL", *, steps: Count, start: Source | None = None, progress
     finder = RepeatFinder(walker := Ant(rule, start), steps, progress)
     end, rule, repeat = finder.run(looks_beyond=True), walker.rule, finder.repeat
     del finder, walker
-    highway = _highway(Ant(rule, start), repeat) if repeat and any(repeat.displacement) else None
+    highway = highway_of(Ant(rule, start), repeat) if repeat and any(repeat.displacement) else None
     highway = highway if highway and highway.start <= steps else None
     stages = tuple(_stages(Ant(rule, start), steps, highway, is_cycle=bool(repeat and not any(repeat.displacement))))
     return AntRun(rule, steps, end.position, HEADINGS[end.state], end.cells, highway, stages, start)
 
 
-def _highway(walker: Ant, repeat: Repeat) -> Highway:
+def highway_of(walker: Ant, repeat: Repeat) -> Highway:
     """Walk again, to find the last step whose colour differs from that of a period later."""
     start, colours = 0, np.zeros(0, np.uint8)
     while walker.steps < repeat.proved_at:
