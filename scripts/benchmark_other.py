@@ -1,6 +1,6 @@
 """Time everything but the Life workloads. Each part prints rows of one table. Run it on an idle machine.
 
-`viewer` needs Playwright and Chromium, `frames` a pattern, and `nested` some minutes and 4 GB.
+`viewer` needs Playwright, Chromium and Golly, `frames` a pattern, and `nested` some minutes and 4 GB.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import hashlife as hl
@@ -24,6 +25,14 @@ WRITE_SOUP = """
 import sys, numpy as np, hashlife as hl
 hl.Pattern.from_array(np.random.default_rng(0).integers(0, 2, (int(sys.argv[1]),) * 2, np.bool_)).save(sys.argv[2])
 """
+COUNT_FRAMES = """async () => {
+    const { cells } = await import("./screen.js");
+    const [paint, start] = [cells.onFrame, performance.now()];
+    let frames = 0;
+    cells.onFrame = () => (frames++, paint());
+    await new Promise((resolve) => setTimeout(resolve, 5000));
+    return (1000 * frames) / (performance.now() - start);
+}"""
 
 
 def timed(*arguments: object, repeats: int = 1) -> Timing:
@@ -80,40 +89,46 @@ def soups(_: argparse.Namespace) -> None:
 
 
 def frames(options: argparse.Namespace) -> None:
-    from hashlife.viewer.session import Session
+    from hashlife.viewer.life import pixels_of
+    from hashlife.viewer.showing import frame
 
     pattern = hl.load(options.pattern)
-    session, (x, y, width, height) = Session(pattern), pattern.bounds or (0, 0, 0, 0)
+    x, y, width, height = pattern.bounds or (0, 0, 0, 0)
     medians = []
     for level in range(max(width, height).bit_length() + 1):
         window = [(x + width // 2 >> level) - 960, (y + height // 2 >> level) - 540, 1920, 1080]
         times = []
         for _ in range(5):
             start = time.perf_counter()
-            session.frame({"level": level, "window": window})
+            frame(partial(pixels_of, pattern), (0, level), {"level": level, "window": window})
             times.append(time.perf_counter() - start)
         medians.append(statistics.median(times))
     print_row(f"A 1920x1080 frame of {options.pattern.name}", f"{max(medians) * 1000:.0f} ms", "at its slowest zoom")
 
 
-def viewer(_: argparse.Namespace) -> None:
+def viewer(options: argparse.Namespace) -> None:
+    """Frames are counted as they are put on the canvas, at one generation each, in a window of 1280x720."""
     from playwright.sync_api import sync_playwright
 
     from hashlife.viewer.server import Viewer
 
-    server = Viewer(hl.load("gosper-glider-gun"))
-    threading.Thread(target=server.serve, daemon=True).start()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(server.url)
-        page.click("#play")
-        seen = []
-        for _second in range(2):
-            page.wait_for_timeout(5000)
-            seen.append((int(page.inner_text("#facts dd").replace(",", "")), time.perf_counter()))
-    server.stop()
-    (first, start), (last, stop) = seen
-    print_row("The Gosper glider gun in the viewer", "", f"{(last - first) / (stop - start):.0f} frames a second")
+    for title, source in (
+        ("The Gosper glider gun", "gosper-glider-gun"),
+        ("The WireWorld computer", GOLLY / "Patterns/WireWorld/primes.mc"),
+    ):
+        (pattern := hl.load(source)).advance(1)  # Compiles.
+        server = Viewer(pattern, options.scratch / "documents")
+        (serving := threading.Thread(target=server.serve, daemon=True)).start()
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page.goto(server.url)
+            page.wait_for_selector("body[aria-busy=false]")
+            page.click("#play")
+            page.wait_for_timeout(2000)
+            rate = page.evaluate(COUNT_FRAMES)
+        server.stop()
+        serving.join()
+        print_row(f"{title} in the viewer", "", f"{rate:.0f} frames a second")
 
 
 def nested(options: argparse.Namespace) -> None:

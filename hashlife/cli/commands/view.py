@@ -1,7 +1,5 @@
 import threading
 import webbrowser
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -10,27 +8,29 @@ from hashlife.cli.messages import long_work, note
 
 
 @click.command()
-@click.argument("source", metavar="[PATTERN]", default="gosper-glider-gun")
+@click.argument("source", metavar="[PATTERN]", required=False)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Listen on this port.  [default: any free one]")
 @click.option("--browser/--no-browser", default=True, help="Whether to open the page.")
 @options.rule
 @options.memory
 @options.threads
-def view(source: str, port: int, browser: bool, rule: str | None) -> None:
-    """Explore in the browser."""
+def view(source: str | None, port: int, browser: bool, rule: str | None) -> None:
+    """Explore and edit in the browser, from a pattern or an empty grid."""
     from hashlife.cli import patterns
     from hashlife.pattern import Pattern
     from hashlife.viewer.server import Viewer
+    from hashlife.viewer.storage import default_folder
 
-    viewer = Viewer(patterns.read(source, rule), port)
+    pattern = Pattern().with_rule(rule or "Life") if source is None else patterns.read(source, rule)
+    viewer = Viewer(pattern, default_folder(), port)
     with long_work("starting"):
         Pattern.from_cells([(0, 0), (1, 0), (2, 0)]).advance(1)  # Compile now, where it can be announced.
     click.echo(viewer.url)
-    note("serving the viewer at that address; Ctrl-C ends it")
-    with TemporaryDirectory() as folder:
-        if browser:
-            # Other users can read a browser's command line, so the token goes by way of a private file.
-            page = Path(folder, "hashlife.html")
-            page.write_text(f'<meta http-equiv="refresh" content="0;url={viewer.url}">')
-            threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+    note("serving the viewer at that address; Ctrl-C ends it, and your documents are kept")
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[viewer.launch_url()], daemon=True).start()
+    try:
         viewer.serve()
+    finally:
+        if fault := viewer.workspace.autosave.fault:
+            note(f"a document could not be kept: {fault}")

@@ -1,13 +1,18 @@
 // Requests to the server. Paths are relative, so each carries the token in the page's address.
 
-const encode = (message) => JSON.stringify(message, (_, value) => (typeof value === "bigint" ? String(value) : value));
+export const encode = (message) =>
+  JSON.stringify(message, (_, value) => (typeof value === "bigint" ? String(value) : value));
 
-export async function post(path, message = {}) {
-  const isRaw = message instanceof Blob;
-  const response = await fetch(path, { method: "POST", body: isRaw ? message : encode(message) }).catch(() => {
-    throw new Error("the server does not answer; is `hashlife view` still running?");
+async function request(path, options) {
+  const response = await fetch(path, options).catch(() => {
+    throw new Error("the server does not answer; run `hashlife view` again, and find your work under Recent");
   });
   if (response.ok) return response;
   const { error, cancelled } = await response.json().catch(() => ({ error: "the server refused the request" }));
   throw Object.assign(new Error(error), { cancelled });
 }
+
+export const post = (path, message = {}) =>
+  request(path, { method: "POST", body: message instanceof Blob ? message : encode(message) });
+
+export const get = async (path) => (await request(path)).json();

@@ -1,5 +1,7 @@
 // Where we are looking. Places are BigInts in 65536ths of a cell, so they are exact however far out.
 
+import { spanning } from "./boxes.js";
+
 const FRACTION = 16;
 const CLOSEST = 6;
 
@@ -13,9 +15,9 @@ const log2 = (big) => {
   return Math.log2(Number(big >> BigInt(excess))) + excess;
 };
 
-export class Camera {
+class Camera {
   centre = [0n, 0n];
-  zoom = 3; // A cell is 2^zoom pixels wide.
+  zoom = 4; // A cell is 2^zoom pixels wide.
   size = [1, 1];
   furthest = -20000;
 
@@ -36,15 +38,28 @@ export class Camera {
     });
   }
 
+  get middle() {
+    return this.size.map((side) => side / 2);
+  }
+
   pan(pixels) {
     this.centre = this.placeAt(pixels.map((value, axis) => this.size[axis] / 2 - value));
   }
 
-  zoomBy(change, pixel = this.size.map((side) => side / 2)) {
+  zoomBy(change, pixel = this.middle) {
     const before = this.placeAt(pixel);
     this.zoom = Math.min(Math.max(this.zoom + change, this.furthest), CLOSEST);
     const after = this.placeAt(pixel);
     this.centre = this.centre.map((value, axis) => value + before[axis] - after[axis]);
+  }
+
+  // The cells under a rectangle of pixels, by default the whole canvas.
+  boxOf(from = [0, 0], to = this.size) {
+    return spanning(this.blockAt(from), this.blockAt(to));
+  }
+
+  centreOn(cell) {
+    this.centre = cell.map((value) => (2n * value + 1n) << BigInt(FRACTION - 1));
   }
 
   show([x, y, width, height]) {
@@ -58,3 +73,5 @@ export class Camera {
     return corners.every((pixel) => pixel.every((value, axis) => value >= 0 && value <= this.size[axis]));
   }
 }
+
+export const camera = new Camera();

@@ -1,19 +1,21 @@
-// The catalog's dialog.
+// The catalog's dialog. A pattern is opened, or stamped onto the present one.
 
-import { byId, element } from "./panel.js";
+import { get } from "./api.js";
+import { float } from "./clipboard.js";
+import { closeDialog, openDialog } from "./dialogs.js";
+import { load } from "./documents.js";
+import { button, byId, element } from "./dom.js";
 
 const plain = (text) => text.toLowerCase().replace(/[-_\s'\u2019]/g, "");
 let cards = null;
+let isStamping = false;
 
-function makeCard(entry, onPick) {
-  const card = element("button", "", { title: entry.description });
-  const picture = element("img", "", { loading: "lazy", alt: "", src: `thumbnail/${encodeURIComponent(entry.name)}` });
-  card.append(picture, element("span", entry.title), element("small", entry.kind));
-  card.addEventListener("click", () => {
-    byId("catalog").close();
-    onPick(entry.name);
-  });
-  const names = [entry.name, entry.title, ...entry.aliases].map(plain);
+function makeCard(entry) {
+  const { name } = entry;
+  const picture = element("img", "", { loading: "lazy", alt: "", src: `catalog/${encodeURIComponent(name)}` });
+  const choose = () => (closeDialog(), isStamping ? float("stamp", { name }) : load("pick", { name }));
+  const card = button([picture, element("span", entry.title), element("small", entry.kind)], choose, { title: entry.description });
+  const names = [name, entry.title, ...entry.aliases].map(plain);
   return { card, names, words: [entry.kind, entry.discoverer ?? "", entry.description].map(plain) };
 }
 
@@ -25,15 +27,17 @@ function filter() {
   byId("entries").replaceChildren(...(found.length ? found.map(({ card }) => card) : [element("p", "Nothing matches.")]));
 }
 
-export async function openCatalog(onPick) {
-  cards ??= (await (await fetch("catalog")).json()).map((entry) => makeCard(entry, onPick));
+export async function openCatalog(toStamp) {
+  cards ??= (await get("catalog")).map(makeCard);
+  isStamping = toStamp;
+  byId("catalog-title").textContent = toStamp ? "Stamp" : "Catalog";
   filter();
-  byId("catalog").showModal();
+  openDialog("catalog");
+  byId("search").focus();
   byId("search").select();
 }
 
 byId("search").addEventListener("input", filter);
-byId("close").addEventListener("click", () => byId("catalog").close());
 byId("search").form.addEventListener("submit", (event) => {
   event.preventDefault();
   byId("entries").querySelector("button")?.click();

@@ -1,45 +1,35 @@
-// The words on the page. Everything goes in as text, never as markup.
+// The facts beside the canvas, and the switches that mirror the state.
 
-export const byId = (id) => document.getElementById(id);
+import { byId, element, set, setText } from "./dom.js";
+import { exact, isHuge, number } from "./numbers.js";
+import { act, onState, state } from "./session.js";
 
-export function element(tag, text = "", properties = {}) {
-  return Object.assign(document.createElement(tag), { textContent: text }, properties);
+export const clockOf = (kind) => (["ant", "worm"].includes(kind) ? "Step" : "Generation");
+
+function showFacts() {
+  const rows = [[clockOf(state.kind), state.time], ...Object.entries(state.facts)];
+  const [list, spell] = [byId("facts"), byId("digits").ariaPressed === "true" ? exact : number];
+  if (list.children.length !== 2 * rows.length) list.replaceChildren(...rows.flatMap(() => [element("dt"), element("dd")]));
+  rows.flatMap(([name, value]) => [name, spell(value)]).forEach((text, k) => setText(list.children[k], text));
+  set(byId("digits"), "hidden", !rows.some(([, value]) => isHuge(value)));
+  setText(byId("brief"), rows.slice(0, 2).map(([name, value]) => `${name} ${number(value, 7)}`).join(" · "));
 }
 
-export function number(digits) {
-  const text = String(digits);
-  if (!/^-?\d+$/.test(text)) return text;
-  return text.length > 60 ? `${text.slice(0, 12)}\u2026 (${text.length} digits)` : BigInt(text).toLocaleString("en");
-}
+onState((now, before) => {
+  if (now.kind !== before?.kind) document.body.dataset.kind = byId("kind").value = now.kind;
+  if (now.name !== before?.name) byId("name").value = now.name ?? "";
+  set(document, "title", now.name ? `${now.name} – hashlife` : "hashlife");
+  setText(byId("notes"), now.notes ?? "");
+  set(byId("about"), "hidden", !now.notes);
+  set(byId("undo"), "ariaDisabled", String(!now.can_undo));
+  set(byId("redo"), "ariaDisabled", String(!now.can_redo));
+  set(byId("history"), "hidden", typeof now.has_history !== "boolean");
+  set(byId("history"), "ariaPressed", String(now.has_history));
+  showFacts();
+});
 
-function fillList(id, rows) {
-  byId(id).replaceChildren(...rows.flatMap(([name, value]) => [element("dt", name), element("dd", number(value))]));
-}
-
-export function showState(state) {
-  const clock = ["ant", "worm"].includes(state.kind) ? "Step" : "Generation";
-  document.body.dataset.kind = byId("kind").value = state.kind;
-  document.title = state.name ? `${state.name} \u2013 hashlife` : "hashlife";
-  byId("name").textContent = state.name;
-  byId("notes").textContent = state.notes;
-  byId("about").hidden = !state.notes;
-  byId("undo").disabled = !state.can_undo;
-  if (document.activeElement !== byId("rule")) byId("rule").value = state.rule;
-  fillList("facts", [[clock, state.time], ...Object.entries(state.facts)]);
-}
-
-export function showFindings(found) {
-  byId("found").hidden = !found;
-  if (!found) return;
-  byId("found").open = true;
-  const from = found.from === "0" ? "" : ` from generation ${number(found.from)}`;
-  const verdicts = { settles: `Lifespan ${found.lifespan}${from}`, grows: "No lifespan", undecided: "Undecided" };
-  byId("lifespan").textContent = verdicts[found.verdict];
-  byId("class").textContent = found.class;
-  fillList("census", found.census);
-}
-
-export function showError(error) {
-  byId("error").hidden = !error || Boolean(error.cancelled);
-  byId("error").textContent = error?.message ?? "";
-}
+byId("digits").addEventListener("click", () => {
+  byId("digits").ariaPressed = String(byId("digits").ariaPressed !== "true");
+  showFacts();
+});
+byId("name").addEventListener("change", () => act("rename", { name: byId("name").value }));

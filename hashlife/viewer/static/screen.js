@@ -1,115 +1,123 @@
-// The canvas. It redraws the last frame at once wherever the camera has moved, and asks for a new one.
+// The canvas: the cells, and over them the marks that belong to this page alone.
 
-import { post } from "./api.js";
+import { bigs } from "./boxes.js";
+import { camera } from "./camera.js";
+import { byId, darkness, theme } from "./dom.js";
+import { Layer } from "./layer.js";
+import { onState, state } from "./session.js";
 
 const LEAST_RULED_ZOOM = 2.6;
+const LEAST_MARK = 7; // In pixels, so that what is marked can be seen from afar.
 
-const theme = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
+export const canvas = byId("canvas");
+export const marks = {
+  stroke: null, // { cells, shade }, which the server does not have yet.
+  selection: null,
+  floating: null, // { box, source }: where the cells being placed are, and where they were lifted.
+  cursor: null, // The keyboard's cell.
+  highlights: [],
+  pointed: null,
+};
+export const cells = new Layer(paint);
+export const floatingCells = new Layer(paint, { is_floating: true });
+export let palette = [];
+let inks = {};
+
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const mix = (from, to, share) => from.map((value, k) => value + (to[k] - value) * share);
+const packed = (colours, alpha) =>
+  new Uint32Array(Uint8Array.from(colours.flatMap((colour, k) => [...colour, alpha(k)])).buffer);
 
 function lifePalette() {
   const [paper, haze, cell] = ["--paper", "--haze", "--cell"].map((name) => channels(theme(name)));
   return Array.from({ length: 256 }, (_, k) => (k < 128 ? mix(paper, haze, k / 128) : mix(haze, cell, (k - 128) / 127)));
 }
 
-export class Screen {
-  stroke = null; // Cells being drawn, which the server does not have yet.
-  #state = null;
-  #frame = null;
-  #buffer = document.createElement("canvas");
-  #fetching = null;
-  #isStale = false;
+function chooseColours() {
+  palette = state.palette ?? lifePalette();
+  // A rule's own colours are on a dark ground in either theme.
+  inks = state.palette
+    ? { grid: `rgb(${palette[1]})`, accent: "#36c4b9", found: "#ffb84d" }
+    : { grid: theme("--grid"), accent: theme("--accent"), found: theme("--found") };
+  cells.colours = packed(palette, () => 255);
+  const tinted = state.palette ?? palette.map(() => channels(inks.accent));
+  floatingCells.colours = packed(tinted, (shade) => (shade ? 220 : 0));
+}
 
-  constructor(canvas, camera, onError) {
-    Object.assign(this, { canvas, camera, onError });
-    camera.size = [canvas.clientWidth, canvas.clientHeight];
-    new ResizeObserver(() => (this.paint(), this.refresh())).observe(canvas);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.show(this.#state));
-  }
+onState((now, before) => {
+  if (now.kind !== before?.kind) cells.frame = null;
+  if (now.kind !== before?.kind || now.rule !== before.rule || now.start !== before.start) chooseColours();
+  camera.furthest = -now.levels[1];
+});
+darkness.addEventListener("change", () => state && (chooseColours(), refresh()));
 
-  show(state) {
-    if (state.kind !== this.#state?.kind) this.#frame = null;
-    this.#state = state;
-    this.palette = state.palette ?? lifePalette();
-    this.camera.furthest = -state.levels[1];
-    return this.refresh();
-  }
+export function measure() {
+  camera.size = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(side, 1));
+}
 
-  // Resolves once a frame asked for after this call is on the canvas.
-  refresh() {
-    if (!this.#state) return null;
-    this.#isStale = true;
-    this.#fetching ??= this.#catchUp();
-    return this.#fetching;
-  }
+export function refresh() {
+  if (marks.floating) floatingCells.refresh();
+  return cells.refresh();
+}
 
-  async #catchUp() {
-    while (this.#isStale) {
-      this.#isStale = false;
-      await this.#fetchFrame().catch(this.onError);
-    }
-    this.#fetching = null;
-  }
+// Left, top, width and height in pixels, cut down to just beyond the canvas.
+function rectangleOf([x, y, width, height], margin = 0) {
+  const cut = (pixel) => pixel.map((value, axis) => Math.min(Math.max(value, -99), camera.size[axis] + 99));
+  const [[left, top], [right, bottom]] = [[x, y], [x + width, y + height]].map((cell) => cut(camera.pixelOf(cell)));
+  const [across, down] = [right - left, bottom - top].map((side) => Math.max(side + 2 * margin, LEAST_MARK));
+  return [(left + right - across) / 2, (top + bottom - down) / 2, across, down];
+}
 
-  async #fetchFrame() {
-    const { camera, palette } = this;
-    const level = Math.max(Math.ceil(-camera.zoom), this.#state.levels[0]);
-    const corner = camera.blockAt([0, 0], level);
-    const size = camera.size.map((side) => Math.ceil(side / 2 ** (camera.zoom + level)) + 1);
-    const shades = new Uint8Array(await (await post("frame", { level, window: [...corner, ...size] })).arrayBuffer());
-    const colours = new Uint32Array(Uint8Array.from(palette.flatMap((colour) => [...colour, 255])).buffer);
-    const image = new ImageData(...size);
-    const pixels = new Uint32Array(image.data.buffer);
-    for (let k = 0; k < shades.length; k++) pixels[k] = colours[shades[k]];
-    [this.#buffer.width, this.#buffer.height] = size;
-    this.#buffer.getContext("2d").putImageData(image, 0, 0);
-    this.#frame = { level, corner, size, shades };
-    this.paint();
-  }
+function outline(pen, box, ink, { margin = 0, tint = 0, dashes = [], width = 1.5 } = {}) {
+  const rectangle = rectangleOf(box, margin);
+  Object.assign(pen, { fillStyle: ink, strokeStyle: ink, lineWidth: width, globalAlpha: tint });
+  if (tint) pen.fillRect(...rectangle);
+  pen.globalAlpha = 1;
+  pen.setLineDash(dashes);
+  pen.strokeRect(...rectangle);
+}
 
-  isAlive(cell) {
-    if (this.#frame?.level !== 0) return false;
-    const [x, y] = cell.map((value, axis) => Number(value - this.#frame.corner[axis]));
-    return this.#frame.shades[y * this.#frame.size[0] + x] > 0;
-  }
+function paintRuling(pen) {
+  const [[width, height], side] = [camera.size, 2 ** camera.zoom];
+  const [left, top] = camera.pixelOf(camera.blockAt([0, 0]));
+  pen.fillStyle = inks.grid;
+  for (let x = left; x < width; x += side) pen.fillRect(Math.round(x), 0, 1, height);
+  for (let y = top; y < height; y += side) pen.fillRect(0, Math.round(y), width, 1);
+}
 
-  paint() {
-    const { canvas, camera } = this;
-    camera.size = [canvas.clientWidth, canvas.clientHeight];
-    if (!this.#state) return;
-    const fine = camera.size.map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== fine[0] || canvas.height !== fine[1]) [canvas.width, canvas.height] = fine;
-    const pen = canvas.getContext("2d", { alpha: false });
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.fillStyle = `rgb(${this.palette[0]})`;
-    pen.fillRect(0, 0, ...camera.size);
-    if (this.#frame) {
-      const { level, corner, size } = this.#frame;
-      const block = 2 ** (camera.zoom + level);
-      pen.imageSmoothingEnabled = level !== 0 || block < 2;
-      pen.drawImage(this.#buffer, ...camera.pixelOf(corner, level), size[0] * block, size[1] * block);
-    }
-    const side = 2 ** camera.zoom;
-    pen.fillStyle = `rgb(${this.palette[this.stroke?.alive ? 255 : 0]})`;
-    for (const cell of this.stroke?.cells ?? []) pen.fillRect(...camera.pixelOf(cell), side, side);
-    if (this.#state.levels[0] === 0 && camera.zoom >= LEAST_RULED_ZOOM) this.#rule(pen, side);
-    if (this.#state.grid) this.#outline(pen, this.#state.grid);
-  }
+function paintEdges(pen) {
+  const [grid, view] = [bigs(state.grid), camera.boxOf([-99, -99], camera.size.map((side) => side + 99))];
+  outline(pen, grid.map((value, k) => (grid[2 + (k % 2)] ? value : view[k])), inks.accent);
+}
 
-  #rule(pen, side) {
-    const [width, height] = this.camera.size;
-    const [left, top] = this.camera.pixelOf(this.camera.blockAt([0, 0]));
-    pen.fillStyle = this.#state.palette ? `rgb(${this.palette[1]})` : theme("--grid");
-    for (let x = left; x < width; x += side) pen.fillRect(Math.round(x), 0, 1, height);
-    for (let y = top; y < height; y += side) pen.fillRect(0, Math.round(y), width, 1);
+function paintCells(pen) {
+  const { stroke, floating } = marks;
+  pen.fillStyle = `rgb(${palette[0]})`;
+  pen.fillRect(0, 0, ...camera.size);
+  cells.paint(pen);
+  if (floating?.source) {
+    pen.globalAlpha = 0.8;
+    pen.fillRect(...rectangleOf(floating.source));
+    pen.globalAlpha = 1;
   }
+  if (floating) floatingCells.paint(pen);
+  pen.fillStyle = `rgb(${palette[stroke?.shade ?? 0]})`;
+  for (const cell of stroke?.cells ?? []) pen.fillRect(...camera.pixelOf(cell), 2 ** camera.zoom, 2 ** camera.zoom);
+}
 
-  #outline(pen, [x, y, width, height]) {
-    const [first, last] = [[x, y], [x + width, y + height]].map((cell) => this.camera.pixelOf(cell.map(BigInt)));
-    const [left, right] = width ? [first[0], last[0]] : [-9, this.camera.size[0] + 9];
-    const [top, bottom] = height ? [first[1], last[1]] : [-9, this.camera.size[1] + 9];
-    pen.strokeStyle = theme("--accent");
-    pen.strokeRect(left, top, right - left, bottom - top);
-  }
+export function paint() {
+  if (!state) return;
+  const fine = camera.size.map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== fine[0] || canvas.height !== fine[1]) [canvas.width, canvas.height] = fine;
+  const pen = canvas.getContext("2d", { alpha: false });
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  paintCells(pen);
+  if (state.levels[0] === 0 && camera.zoom >= LEAST_RULED_ZOOM) paintRuling(pen);
+  if (state.grid) paintEdges(pen);
+  if (state.focus && camera.zoom < 2) outline(pen, [...bigs(state.focus), 1n, 1n], "#ff4646", { margin: 5 });
+  for (const box of marks.highlights) outline(pen, box, inks.found, { margin: 3, tint: 0.18 });
+  if (marks.pointed) outline(pen, marks.pointed, inks.accent, { margin: 3, dashes: [2, 3] });
+  if (marks.floating) outline(pen, marks.floating.box, inks.accent, { dashes: [6, 4] });
+  else if (marks.selection) outline(pen, marks.selection, inks.accent, { tint: 0.14 });
+  if (marks.cursor) outline(pen, [...marks.cursor, 1n, 1n], inks.found, { margin: 1, width: 2.5 });
 }

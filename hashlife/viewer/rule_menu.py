@@ -1,0 +1,36 @@
+"""The rules that the picker offers, by family. Any other can be typed."""
+
+from hashlife.rule import Rule
+from hashlife.viewer.messages import Message
+
+_FAMILIES: dict[str, dict[str, str | None]] = {
+    "Outer-totalistic": {
+        "Life": "gosper-glider-gun",
+        "HighLife": "highlife-replicator",
+        "Day & Night": None,
+        "Seeds": None,
+        "Life without Death": None,
+        "Morley": None,
+        "Maze": None,
+        "Diamoeba": None,
+    },
+    "Isotropic": {"tlife": None, "Just Friends": None},
+    "Hexagonal and von Neumann": {"B2/S34H": None, "B2/S013V": None},
+    "Birth on zero": {"AntiLife": None, "B013568/S01": None},
+    "One-dimensional": {"W30": "rule-30", "W110": None},
+    "History and Super": {"LifeHistory": "glider-meets-wall", "LifeSuper": "labelled-glider"},
+    "Generations": {"Brian's Brain": "brians-brain-ship", "Star Wars": None, "Fireworks": None, "Lava": None},
+    "Larger than Life": {"Bosco's Rule": "bosco", "Majority": None},
+    "Tables": {"WireWorld": "wireworld-clock", "Langtons-Loops": "langtons-loop", "JvN29": "von-neumann-builder"},
+}
+"""Each rule has its example in the catalog, or None."""
+
+
+def rule_menu() -> list[Message]:
+    return [
+        {
+            "family": family,
+            "rules": [{"name": name, "rule": str(Rule.named(name)), "example": entry} for name, entry in rules.items()],
+        }
+        for family, rules in _FAMILIES.items()
+    ]

@@ -1,0 +1,77 @@
+"""What the page shows of an automaton: its facts, and frames of pixels."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from hashlife.automata.interface import Automaton
+from hashlife.errors import ArgumentError
+from hashlife.pattern import Pattern
+from hashlife.render.density import Pixels
+from hashlife.render.framing import View
+from hashlife.render.svg import plain_text
+from hashlife.rule import Rule
+from hashlife.rules.life_like import LifeLike
+from hashlife.viewer.life import LifeAutomaton, pixels_of
+from hashlife.viewer.messages import Message, integer, texts
+from hashlife_rle.digits import to_text
+from hashlife_rle.tree.box import Box
+
+LARGEST_FRAME = 8192
+_MOST_COMMENT_LINES = 200
+_FARTHEST_SHALLOW_BLOCK, _MOST_SHALLOW_LEVELS = 1 << 40, 20
+
+
+def state_of(automaton: Automaton, life: LifeAutomaton) -> Message:
+    facts = {name: value if isinstance(value, str) else to_text(value) for name, value in automaton.facts().items()}
+    state = {
+        "kind": automaton.kind,
+        "rule": automaton.rule,
+        "time": to_text(automaton.time),
+        "first_time": "0",
+        "facts": facts,
+        "levels": automaton.levels,
+        "palette": automaton.palette or None,
+        "focus": automaton.focus and texts(automaton.focus),
+    }
+    return state | _life_state(life) if automaton is life else state
+
+
+def _life_state(life: LifeAutomaton) -> Message:
+    version = life.version
+    pattern, rule, grid = version.pattern, version.pattern.rule, version.pattern.rule.grid
+    notes = [pattern.author or "", *pattern.comments[:_MOST_COMMENT_LINES]]
+    return {
+        "first_time": to_text(life.first_time),
+        "start": str(id(version.starts[-1])),  # It changes with each edit, which outdates findings.
+        "name": plain_text(pattern.name or "")[:200],
+        "notes": plain_text("\n".join(notes).strip())[:20_000],
+        "is_empty": not pattern.tree.root,
+        "grid": grid and [grid.left, grid.top, grid.width, grid.height],
+        "shades": _shades(Rule(rule.transitions)),
+        "has_history": rule.plain != rule if isinstance(rule.plain.transitions, LifeLike) else None,
+        "can_undo": bool(life.history.past),
+        "can_redo": bool(life.history.future),
+    }
+
+
+@lru_cache(maxsize=16)
+def _shades(rule: Rule) -> list[int]:
+    """Each state's place in the palette."""
+    row = Pattern.from_array(np.arange(rule.states)[None], rule=rule)
+    return list(pixels_of(row, View(0, 1, Box(0, 0, rule.states, 1))).tobytes())
+
+
+def frame(pixels: Callable[[View], Pixels], levels: tuple[int, int], message: Message) -> bytes:
+    """A byte for each block of the window. The message's level is negative where a cell is several blocks."""
+    level, (x, y, width, height) = integer(message["level"]), map(integer, message["window"])
+    if not (0 < width <= LARGEST_FRAME and 0 < height <= LARGEST_FRAME):
+        raise ArgumentError(f"a frame has from 1 to {LARGEST_FRAME} pixels a side")
+    # The worm and the polygons are drawn with machine integers.
+    is_far = levels[1] <= _MOST_SHALLOW_LEVELS and max(abs(x), abs(y)) > _FARTHEST_SHALLOW_BLOCK
+    if is_far or not levels[0] <= level <= levels[1]:
+        return bytes(width * height)
+    zoom = 1 << max(-level, 0)
+    blocks = Box(x // zoom, y // zoom, -(-(x % zoom + width) // zoom), -(-(y % zoom + height) // zoom))
+    return pixels(View(max(level, 0), zoom, blocks))[y % zoom :, x % zoom :][:height, :width].tobytes()

@@ -1,0 +1,207 @@
+"""In a browser: work is never lost, and never mistaken for other work."""
+
+from playwright.sync_api import expect
+
+import hashlife as hl
+import oracle
+
+GLIDER = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]
+ENDLESS = hl.load("52513M", rule="B2/S").to_text()
+
+
+def saved(user, format_name="rle"):
+    user.click("#save")
+    with user.expect_download() as download:
+        user.click(f"#formats [value={format_name}]")
+    return hl.load(download.value.path())
+
+
+def pick(user, name):
+    user.click("#browse")
+    user.enter("#search", name)
+
+
+def test_draw_a_glider_and_see_it_move(user):
+    user.click_cells(GLIDER)
+    user.sees_cells(GLIDER)
+    for _ in range(4):
+        user.click("#step")
+    user.sees_cells(oracle.run(GLIDER, 4))
+    user.click("#back")
+    user.sees_cells(oracle.run(GLIDER, 3))
+    user.click("#undo")
+    user.sees_cells(GLIDER)
+    user.click("#undo")
+    user.sees_cells(GLIDER[:-1])
+
+
+def test_each_tab_has_its_own_document(user, visit, launch):
+    user.click_cells(GLIDER)
+    pick(second := visit(launch), "pulsar")
+    second.sees_facts(0, 48)
+    assert set(saved(user).cells()) == set(GLIDER)
+    twin = visit(launch, user.url)
+    twin.click_cells([(5, 5)])
+    assert (twin.cells, user.cells) == ({*GLIDER, (5, 5)}, set(GLIDER))
+    assert sorted(stored["population"] for stored in launch.workspace.documents()) == ["48", "5", "6"]
+
+
+def test_a_long_step_is_neither_cancelled_by_another_tab_nor_holds_it_up(user, visit, launch):
+    user.load(ENDLESS)
+    user.enter("#goto", "2^40")
+    user.sees("#busy", "Working")
+    other = visit(launch)
+    other.click_cells(GLIDER)
+    other.keys("Escape", "n")
+    assert other.cells == oracle.step(set(GLIDER))
+    user.click("#further")
+    user.sees("#busy", "Working")
+    user.click("#cancel")
+    expect(user.locator("#busy")).to_be_hidden()
+    user.click("#step")
+    user.sees_facts(1)
+
+
+def test_a_drawing_is_offered_at_the_next_launch(user, visit, launch, launcher):
+    user.click_cells(GLIDER)
+    user.enter("#name", "Mine")
+    user.enter("#goto", "8")
+    user.sees_facts(8)
+    user.keys("]", "]", "-", "ArrowLeft")
+    with user.expect_response(lambda answer: answer.url.endswith("/look") and '"zoom":3' in answer.request.post_data):
+        user.keys("ArrowUp")
+    launch.stop()
+    later = visit(launcher())
+    later.sees("#offer", "Continue Mine")
+    later.click("#continue")
+    later.sees_facts(8, 5)
+    later.sees("#pace", "4 a frame")
+    later.sees("#scale", "8:1")
+    later.click("#reset")
+    later.sees_cells(GLIDER)
+
+
+def test_a_drawing_stays_among_the_documents_when_another_pattern_is_loaded(user):
+    user.click_cells(GLIDER)
+    pick(user, "pulsar")
+    user.sees_facts(0, 48)
+    user.click("#earlier")
+    user.click("#documents button:has-text('5 cells')")
+    assert user.cells == set(GLIDER)
+    user.keys("o")
+    user.on("dialog", lambda question: question.accept())
+    user.click("#documents li:has-text('5 cells') >> text=Delete")
+    user.sees("#recent .error", "open in a tab")
+    user.click("#documents li:has-text('48 cells') >> text=Delete")
+    expect(user.locator("#documents li")).to_have_count(1)
+
+
+def test_reloading_and_switching_keep_the_run_rule_speed_and_place(user):
+    def shown():
+        user.settle()
+        words = [user.inner_text(part) for part in ("#facts", "#pace")]
+        return [*words, user.input_value("#rule"), user.module("camera", "String([m.camera.centre, m.camera.zoom])")]
+
+    user.click_cells(GLIDER)
+    user.enter("#rule", "HighLife")
+    user.enter("#goto", "20")
+    user.sees_facts(20)
+    user.keys("]", "-", "ArrowLeft")
+    life = shown()
+    user.select_option("#kind", "ant")
+    expect(user.locator("#rule")).to_have_value("RL")
+    user.enter("#rule", "LLRR")
+    user.enter("#goto", "777")
+    user.sees_facts(777)
+    user.settle()
+    user.keys("[", "-", "ArrowUp", "Control+z")
+    ant = shown()
+    user.reload()
+    assert user.ready()
+    assert shown() == ant
+    user.select_option("#kind", "life")
+    assert shown() == life
+    user.click("#undo")
+    assert user.cells == set(GLIDER)
+    user.select_option("#kind", "ant")
+    assert shown() == ant
+
+
+def test_undo_takes_back_a_run_and_redo_and_reset_work(user):
+    user.click("#random")
+    soup = user.cells
+    later = oracle.run_array(soup, 50)
+    user.enter("#goto", "50")
+    for key, cells in [("Shift", later), ("Control+z", soup), ("Control+y", later), ("r", soup), ("Control+z", later)]:
+        user.settle()
+        user.keys(key)
+        assert user.cells == cells
+    assert len(soup) > 100
+
+
+def test_back_goes_past_an_edit_which_undo_brings_back(user):
+    user.click_cells(GLIDER)
+    user.keys("n", "n")
+    user.click_cells([(-5, -5)])
+    user.click("#back")
+    user.sees("#notice", "before your edit at generation 2")
+    assert user.cells == oracle.run(GLIDER, 1)
+    user.click("#undo")
+    assert user.cells == {*oracle.run(GLIDER, 2), (-5, -5)}
+
+
+def test_a_double_click_in_the_catalog_draws_nothing(user):
+    user.click("#browse")
+    user.fill("#search", "acorn")
+    user.locator("#entries button").first.dblclick()
+    user.sees_facts(0, 7)
+    assert user.pattern == hl.load("acorn")
+
+
+def test_a_swipe_pans_until_the_pen_is_chosen(visit, launch):
+    user = visit(launch, viewport={"width": 320, "height": 568}, has_touch=True, is_mobile=True)
+    device = user.context.new_cdp_session(user.page)
+
+    def swipe(*fingers):
+        for kind, dx in (("touchStart", 0), ("touchMove", 16), ("touchMove", 32)):
+            points = [{"x": x + dx, "y": y} for x, y in fingers]
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    swipe(user.pixel_of(0, 0))
+    user.sees("#place", "x -2")
+    assert not user.cells
+    user.tap("#pen")
+    swipe(user.pixel_of(-3, 0), user.pixel_of(0, 2))
+    assert not user.cells
+    swipe(user.pixel_of(-3, 0))
+    user.sees("#brief", "Population 3")
+    assert user.cells == {(-3, 0), (-2, 0), (-1, 0)}
+
+
+def test_a_folder_that_cannot_be_written_is_reported(user, folder):
+    folder.parent.write_text("")
+    user.click_cells([(0, 0)])
+    user.sees("#fault", "not being kept")
+    folder.parent.unlink()
+    expect(user.locator("#fault")).to_be_hidden()
+    assert len(list(folder.iterdir())) == 1
+
+
+def test_saving_says_what_a_format_loses(user):
+    pick(user, "Acorn")
+    user.enter("#goto", "1e30")
+    user.sees_facts("10³⁰")
+    user.click("#digits")
+    user.sees_facts(10**30)
+    assert saved(user, "mc") == hl.load("acorn").advance(10**30)
+    downloads = []
+    user.on("download", lambda download: downloads.append(download))
+    user.keys("Control+s")
+    user.sees("#formats [value=cells]", "Loses the position, generation")
+    user.keys("ArrowDown", "ArrowDown", "Escape")
+    user.enter("#rule", "HighLife")
+    user.click("#save")
+    user.sees("#formats [value=cells]", "holds no rule")
+    expect(user.locator("#formats [value=cells]")).to_be_disabled()
+    assert not downloads
