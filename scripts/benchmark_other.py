@@ -12,7 +12,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import hashlife as hl
@@ -89,7 +88,6 @@ def soups(_: argparse.Namespace) -> None:
 
 
 def frames(options: argparse.Namespace) -> None:
-    from hashlife.viewer.life import pixels_of
     from hashlife.viewer.showing import frame
 
     pattern = hl.load(options.pattern)
@@ -100,7 +98,7 @@ def frames(options: argparse.Namespace) -> None:
         times = []
         for _ in range(5):
             start = time.perf_counter()
-            frame(partial(pixels_of, pattern), (0, level), {"level": level, "window": window})
+            frame(pattern, {"level": level, "window": window})
             times.append(time.perf_counter() - start)
         medians.append(statistics.median(times))
     print_row(f"A 1920x1080 frame of {options.pattern.name}", f"{max(medians) * 1000:.0f} ms", "at its slowest zoom")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from hashlife.io.load import load_entry
 from hashlife.runtime.budget import CancelledError
 from hashlife.viewer import exchange, showing
 from hashlife.viewer.access import HEADERS
-from hashlife.viewer.life import pixels_of
 from hashlife.viewer.messages import Message, box_of, integer
 from hashlife.viewer.rule_menu import rule_menu
 from hashlife.viewer.storage import thumbnail
@@ -84,10 +83,18 @@ def _entry_thumbnail(name: str) -> bytes:
     return thumbnail(load_entry(name))
 
 
-def _frame(tab: Tab, message: Message) -> bytes:
+def _frame(tab: Tab, message: Message, reply: Message | None = None) -> bytes:
+    """A line of JSON, and then the pixels."""
     automaton, floating = tab.automaton, tab.editor.floating
-    pixels = partial(pixels_of, floating.part) if floating and message.get("is_floating") else automaton.pixels
-    return showing.frame(pixels, automaton.levels, message)
+    source = tab.life.pattern if automaton is tab.life else automaton
+    part, pixels = showing.frame(floating.part if floating and message.get("is_floating") else source, message)
+    return json.dumps((reply or {}) | {"part": part}).encode() + b"\n" + pixels
+
+
+def _act(tab: Tab, message: Message) -> Message | bytes:
+    """Playing asks for the frame along with the step, since a request costs a browser more than either."""
+    reply = tab.act(message["action"], message, message["serial"])
+    return _frame(tab, message["frame"], reply) if "frame" in message else reply
 
 
 def routes(workspace: Workspace) -> list[Route]:
@@ -99,7 +106,7 @@ def routes(workspace: Workspace) -> list[Route]:
         return lambda message: handler(workspace.tab(message["key"]), message)
 
     of_tabs: dict[str, Callable[[Tab, Message], Any]] = {
-        "act/{action}/{serial:int}": lambda tab, message: tab.act(message["action"], message, message["serial"]),
+        "act/{action}/{serial:int}": _act,
         "state": lambda tab, _: tab.state(),
         "fault": lambda _tab, _: workspace.autosave.fault,
         "frame": _frame,

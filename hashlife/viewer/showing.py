@@ -1,6 +1,5 @@
 """What the page shows of an automaton: its facts, and frames of pixels."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -8,17 +7,17 @@ import numpy as np
 from hashlife.automata.interface import Automaton
 from hashlife.errors import ArgumentError
 from hashlife.pattern import Pattern
-from hashlife.render.density import Pixels
 from hashlife.render.framing import View
 from hashlife.render.svg import plain_text
 from hashlife.rule import Rule
 from hashlife.rules.life_like import LifeLike
 from hashlife.viewer.life import LifeAutomaton, pixels_of
-from hashlife.viewer.messages import Message, integer, texts
+from hashlife.viewer.messages import Message, box_of, integer, texts
 from hashlife_rle.digits import to_text
 from hashlife_rle.tree.box import Box
 
 LARGEST_FRAME = 8192
+_BLANK = Box(0, 0, 1, 1), bytes(1)
 _MOST_COMMENT_LINES = 200
 _FARTHEST_SHALLOW_BLOCK, _MOST_SHALLOW_LEVELS = 1 << 40, 20
 
@@ -63,15 +62,26 @@ def _shades(rule: Rule) -> list[int]:
     return list(pixels_of(row, View(0, 1, Box(0, 0, rule.states, 1))).tobytes())
 
 
-def frame(pixels: Callable[[View], Pixels], levels: tuple[int, int], message: Message) -> bytes:
-    """A byte for each block of the window. The message's level is negative where a cell is several blocks."""
-    level, (x, y, width, height) = integer(message["level"]), map(integer, message["window"])
-    if not (0 < width <= LARGEST_FRAME and 0 < height <= LARGEST_FRAME):
-        raise ArgumentError(f"a frame has from 1 to {LARGEST_FRAME} pixels a side")
+def frame(source: Automaton | Pattern, message: Message) -> tuple[Box, bytes]:
+    """The part of a window that holds anything, counted from its corner, and a byte for each of its blocks.
+
+    The message's level is negative where a cell is several blocks.
+    """
+    level, window = integer(message["level"]), box_of(message["window"])
+    if window.longer_side > LARGEST_FRAME:
+        raise ArgumentError(f"a frame has at most {LARGEST_FRAME} pixels a side")
+    finest, coarsest = LifeAutomaton.levels if isinstance(source, Pattern) else source.levels
     # The worm and the polygons are drawn with machine integers.
-    is_far = levels[1] <= _MOST_SHALLOW_LEVELS and max(abs(x), abs(y)) > _FARTHEST_SHALLOW_BLOCK
-    if is_far or not levels[0] <= level <= levels[1]:
-        return bytes(width * height)
-    zoom = 1 << max(-level, 0)
-    blocks = Box(x // zoom, y // zoom, -(-(x % zoom + width) // zoom), -(-(y % zoom + height) // zoom))
-    return pixels(View(max(level, 0), zoom, blocks))[y % zoom :, x % zoom :][:height, :width].tobytes()
+    is_far = coarsest <= _MOST_SHALLOW_LEVELS and max(abs(window.x), abs(window.y)) > _FARTHEST_SHALLOW_BLOCK
+    if is_far or not finest <= level <= coarsest:
+        return _BLANK
+    if isinstance(source, Automaton):
+        (x, y, width, height), zoom = window, 1 << max(-level, 0)
+        blocks = Box(x // zoom, y // zoom, -(-(x % zoom + width) // zoom), -(-(y % zoom + height) // zoom))
+        pixels = source.pixels(View(max(level, 0), zoom, blocks))[y % zoom :, x % zoom :][:height, :width]
+        return Box(0, 0, width, height), pixels.tobytes()
+    box = source.full_bounds
+    part = box and Box.spanning(*(side >> level for side in (box.x, box.y, box.right, box.bottom))).pad(2)
+    if not (part := part and part.intersect(window)):
+        return _BLANK
+    return part.shift(-window.x, -window.y), pixels_of(source, View(level, 1, part)).tobytes()

@@ -15,4 +15,12 @@ async function request(path, options) {
 export const post = (path, message = {}) =>
   request(path, { method: "POST", body: message instanceof Blob ? message : encode(message) });
 
-export const get = async (path) => (await request(path)).json();
+// A reply is a line of JSON, which the shades of a frame may follow.
+export async function read(response) {
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  const end = bytes.indexOf(10);
+  const reply = JSON.parse(new TextDecoder().decode(end < 0 ? bytes : bytes.subarray(0, end)));
+  return end < 0 ? reply : { ...reply, shades: bytes.subarray(end + 1) };
+}
+
+export const get = async (path) => read(await request(path));

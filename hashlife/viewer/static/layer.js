@@ -1,9 +1,9 @@
 // The last frame of some cells. It can be drawn at once wherever the camera has moved, while the next is fetched.
 
 import { showError } from "./alerts.js";
-import { minus } from "./boxes.js";
+import { bigs, minus, plus } from "./boxes.js";
 import { camera } from "./camera.js";
-import { send, state } from "./session.js";
+import { ask, state } from "./session.js";
 
 export class Layer {
   frame = null;
@@ -28,7 +28,8 @@ export class Layer {
   async #catchUp() {
     while (this.#isStale) {
       this.#isStale = false;
-      await this.#fetchFrame().catch(showError);
+      const { wanted } = this;
+      await ask("frame", wanted).then((reply) => this.take(wanted, reply)).catch(showError);
     }
     this.#fetching = null;
   }
@@ -37,12 +38,16 @@ export class Layer {
     return this.origin.map((value) => value >> BigInt(level));
   }
 
-  async #fetchFrame() {
+  // What to ask for, to fill the canvas.
+  get wanted() {
     const level = Math.max(Math.ceil(-camera.zoom), state.levels[0]);
     const corner = minus(camera.blockAt([0, 0], level), this.#originAt(level));
     const size = camera.size.map((side) => Math.ceil(side / 2 ** (camera.zoom + level)) + 1);
-    const response = await send("frame", { ...this.request, level, window: [...corner, ...size] });
-    const shades = new Uint8Array(await response.arrayBuffer());
+    return { ...this.request, level, window: [...corner, ...size] };
+  }
+
+  take({ level, window }, { part, shades }) {
+    const [corner, size] = [plus(window.slice(0, 2), bigs(part)), part.slice(2)];
     if (String(size) !== String([this.#image?.width, this.#image?.height])) {
       this.#image = new ImageData(...size);
       [this.#buffer.width, this.#buffer.height] = size;
@@ -56,15 +61,16 @@ export class Layer {
 
   shadeAt(cell) {
     if (this.frame?.level !== 0) return 0;
-    const [x, y] = minus(cell, this.frame.corner).map(Number);
-    return this.frame.shades[y * this.frame.size[0] + x];
+    const { corner, size, shades } = this.frame;
+    const [x, y] = minus(cell, corner).map(Number);
+    return (x >= 0 && x < size[0] && shades[y * size[0] + x]) || 0;
   }
 
   paint(pen) {
     if (!this.frame) return;
     const { level, corner, size } = this.frame;
     const [block, origin] = [2 ** (camera.zoom + level), this.#originAt(level)];
-    const place = camera.pixelOf(corner.map((value, axis) => value + origin[axis]), level);
+    const place = camera.pixelOf(plus(corner, origin), level);
     pen.imageSmoothingEnabled = level !== 0 || block < 2;
     pen.drawImage(this.#buffer, ...place, size[0] * block, size[1] * block);
   }

@@ -79,7 +79,8 @@ export async function fit({ isWhole = false, onlyIfLost = false } = {}) {
 export const fitMore = () => fit({ isWhole: fitted?.isWhole === false && fitted.time === state.time });
 
 // The ant, the worm and the polygons are kept in view until the camera is moved.
-export const showChange = () => (fitted && state.kind !== "life" ? fit({ onlyIfLost: true }) : refresh());
+export const isFollowing = () => fitted !== null && state.kind !== "life";
+export const showChange = () => (isFollowing() ? fit({ onlyIfLost: true }) : refresh());
 
 export function adoptViews(stored) {
   viewKind = null;

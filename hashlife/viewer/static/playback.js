@@ -1,7 +1,8 @@
 // Playing, stepping and going to a generation.
 
 import { byId, set } from "./dom.js";
-import { showChange } from "./navigation.js";
+import { isFollowing, showChange } from "./navigation.js";
+import { cells, refresh } from "./screen.js";
 import { act, cancel, isBusy, onState, state } from "./session.js";
 import { rate, stride } from "./speed.js";
 
@@ -26,20 +27,20 @@ export async function update(name, message, options) {
   return reply;
 }
 
-// Each step is worked out while the frame of the last is drawn.
 export async function play() {
   const run = (playing = {});
-  let [due, drawing] = [performance.now(), null];
+  let due = performance.now();
   byId("play").textContent = "Pause";
   while (playing === run) {
-    const before = state.time;
-    const reply = await act("step", { by: stride() }, { isAutomatic: true });
-    await drawing;
-    drawing = showChange();
+    const [before, frame] = [state.time, cells.wanted];
+    const reply = await act("step", { by: stride(), frame }, { isAutomatic: true });
+    if (reply) cells.take(frame, reply);
+    if (isFollowing()) await showChange();
     if (playing === run && (!reply || reply.state.time === before)) pause();
     due = Math.max(due + 1000 / rate(), performance.now() - 50);
     if (due > performance.now()) await new Promise((resolve) => setTimeout(resolve, due - performance.now()));
   }
+  refresh();
 }
 
 export const step = (direction) => (pause(), update("step", { by: direction * stride() }));

@@ -1,7 +1,7 @@
 // This tab's line to its document on the server: the latest state, and a queue of actions.
 
 import { dismiss, showError, showNotice } from "./alerts.js";
-import { encode, post } from "./api.js";
+import { encode, post, read } from "./api.js";
 import { byId } from "./dom.js";
 
 const BUSY_MILLISECONDS = 300;
@@ -16,7 +16,7 @@ let cancelling = null;
 export const onState = (watcher) => watchers.push(watcher);
 export const isBusy = () => !byId("busy").hidden;
 export const send = (path, message) => post(`tabs/${key}/${path}`, message);
-export const ask = async (path, message) => (await send(path, message)).json();
+export const ask = async (path, message) => read(await send(path, message));
 export const whenIdle = () => queue;
 
 function setState(next) {
@@ -31,7 +31,7 @@ export async function attach(currentViews) {
   const left = JSON.parse(sessionStorage.getItem("left")) ?? {};
   sessionStorage.removeItem("left");
   const name = location.hash.match(/^#([0-9a-f]{16})$/)?.[1];
-  const tab = await (await post("tabs", { document: name, key: left.key })).json();
+  const tab = await read(await post("tabs", { document: name, key: left.key }));
   ({ key, serial } = tab);
   addEventListener("pagehide", () => {
     sessionStorage.setItem("left", encode({ key, views: currentViews() }));
