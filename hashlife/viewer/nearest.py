@@ -5,16 +5,18 @@ import numpy as np
 from hashlife.runtime.budget import Budget
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Quadtree, occupied
 
+Square = tuple[int, int, int]
+"""Its left and top, counted from the place, and its node."""
+
 _CANDIDATES = 32
+_PRECISION_BITS = 32
 
 
 def nearest_cell(tree: Quadtree, x: int, y: int, budget: Budget) -> tuple[int, int] | None:
     """Only the nearest few squares of each size are followed, so among very many near ties it may miss the best."""
-
-    def distance(left: int, top: int, side: int) -> int:
-        return max(left - x, x - left - side + 1, 0) ** 2 + max(top - y, y - top - side + 1, 0) ** 2
-
-    squares = [(tree.x, tree.y, tree.root)]
+    if not tree.root:
+        return None
+    squares = [(tree.x - x, tree.y - y, tree.root)]
     for height in range(tree.height, 0, -1):
         side, layer = LEAF_SIDE << (height - 1), tree.layer(height)
         quarters = [
@@ -23,11 +25,26 @@ def nearest_cell(tree: Quadtree, x: int, y: int, budget: Budget) -> tuple[int, i
             for index, quarter in enumerate(layer[node].tolist())
             if quarter
         ]
-        squares = [square for _, square in sorted((distance(q[0], q[1], side), q) for q in quarters)[:_CANDIDATES]]
+        squares = _by_distance(quarters, side)[:_CANDIDATES]
         budget.report(0)
     cells = [
-        (left + column, top + row)
+        (left + column, top + row, 1)
         for left, top, leaf in squares
         for row, column in np.argwhere(occupied(tree.leaves[[leaf]]).T >> np.arange(LEAF_SIDE) & 1).tolist()
     ]
-    return min(cells, key=lambda cell: distance(cell[0], cell[1], 1), default=None)
+    dx, dy, _ = _by_distance(cells, 1)[0]
+    return x + dx, y + dy
+
+
+def _by_distance(squares: list[Square], side: int) -> list[Square]:
+    """Squaring huge gaps is slow. So each is set against the first, as (a - b)(a + b) with a short first factor."""
+    dropped = max(side.bit_length() - _PRECISION_BITS, 0)
+
+    def gaps(square: Square) -> list[int]:
+        return [start if start > 0 else max(1 - side - start, 0) for start in square[:2]]
+
+    first = gaps(squares[0])
+    return sorted(
+        squares,
+        key=lambda square: sum(((a - b) >> dropped) * (a + b) for a, b in zip(gaps(square), first, strict=True)),
+    )

@@ -1,6 +1,6 @@
 """A server with a folder of its own, and ways to use it: as a person in a browser does, and by plain requests.
 
-`HASHLIFE_TEST_BROWSER=firefox` runs the browser's tests in Firefox.
+`HASHLIFE_TEST_BROWSER=firefox` runs most of the browser's tests in Firefox. Firefox ESR 153 needs Playwright 1.58.
 """
 
 import json

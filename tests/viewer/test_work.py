@@ -46,7 +46,7 @@ def test_each_tab_has_its_own_document(user, visit, launch):
     assert sorted(stored["population"] for stored in launch.workspace.documents()) == ["48", "5", "6"]
 
 
-def test_a_long_step_is_neither_cancelled_by_another_tab_nor_holds_it_up(user, visit, launch):
+def test_a_long_step_outlasts_another_tab_and_a_reload_and_holds_nobody_up(user, visit, launch):
     user.load(ENDLESS)
     user.enter("#goto", "2^40")
     user.sees("#busy", "Working")
@@ -55,6 +55,7 @@ def test_a_long_step_is_neither_cancelled_by_another_tab_nor_holds_it_up(user, v
     other.keys("Escape", "n")
     assert other.cells == oracle.step(set(GLIDER))
     user.click("#further")
+    user.reload()
     user.sees("#busy", "Working")
     user.click("#cancel")
     expect(user.locator("#busy")).to_be_hidden()
@@ -68,7 +69,8 @@ def test_a_drawing_is_offered_at_the_next_launch(user, visit, launch, launcher):
     user.enter("#goto", "8")
     user.sees_facts(8)
     user.keys("]", "]", "-", "ArrowLeft")
-    with user.expect_response(lambda answer: answer.url.endswith("/look") and '"zoom":3' in answer.request.post_data):
+    [tab] = launch.workspace.tabs.values()
+    with user.expect_response(lambda _: tab.views.get("life", {}).get("zoom") == 3):
         user.keys("ArrowUp")
     launch.stop()
     later = visit(launcher())

@@ -12,6 +12,7 @@ let key = null;
 let serial = 0;
 let queue = Promise.resolve();
 let cancelling = null;
+let unanswered = 0;
 
 export const onState = (watcher) => watchers.push(watcher);
 export const isBusy = () => !byId("busy").hidden;
@@ -47,11 +48,13 @@ export async function attach(currentViews) {
 export function act(name, message, { isAutomatic = false } = {}) {
   const path = `act/${name}/${++serial}`;
   if (!isAutomatic) dismiss();
+  unanswered += Number(!isAutomatic);
   queue = queue.then(async () => {
     await cancelling;
     const slow = setTimeout(() => (byId("busy").hidden = false), BUSY_MILLISECONDS);
     const reply = await ask(path, message).catch(showError);
     const next = reply?.state ?? (await ask("state").catch(() => state));
+    unanswered -= Number(!isAutomatic);
     clearTimeout(slow);
     if (isBusy()) byId("busy").hidden = true;
     setState(next);
@@ -65,6 +68,9 @@ export function act(name, message, { isAutomatic = false } = {}) {
 export function cancel() {
   cancelling = send("cancel", { serial }).catch(showError);
 }
+
+// Edits that wait behind a long step exist only here.
+addEventListener("beforeunload", (event) => isBusy() && unanswered > 1 && event.preventDefault());
 
 // Writing happens after the reply, so its failure has to be asked for.
 setInterval(async () => {
