@@ -10,6 +10,9 @@ import { drawnState } from "./tools.js";
 
 const unmark = () => (stopFloating(), select(null));
 
+// An edit leaves it be, since the grid would then move under the pen.
+export const withdrawOffer = () => (byId("offer").hidden = true);
+
 export async function switchTo(kind) {
   stop();
   await act("switch", { kind });
@@ -18,6 +21,7 @@ export async function switchTo(kind) {
 }
 
 export async function load(name, message) {
+  withdrawOffer();
   if (state.kind !== "life") await switchTo("life");
   stop();
   if (!(await act(name, message))) return false;
@@ -27,6 +31,7 @@ export async function load(name, message) {
 }
 
 export async function resume(document) {
+  withdrawOffer();
   stop();
   const reply = await act("resume", { document });
   if (!reply) return;

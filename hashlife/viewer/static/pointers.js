@@ -41,9 +41,12 @@ function movingSelection(cell) {
 // A mouse carries the cells and clicks them down. A finger drags them, and the Place button ends it.
 function placing(cell, isTouch) {
   const { box } = marks.floating;
-  if (!isTouch) return { move: (_, to) => floatAround(camera.blockAt(to)), end: place };
+  if (!isTouch) {
+    floatAround(cell);
+    return { move: (_, to) => marks.floating && floatAround(camera.blockAt(to)), end: place };
+  }
   const move = (_, to) => marks.floating && floatTo(plus(box, minus(camera.blockAt(to), cell)));
-  return { move, end: (isDrag) => isDrag || floatAround(cell) };
+  return { move, end: (isDrag) => isDrag || (marks.floating && floatAround(cell)) };
 }
 
 function gestureFor(event) {

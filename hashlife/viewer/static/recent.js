@@ -3,11 +3,11 @@
 import { showError } from "./alerts.js";
 import { get, post } from "./api.js";
 import { closeDialog, openDialog } from "./dialogs.js";
-import { resume } from "./documents.js";
-import { button, byId, element, set } from "./dom.js";
+import { resume, withdrawOffer } from "./documents.js";
+import { button, byId, element } from "./dom.js";
 import { number } from "./numbers.js";
 import { clockOf } from "./panel.js";
-import { onState, whenIdle } from "./session.js";
+import { whenIdle } from "./session.js";
 
 const nameOf = (kind) => byId("kind").querySelector(`[value=${kind}]`).textContent;
 const titleOf = ({ kind, name, population }) => name || (kind === "life" || population !== "0" ? "Untitled" : nameOf(kind));
@@ -51,5 +51,4 @@ export async function offerNewest() {
   byId("offer").hidden = false;
 }
 
-byId("decline").addEventListener("click", () => (byId("offer").hidden = true));
-onState((now, before) => (now.can_undo || now.kind !== "life" || now.start !== before?.start) && set(byId("offer"), "hidden", true));
+byId("decline").addEventListener("click", withdrawOffer);

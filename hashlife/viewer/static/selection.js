@@ -75,10 +75,11 @@ export const place = inTurn(async () => {
   const { floating } = marks;
   if (!floating) return;
   const isUnmoved = !floating.isTurned && String(floating.box) === String(floating.source);
+  const { box } = floating;
   floating.isPlaced = true; // So that it no longer follows the mouse.
-  floating.isPlaced = isUnmoved || Boolean(await update("place", { at: floating.box.slice(0, 2) }));
+  floating.isPlaced = isUnmoved || Boolean(await update("place", { at: box.slice(0, 2) }));
   if (!floating.isPlaced || marks.floating !== floating) return;
-  marks.selection = floating.box;
+  marks.selection = box;
   stopFloating();
 });
 
