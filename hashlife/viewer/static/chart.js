@@ -7,7 +7,7 @@ import { onState, state } from "./session.js";
 
 const MOST_POINTS = 600;
 const MOST_DOTS = 30; // Dots show that the line between them is not data.
-const REST_MILLISECONDS = 100;
+const REST_MILLISECONDS = 200;
 let points = []; // [time, count], as BigInts.
 let waiting = null;
 

@@ -2,11 +2,16 @@
 
 import { byId, element, set, setText } from "./dom.js";
 import { exact, isHuge, number } from "./numbers.js";
+import { isPlaying } from "./playback.js";
 import { act, onState, state } from "./session.js";
+
+const REST_MILLISECONDS = 100; // While playing. Laying out text costs more than drawing the cells.
+let waiting = null;
 
 export const clockOf = (kind) => (["ant", "worm"].includes(kind) ? "Step" : "Generation");
 
 function showFacts() {
+  waiting = null;
   const rows = [[clockOf(state.kind), state.time], ...Object.entries(state.facts)];
   const [list, spell] = [byId("facts"), byId("digits").ariaPressed === "true" ? exact : number];
   if (list.children.length !== 2 * rows.length) list.replaceChildren(...rows.flatMap(() => [element("dt"), element("dd")]));
@@ -25,7 +30,8 @@ onState((now, before) => {
   set(byId("redo"), "ariaDisabled", String(!now.can_redo));
   set(byId("history"), "hidden", typeof now.has_history !== "boolean");
   set(byId("history"), "ariaPressed", String(now.has_history));
-  showFacts();
+  if (isPlaying() && now.kind === before.kind) waiting ??= setTimeout(showFacts, REST_MILLISECONDS);
+  else showFacts();
 });
 
 byId("digits").addEventListener("click", () => {
