@@ -7,14 +7,13 @@ from fractions import Fraction
 import numpy as np
 from PIL import Image
 
+from hashlife.geometry.nearest import nearest_cell
 from hashlife.pattern import Pattern
 from hashlife.pictures.style import Style
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
 from hashlife.runtime.budget import Budget
-from hashlife_rle.tree import scan
 from hashlife_rle.tree.box import Box
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers
 
 _NEAREST_ZOOM = 12
 """Pixels for a cell."""
@@ -27,7 +26,8 @@ def zoom_frames(
     scale = min(Fraction(room[0], whole.width), Fraction(room[1], whole.height))
     size = [max(int(side * scale), most // 2, 1) for side, most in zip(whole[2:], room, strict=True)]
     furthest = math.log2(scale.denominator) - math.log2(scale.numerator)
-    first, last = _central_cell(pattern, whole), (whole.x + whole.width // 2, whole.y + whole.height // 2)
+    last = (whole.x + whole.width // 2, whole.y + whole.height // 2)
+    first = nearest_cell(pattern.crop(whole).tree, *last, budget) or last
     powers = np.linspace(furthest, min(-math.log2(_NEAREST_ZOOM), furthest), budget.total)[::-1]
     for frame, power in enumerate(powers.tolist()):
         level, share = max(math.floor(power), 0), Fraction(2 ** (power - furthest))
@@ -43,18 +43,3 @@ def _resized(pixels: Pixels, width: int, height: int) -> Pixels:
     for axis, side in enumerate((height, width)):
         pixels = np.maximum.reduceat(pixels, np.arange(side) * pixels.shape[axis] // side, axis=axis)
     return pixels
-
-
-def _central_cell(pattern: Pattern, box: Box) -> tuple[int, int]:
-    """A cell of the pattern near the middle of the box."""
-    tree = pattern.crop(box).tree
-    x, y = box.x + box.width // 2 - tree.x, box.y + box.height // 2 - tree.y
-
-    def nearest(xs: Integers, ys: Integers, side: int) -> Integers:
-        distances = np.maximum(abs(xs.astype(object) + (side // 2 - x)), abs(ys.astype(object) + (side // 2 - y)))
-        return np.asarray(distances == distances.min())
-
-    xs, ys, _ = scan.squares(tree, 0, nearest)
-    leaf = Box(tree.x + int(xs[0]), tree.y + int(ys[0]), LEAF_SIDE, LEAF_SIDE) if len(xs) else box
-    cells = pattern.crop(leaf).full_bounds or box
-    return cells.x + cells.width // 2, cells.y + cells.height // 2

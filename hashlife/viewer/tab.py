@@ -11,6 +11,7 @@ from hashlife.automata.polygon.picture import PolygonAutomaton
 from hashlife.automata.polygon.run import polygon, random_polygons
 from hashlife.automata.registry import BY_KIND
 from hashlife.errors import ArgumentError, RuleError
+from hashlife.geometry.nearest import nearest_cell
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.quantities import parse_count, signed_count_of, within_limit
 from hashlife.viewer import inspection
@@ -19,7 +20,6 @@ from hashlife.viewer.editor import EDITS, Editor
 from hashlife.viewer.history import History, Version
 from hashlife.viewer.life import LifeAutomaton
 from hashlife.viewer.messages import Message, box_of, cell_of, integer, texts
-from hashlife.viewer.nearest import nearest_cell
 from hashlife.viewer.showing import state_of
 from hashlife.viewer.storage import Document, File, Run, checked_views
 from hashlife.viewer.turns import Turns

@@ -14,9 +14,9 @@ from starlette.responses import Response
 
 import hashlife as hl
 import oracle
+from hashlife.geometry.nearest import nearest_cell
 from hashlife.runtime.budget import Budget
 from hashlife.viewer import access, exchange
-from hashlife.viewer.nearest import nearest_cell
 from hashlife.viewer.storage import Storage
 
 
