@@ -176,7 +176,10 @@ def test_a_swipe_pans_until_the_pen_is_chosen(visit, launch):
     swipe(user.pixel_of(0, 0))
     user.sees("#place", "x -2")
     assert not user.cells
-    user.tap("#pen")
+    for _ in range(5):  # The browser takes a tap that follows a swipe for the end of its fling.
+        if user.get_attribute("#pen", "aria-pressed") != "true":
+            user.tap("#pen")
+    expect(user.locator("#pen")).to_have_attribute("aria-pressed", "true")
     swipe(user.pixel_of(-3, 0), user.pixel_of(0, 2))
     assert not user.cells
     swipe(user.pixel_of(-3, 0))
