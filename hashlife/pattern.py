@@ -18,6 +18,7 @@ from hashlife.io import records, save, sources
 from hashlife.rule import LIFE, Rule
 from hashlife.rules.marked import WALL, Marked, without_marks
 from hashlife.rules.symmetry import SQUARE_SYMMETRIES
+from hashlife.runtime.arguments import cell_of, checked_box, iterator_of, span_of
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
@@ -91,7 +92,7 @@ class Pattern:
         """The cells get state 1. Under a rule of many states, a mapping gives each its own."""
         builder, rule = TreeBuilder(memory_cap()), Rule.parse(rule)
         has_states = isinstance(cells, Mapping) and rule.states > 2
-        rows = ((*_cell(cell), cells[cell] if has_states else 1) for cell in _iterator(cells))  # type: ignore[index]
+        rows = ((*cell_of(cell), cells[cell] if has_states else 1) for cell in iterator_of(cells))  # type: ignore[index]
         while batch := list(islice(rows, 1 << 14)):
             states = _checked_states(np.array([row[2] for row in batch]), rule)
             places = np.array([row[:2] for row in batch], object)[states > 0]
@@ -110,7 +111,7 @@ class Pattern:
         if cells.ndim != 2 or cells.dtype.kind not in "biuf":
             raise ArgumentError("the array must have two dimensions, and hold numbers or booleans")
         states = _checked_states(cells, rule) if rule.states > 2 else cells.astype(bool, copy=False).view(np.uint8)
-        return cls(raster.from_array(states, *_cell((x, y)), memory_cap()), rule)
+        return cls(raster.from_array(states, *cell_of((x, y)), memory_cap()), rule)
 
     @classmethod
     def from_record(cls, record: Record, rule: Rule) -> "Pattern":
@@ -186,11 +187,10 @@ class Pattern:
     def _earlier(self, generations: int) -> "Pattern":
         period, (dx, dy) = self._cycle("a negative count")
         laps, rest = divmod(-generations, period)
-        later = replace(self, tree=self._bare.tree).advance(rest).shift(laps * dx, laps * dy)
+        later = replace(self, tree=self.unmarked().tree).advance(rest).shift(laps * dx, laps * dy)
         return replace(later, generation=self.generation - generations)
 
-    @property
-    def _bare(self) -> "Pattern":
+    def unmarked(self) -> "Pattern":
         """Without marks, and under the plain rule unless walls change it."""
         if isinstance(self.rule.transitions, Marked) and WALL in self.states:
             return replace(self, tree=without_marks(self.tree, self.rule.states))
@@ -199,11 +199,12 @@ class Pattern:
     def _cycle(self, purpose: str) -> tuple[int, tuple[int, int]]:
         from hashlife.analysis.cycle import cycle
 
-        return cycle(self._bare.tree, self._bare.rule.at(self.generation), purpose)
+        bare = self.unmarked()
+        return cycle(bare.tree, bare.rule.at(self.generation), purpose)
 
     def envelope(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
         """Every cell that is alive at some time from now until that many generations on."""
-        bare, plain = self._bare, self.rule.two_state("an envelope")
+        bare, plain = self.unmarked(), self.rule.two_state("an envelope")
         history = (
             bare
             if bare.rule.states > 2
@@ -235,10 +236,11 @@ class Pattern:
         from hashlife.analysis import forms
         from hashlife.analysis.cycle import short_cycle
 
-        bare, rule = self._bare, replace(self._bare.rule, grid=None).at(self.generation)
-        period, stride = (short_cycle(bare.tree, rule) or (1,))[0], 1 if rule.at(1) == rule else 2
+        bare = self.unmarked()
+        rule = bare.rule.on_plane.at(self.generation)
+        period, stride = (short_cycle(bare.tree, rule) or (1,))[0], rule.background_period
         tree = forms.least(list(forms.phases(bare.tree, rule, period))[::stride], rule.symmetries)
-        return Pattern(tree, replace(bare.rule, grid=None), self.generation % stride)
+        return Pattern(tree, bare.rule.on_plane, self.generation % stride)
 
     @lazy
     def apgcode(self) -> str | None:
@@ -284,7 +286,7 @@ class Pattern:
 
     def _cells_of(self, part: Source) -> Quadtree:
         """A part is taken under this pattern's rule, whatever its own."""
-        rule = replace(self.rule.plain, grid=None)
+        rule = self.rule.plain.on_plane
         if isinstance(part, Pattern):
             return part.with_rule(rule).tree
         with sources.named_in_errors(part):
@@ -292,7 +294,7 @@ class Pattern:
 
     def at(self, x: int, y: int) -> "Pattern":
         """Moved so that the top-left corner of its bounds is at (x, y)."""
-        (x, y), box = _cell((x, y)), self.bounds or self.full_bounds or NO_BOX
+        (x, y), box = cell_of((x, y)), self.bounds or self.full_bounds or NO_BOX
         return self.shift(x - box.x, y - box.y)
 
     def centred(self) -> "Pattern":
@@ -301,7 +303,7 @@ class Pattern:
         return self.at(-(box.width // 2), -(box.height // 2))
 
     def shift(self, dx: int, dy: int) -> "Pattern":
-        return replace(self, tree=self.tree.shift(*_cell((dx, dy))))
+        return replace(self, tree=self.tree.shift(*cell_of((dx, dy))))
 
     def rotate(self, degrees: int) -> "Pattern":
         """Turn clockwise about the cell (0, 0), by a multiple of 90 degrees."""
@@ -353,7 +355,7 @@ class Pattern:
             if text is not None
         }
         if comments is not None:
-            lines = comments.splitlines() if isinstance(comments, str) else map(str, _iterator(comments))
+            lines = comments.splitlines() if isinstance(comments, str) else map(str, iterator_of(comments))
             changes["comments"] = tuple(part.rstrip() for line in lines for part in line.splitlines() or [""])
         return replace(self, **changes)
 
@@ -392,7 +394,7 @@ class Pattern:
         return self._combine(other, "-")
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        return bool(measure.state_at(self.live_tree, *_cell(cell)))
+        return bool(measure.state_at(self.live_tree, *cell_of(cell)))
 
     @overload
     def __getitem__(self, place: tuple[int, int]) -> int: ...
@@ -405,9 +407,9 @@ class Pattern:
         if isinstance(place, tuple) and len(place) == len(NO_BOX):
             return self.crop(place)
         if not isinstance(place, tuple) or len(place) != 2 or not any(isinstance(part, slice) for part in place):
-            return measure.state_at(self.tree, *_cell(place))
+            return measure.state_at(self.tree, *cell_of(place))
         whole = self.full_bounds or NO_BOX
-        (x, width), (y, height) = _span(place[0], whole.x, whole.right), _span(place[1], whole.y, whole.bottom)
+        (x, width), (y, height) = span_of(place[0], whole.x, whole.right), span_of(place[1], whole.y, whole.bottom)
         return self.crop(x, y, width, height)
 
     __iter__ = None  # Or else Python would try `pattern[0]`.
@@ -462,35 +464,3 @@ def _checked_states(states: NDArray[Any], rule: Rule) -> NDArray[np.uint8]:
     if states.dtype.kind not in "biuf" or not ((states >= 0) & (states < rule.states) & (states % 1 == 0)).all():
         raise ArgumentError(f"the states of {rule} are the whole numbers from 0 to {rule.states - 1}")
     return states.astype(np.uint8, copy=False)
-
-
-def _iterator(values: Any) -> Iterator[Any]:
-    try:
-        return iter(values)  # type: ignore[no-any-return]
-    except TypeError:
-        raise ArgumentError(f"expected a collection, not {type(values).__name__}") from None
-
-
-def _cell(cell: Any) -> tuple[int, int]:
-    try:
-        x, y = cell
-    except (TypeError, ValueError):
-        raise ArgumentError("a cell must be a pair (x, y)") from None
-    return whole_number(x, "a coordinate"), whole_number(y, "a coordinate")
-
-
-def _span(part: Any, first: int, last: int) -> tuple[int, int]:
-    """The start and length of a slice, or of a single row or column."""
-    if not isinstance(part, slice):
-        return whole_number(part, "a coordinate"), 1
-    if part.step is not None:
-        raise ArgumentError("a slice of a pattern has no step")
-    start, stop = _cell((first if part.start is None else part.start, last + 1 if part.stop is None else part.stop))
-    return start, max(stop - start, 0)
-
-
-def checked_box(box: Any) -> Box:
-    parts = list(_iterator(box))
-    if len(parts) != 4:
-        raise ArgumentError("a box must be (x, y, width, height)")
-    return Box(*_cell(parts[:2]), count_of(parts[2], "a width"), count_of(parts[3], "a height"))

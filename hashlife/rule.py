@@ -83,6 +83,15 @@ class Rule:
         return replace(self, transitions=self.transitions.base) if isinstance(self.transitions, Marked) else self
 
     @property
+    def on_plane(self) -> "Rule":
+        return replace(self, grid=None)
+
+    @property
+    def background_period(self) -> int:
+        """2 where empty space alternates, and every other generation is shown inverted. Otherwise 1."""
+        return 1 if self.at(1) == self else 2
+
+    @property
     def life_like(self) -> LifeLike:
         assert isinstance(self.transitions, LifeLike)
         return self.transitions

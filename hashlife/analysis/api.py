@@ -5,7 +5,6 @@ from hashlife.analysis.findings import Findings
 from hashlife.analysis.report.results import Census, Classification, Lifespan
 from hashlife.analysis.statistics import Statistics, statistics
 from hashlife.io.load import Source, load
-from hashlife.rules.marked import WALL
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.quantities import Count, count_of
 
@@ -50,9 +49,7 @@ def stats(pattern: Source, *, limit: Count | None = None, progress: Progress | N
 
 
 def findings_of(source: Source, limit: Count | None, progress: Progress | None) -> Findings:
-    pattern = load(source)
-    if WALL not in pattern.states:
-        pattern = pattern.with_rule(pattern.rule.plain)
+    pattern = load(source).unmarked()
     return Findings(
         Context(
             pattern.tree,

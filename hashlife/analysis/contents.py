@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Generic, TypeVar
 
@@ -74,7 +74,7 @@ def contents(
     population, most = measure.population(tree), min(_MOST_CELLS, memory_cap() // BYTES_PER_CELL)
     if population > most:
         raise LimitError(f"objects are listed in at most {most:,} cells; crop the pattern, or count a part with find")
-    segmenter = Segmenter(context := Context(tree, replace(rule, grid=None), _LONGEST_PERIOD, progress))
+    segmenter = Segmenter(context := Context(tree, rule.on_plane, _LONGEST_PERIOD, progress))
     work = _LEAST_WORK + _WORK_PER_CELL * population
     cut = segmenter.segment(Cells.of(tree, context.budget), 0, _LONGEST_PERIOD, work, _WIDEST_GAP)
     placings, loose = _undisturbed(segmenter, cut)

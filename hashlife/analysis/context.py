@@ -41,7 +41,7 @@ class Context:
         self.start = self._unmarked(start)
         self.is_life_like = isinstance(rule.transitions, LifeLike)
         """In other rules, only the whole pattern is looked at."""
-        self.unit = 1 if rule.at(1) == rule else 2
+        self.unit = rule.background_period
         """Times here count in so many generations: two, where empty space alternates."""
         self.limit = (DEFAULT_LIMIT if limit is None else limit) // self.unit
         self.work = work + _WORK_PER_BYTE * start.nbytes if limit is None else math.inf

@@ -1,7 +1,5 @@
 """Whether a pattern repeats from its very start."""
 
-from dataclasses import replace
-
 from hashlife.analysis.context import Context, Shift
 from hashlife.analysis.findings import Findings
 from hashlife.analysis.objects.cells import Cells
@@ -18,7 +16,7 @@ _MOST_LISTED_CELLS = 100_000
 
 def short_cycle(tree: Quadtree, rule: Rule) -> tuple[int, Shift] | None:
     """The period and displacement on the plane, if they show in a moment. Marks are left out."""
-    context = Context(tree, replace(rule, grid=None), None, work=_WORK)
+    context = Context(tree, rule.on_plane, None, work=_WORK)
     if not context.start.root:
         return 1, (0, 0)
     recogniser = Recogniser(context)

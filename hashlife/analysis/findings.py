@@ -156,12 +156,7 @@ class Findings:
             kind = "wickstretcher" if {source.kind for source in self.sources} == {"wickstretcher"} else kind
             return Classification("V", kind, True, f"{kind}, class V, {self.lifespan().reason}")
         [source] = self.sources
-        kind, emits, period, displacement = (
-            source.kind,
-            source.emits,
-            source.site.period * self.context.unit,
-            source.site.displacement,
-        )
+        kind, emits, (period, displacement) = source.kind, source.emits, source.site
         speed, names = phrases.speed(period, displacement), naming.names_of(emits)
         found = Classification("V", kind, True, "", period, displacement, speed, emits=emits, names=names)
         if kind == "gun" and self._recurs(period, growth.figure.time):

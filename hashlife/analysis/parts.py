@@ -1,7 +1,7 @@
 """Find and replace a part, in any of its forms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hashlife.analysis import forms
 from hashlife.analysis.cycle import short_cycle
@@ -52,11 +52,11 @@ class PartSearch:
             raise ArgumentError("the part to look for has no cells")
         if margin > _WIDEST_MARGIN:
             raise LimitError(f"a margin is at most {_WIDEST_MARGIN:,}")
-        self._rule, self._memory = replace(rule, grid=None), memory_cap()
+        self._rule, self._memory = rule.on_plane, memory_cap()
         self._matcher = Matcher(tree, margin, self._memory)
         found = None if exact or rule.transitions.fills_empty_space else short_cycle(part, rule)
         phases = list(forms.phases(part, self._rule, found[0] if found else 1))
-        self._stride = 1 if rule.at(1) == rule else 2  # Where empty space alternates, every other phase is inverted.
+        self._stride = rule.background_period
         self._forms = forms.distinct_forms(phases[:: self._stride], rule.symmetries[: 1 if exact else None])
 
     def count(self) -> int:

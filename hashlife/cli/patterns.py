@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -23,7 +22,7 @@ def read(source: str, rule: Rule | str | None = None) -> Pattern:
 
 def read_part(source: str, whole: Pattern) -> Pattern:
     """It is read under the rule of the whole."""
-    return read(source, replace(whole.rule.plain, grid=None))
+    return read(source, whole.rule.plain.on_plane)
 
 
 class Destination:

@@ -1,7 +1,5 @@
 """One function that draws anything."""
 
-from dataclasses import replace
-
 from hashlife.automata.registry import BY_RUN, Run
 from hashlife.errors import ArgumentError, LimitError
 from hashlife.io.load import Source, load
@@ -64,7 +62,7 @@ def draw(
         drawing = AutomatonDrawing(*BY_RUN[type(subject)](subject), size, progress)
     else:
         pattern = load(subject, rule=rule)
-        part = None if highlight is None else load(highlight, rule=replace(pattern.rule.plain, grid=None))
+        part = None if highlight is None else load(highlight, rule=pattern.rule.plain.on_plane)
         drawing = LifeDrawing(pattern, generations, box, whole, size, progress, Style(theme, part, label), zoom)
         if path is None:
             return drawing.text()

@@ -109,9 +109,7 @@ class LifeDrawing(Drawing):
         return zoom_frames(self._end, whole, size, self._style, Budget(count, self._progress))
 
     def _running(self, count: int) -> Iterator[Image.Image]:
-        loop = find_loop(self._start, self._box)
-        if loop and loop.box and (self._generations is not None or self._is_whole):
-            loop = None
+        loop = find_loop(self._start, self._box, whole_only=self._generations is not None or self._is_whole)
         self.is_loop = bool(loop) and self._generations is None
         first, period, shift, repeating = loop or Loop(self._start, 1, (0, 0))
         if self.is_loop:
@@ -122,9 +120,7 @@ class LifeDrawing(Drawing):
         # The camera keeps pace with a ship, in whole cells here and in pixels below.
         moves = [[divmod(part * time, period) for part in shift] for time in times]
         states = [
-            replace(state, rule=replace(state.rule, grid=None) if any(shift) else state.rule).shift(
-                -across[0], -down[0]
-            )
+            replace(state, rule=state.rule.on_plane if any(shift) else state.rule).shift(-across[0], -down[0])
             for state, (across, down) in zip(self._states_at(first, times), moves, strict=True)
         ]
         if repeating:

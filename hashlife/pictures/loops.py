@@ -24,9 +24,9 @@ class Loop(NamedTuple):
     """What repeats, if that is not all."""
 
 
-def find_loop(start: Pattern, box: Box | None) -> Loop | None:
+def find_loop(start: Pattern, box: Box | None, whole_only: bool) -> Loop | None:
     """If it shows in a moment. In a given box, nothing that moves is followed."""
-    found = _of_whole(start) or _of_source(start, box)
+    found = _of_whole(start) or (None if whole_only else _of_source(start, box))
     return None if found and box and any(found.displacement) else found
 
 

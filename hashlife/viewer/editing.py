@@ -23,7 +23,7 @@ _TRANSFORMS: dict[str, Callable[[Pattern], Pattern]] = {
 
 def unbounded(pattern: Pattern) -> Pattern:
     """Free to be moved anywhere."""
-    return Pattern(pattern.tree, replace(pattern.rule, grid=None), pattern.generation)
+    return Pattern(pattern.tree, pattern.rule.on_plane, pattern.generation)
 
 
 def part_of(pattern: Pattern, box: Box) -> Pattern:
@@ -83,7 +83,7 @@ def transformed(part: Pattern, box: Box, how: str) -> tuple[Pattern, Box]:
 
 def under_rule(pattern: Pattern, rule: Rule, centres: bool = False) -> Pattern:
     """On a new grid the pattern is centred if that is asked for, or if it would stick out."""
-    free, grid = unbounded(pattern).with_rule(replace(rule, grid=None)), rule.grid
+    free, grid = unbounded(pattern).with_rule(rule.on_plane), rule.grid
     box = free.full_bounds
     if grid and box and (centres or grid.clearance(box) < 0):
         x, y = -(box.width // 2), -(box.height // 2)

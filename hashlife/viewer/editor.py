@@ -115,7 +115,7 @@ class Editor:
         floating, pattern = self._present_floating(), self._pattern
         if floating.source and pattern is not self._lifted_from:
             raise ArgumentError("the pattern has changed since those cells were lifted")
-        part = floating.part.with_rule(replace(pattern.rule, grid=None)).shift(*cell_of(message["at"]))
+        part = floating.part.with_rule(pattern.rule.on_plane).shift(*cell_of(message["at"]))
         self._life.edit(editing.placed(editing.erased(pattern, floating.source) if floating.source else pattern, part))
 
     def open_floating(self, _: Message) -> None:

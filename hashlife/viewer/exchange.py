@@ -1,7 +1,6 @@
 """Patterns to and from the clipboard and downloads."""
 
 import io
-from dataclasses import replace
 
 from hashlife.errors import FormatError
 from hashlife.io import records, save
@@ -38,13 +37,13 @@ def pasted(text: bytes, rule: Rule) -> Pattern:
     record = reading.read(io.BytesIO(text), memory_cap())
     if record.rule and (record.rule != str(rule) or record.rule_lines):
         return Pattern.from_record(record, records.rule_of(record))
-    free = Pattern.from_record(record, replace(rule, grid=None))
+    free = Pattern.from_record(record, rule.on_plane)
     return editing.under_rule(free, rule, centres=bool(record.unplaced_size))
 
 
 def as_part(pattern: Pattern, rule: Rule) -> tuple[Pattern, Box]:
     """Under that rule without its grid, and with the corner at (0, 0)."""
-    part = editing.unbounded(pattern).with_rule(replace(rule, grid=None))
+    part = editing.unbounded(pattern).with_rule(rule.on_plane)
     box = part.full_bounds or NO_BOX
     if not box.area:
         raise FormatError("that pattern has no cells")

@@ -1,6 +1,5 @@
 """The objects on a bounded grid, as objects of the plane. Those that straddle a join are made whole."""
 
-from dataclasses import replace
 from math import lcm
 
 import numpy as np
@@ -22,7 +21,7 @@ def unwrap(context: Context, grid: Grid, tree: Quadtree) -> tuple[Segmenter, Obj
     """None unless the cells behave, for one common period, just like objects of the plane."""
     if measure.population(tree) * BYTES_PER_CELL * 9 > context.memory:
         return None
-    segmenter = Segmenter(Context(tree, replace(context.rule, grid=None), 0, engine=context.engine))
+    segmenter = Segmenter(Context(tree, context.rule.on_plane, 0, engine=context.engine))
     cells = Cells.of(tree, context.budget).shift(-grid.left, -grid.top)
     found = segmenter.segment(_with_copies(grid, cells), 0, _LONGEST_PERIOD, _WORK, widest=16).objects
     # Of the copies of an object, the first that reaches into the grid is taken.
