@@ -9,6 +9,8 @@ from hashlife.engine.recursion.run import Run
 from hashlife.engine.runner import Runner
 from hashlife.engine.state import State
 from hashlife.engine.store.measure import TALLEST_MEASURED
+from hashlife.rules.life_like import LifeLike
+from hashlife.rules.transitions import Transitions
 from hashlife.runtime.budget import Budget, CancelledError
 from hashlife_rle.tree.quadtree import EMPTY
 
@@ -86,9 +88,15 @@ class PlaneRunner(Runner):
             place = None
             self.tree_of(state, budget)
         memos, spent = caches.take_memos(transitions), budget.spent
+
+        def between_slices(run: Run) -> bool:
+            self._add_streams(run, transitions)
+            return should_stop(run)
+
         try:
             run = self._enter(memos, state, place, generations)  # type: ignore[arg-type]
-            root = run.result(self._threads, budget, should_stop)
+            self._add_streams(run, transitions)
+            root = run.result(self._threads, budget, between_slices)
         except CancelledError:
             caches.memos[transitions] = memos
             raise
@@ -103,6 +111,13 @@ class PlaneRunner(Runner):
             self.tree_of(later, budget)
             later.place = None
         return later, run.blocks
+
+    def _add_streams(self, run: Run, transitions: Transitions) -> None:
+        if isinstance(transitions, LifeLike) and run.wants_shortcut:
+            from hashlife.engine.streams.shortcut import streams_for
+
+            if streams := streams_for(transitions, self._tuning.search_factor):
+                run.use_shortcut(streams)
 
     def _enter(self, memos: Memos, state: State, root: Root | None, generations: int) -> Run:
         """If the memos have piled up or leave no room, they start afresh."""

@@ -27,6 +27,10 @@ class Tuning:
     new_share_to_leave: float = 0.3
     """Of the tiles that have cells, and of the blocks that a board steps."""
     always_direct: bool = False
+    work_before_shortcut: int = 1 << 20
+    """Nodes that a rule's steps must take before streams are looked for."""
+    search_factor: int = 512
+    """At each height, looking in vain takes one part in so many of the work. With 0, every node is looked at."""
 
 
 @dataclass
@@ -35,6 +39,7 @@ class Statistics:
 
     solved: int = 0
     solved_by_helpers: int = 0
+    solved_by_shortcut: int = 0
     collections: int = 0
     boards: int = 0
     copies_out: int = 0

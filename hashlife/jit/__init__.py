@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hashlife.jit import machine
 from hashlife.jit.marks import Helper, Kind, Primitive
@@ -19,6 +20,7 @@ from hashlife.jit.marks import Helper, Kind, Primitive
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
+_Loaded = tuple[Callable[..., int], machine.Code]
 
 
 class Kernel:
@@ -26,13 +28,28 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self._entries: dict[tuple[Kind, ...], tuple[Callable[..., int], machine.Code]] = {}
+        self._entries: dict[tuple[Kind, ...], _Loaded] = {}
 
     def __call__(self, *arguments: Any) -> int:
         return self.bind(*arguments)()
 
     def bind(self, *arguments: Any) -> Callable[[], int]:
         """Packing the arguments takes ten times as long as a call, so loops do it once."""
+        (entry, _), packed = self._pack(arguments)
+
+        def call(_kept_alive: object = arguments) -> int:
+            if entry(packed):
+                raise IndexError(f"the kernel {self.function.__name__} went out of bounds")
+            return packed[0]
+
+        return call
+
+    def bind_for_kernels(self, *arguments: Any) -> tuple[int, NDArray[np.int64]]:
+        """The address of the code, and the words to call it with. The caller keeps the arguments alive."""
+        (_, code), packed = self._pack(arguments)
+        return code.address, np.array(packed, np.int64)
+
+    def _pack(self, arguments: tuple[Any, ...]) -> tuple[_Loaded, "ctypes.Array[ctypes.c_int64]"]:
         words = [0]
         kinds: list[Kind] = []
         for argument in arguments:
@@ -44,22 +61,14 @@ class Kernel:
             else:
                 words.append(argument)
                 kinds.append(None)
-        entry, _ = self._entries.get(tuple(kinds)) or self._load(tuple(kinds))
-        packed = (ctypes.c_int64 * len(words))(*words)
-
-        def call(_kept_alive: object = arguments) -> int:
-            if entry(packed):
-                raise IndexError(f"the kernel {self.function.__name__} went out of bounds")
-            return packed[0]
-
-        return call
+        return self._entries.get(tuple(kinds)) or self._load(tuple(kinds)), (ctypes.c_int64 * len(words))(*words)
 
     def address(self) -> int:
         """For other kernels to call, if it takes integers alone."""
         kinds = (None,) * self.function.__code__.co_argcount
         return (self._entries.get(kinds) or self._load(kinds))[1].address
 
-    def _load(self, kinds: tuple[Kind, ...]) -> tuple[Callable[..., int], machine.Code]:
+    def _load(self, kinds: tuple[Kind, ...]) -> _Loaded:
         def lower() -> str:
             machine.announce_long_compile()
             from hashlife.jit.lowering import to_llvm

@@ -8,7 +8,7 @@ from hashlife.jit.intrinsics import Array, Struct, struct_type
 
 CROP = 2
 """Beside WHOLE and PARTIAL, a kind of round that takes no generations."""
-FIRST_ROUND, SECOND_ROUND, FINISH = 0, 1, 2
+FIRST_ROUND, SECOND_ROUND, FINISH, OFFERS = 0, 1, 2, 3
 """What a frame does next."""
 MAX_WIDTH = MOST_KEYS // 9
 """The most nodes in a batch."""
@@ -16,7 +16,10 @@ STACK_PER_NODE = 18
 """A node in a batch has nine windows, and each may also be in the queue below."""
 _RECENT = 1 << 13
 
-FRAME = struct_type("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round")
+FRAME = struct_type(
+    *("kind", "stage", "queue", "next", "end", "width", "first_round", "second_round"),
+    *("offered", "offer_at"),  # See `shortcut`.
+)
 """`queue`, `next` and `end` are places in the stack. A batch is `width` nodes from `next`, with windows at `end`."""
 _WORDS = struct_type(
     *("top", "height", "row", "max_width", "pause_at", "solved", "blocks", "redone"),
@@ -24,6 +27,7 @@ _WORDS = struct_type(
     *("stepper", "tables", "scratch", "centres", "most_centres", "block_bits", "partial_generations"),
     *("full_height", "full_kind", "rows_wanted"),
     *("number", "threads"),
+    *("shortcut", "shortcut_words", "worked", "interruption", "by_shortcut"),  # See `shortcut`.
 )
 STATE = np.dtype([*_WORDS.descr, ("recent", "u2", (_RECENT,))])
 

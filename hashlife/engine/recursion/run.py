@@ -7,6 +7,7 @@ import numpy as np
 from hashlife.engine.recursion.frames import MAX_WIDTH
 from hashlife.engine.recursion.memos import Memos, Root, does_not_fit
 from hashlife.engine.recursion.pool import TALLEST_SHARED, Pool
+from hashlife.engine.recursion.shortcut import Shortcut
 from hashlife.engine.recursion.worker import least_top
 from hashlife.engine.store.collector import collect
 from hashlife.engine.store.copy import StoredTree, copy_in
@@ -39,7 +40,7 @@ class Run:
         self._worker = worker = memos.worker_for(generations, max(start.height + 2, self._least_top), cap)
         state = worker.state
         state["max_width"] = min(max(cap // _CAP_PER_WIDTH, _LEAST_WIDTH), MAX_WIDTH)
-        state["solved"] = state["blocks"] = 0
+        state["solved"] = state["blocks"] = state["by_shortcut"] = 0
         self._pool: Pool | None = None
         self._blocks_of_helpers, self._kept = 0, _KEPT
         available = cap - worker.stack.nbytes - (0 if isinstance(start, Root) else start.nbytes)
@@ -53,6 +54,15 @@ class Run:
 
     def generations_done(self) -> int:
         return self._worker.generations_done()
+
+    @property
+    def wants_shortcut(self) -> bool:
+        """Whether it has none, and has done enough work to pay for loading one."""
+        return not self._worker.shortcut and self._worker.state["worked"] >= self._tuning.work_before_shortcut
+
+    def use_shortcut(self, shortcut: Shortcut) -> None:
+        for worker in self._pool.workers if self._pool else [self._worker]:
+            worker.use_shortcut(shortcut)
 
     def enter(self) -> bool:
         """False if there is no room for the start."""
@@ -71,6 +81,7 @@ class Run:
                 return None
         finally:
             self._close_pool(budget)
+            self._statistics.solved_by_shortcut += int(worker.state["by_shortcut"])
             self._statistics.solved += (solved := worker.solved)
             budget.spend(costs.SOLVING.of(solved))
         node = store.tables[worker.top][PARTIAL].result_of(worker.root)
@@ -141,6 +152,7 @@ class Run:
             helpers, self._pool = self._pool.workers[1:], None
             solved = sum(other.solved for other in helpers)
             self._statistics.solved_by_helpers += solved
+            self._statistics.solved_by_shortcut += sum(int(other.state["by_shortcut"]) for other in helpers)
             self._blocks_of_helpers += sum(other.blocks for other in helpers)
             budget.spend(costs.SOLVING.of(solved))
             self._store.cap += len(helpers) * self._worker.stack.nbytes

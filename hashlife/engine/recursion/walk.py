@@ -19,7 +19,8 @@ finds a table full returns False before it changes anything. A result, once writ
 from typing import NamedTuple
 
 from hashlife.engine.recursion.claims import STOP, claim_batch
-from hashlife.engine.recursion.frames import CROP, FINISH, FIRST_ROUND, SECOND_ROUND, STACK_PER_NODE, descend
+from hashlife.engine.recursion.frames import CROP, FINISH, FIRST_ROUND, OFFERS, SECOND_ROUND, STACK_PER_NODE, descend
+from hashlife.engine.recursion.shortcut import NONE, offer_next
 from hashlife.engine.recursion.windows import crop, cut, rejoin
 from hashlife.engine.store.hash_table import intern_leaves, intern_nodes
 from hashlife.engine.store.layout import (
@@ -54,7 +55,7 @@ class _Batch(NamedTuple):
 def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array, signals: Array) -> int:
     """Go on from where the frames stand, until about `state.pause_at` nodes are solved. Height 0 is the start."""
     if not state.height:
-        state.height = state.top
+        state.height, state.interruption = state.top, NONE
         frame = frames[state.top]
         frame.kind, frame.stage = PARTIAL, FIRST_ROUND
         frame.queue, frame.next, frame.end = 0, 0, 1
@@ -68,18 +69,12 @@ def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array,
         rows = tables[state.height, frame.kind].rows
         if frame.stage == FIRST_ROUND and not _take_batch(state, frame, rows, stack, signals):
             continue
-        queue = frame.end + 9 * frame.width
-        batch = _Batch(
-            frame, rows, stack[frame.next : frame.next + frame.width], stack[frame.end : queue], stack[queue:]
-        )
-        if state.height == 1:
-            had_room = _solve_blocks(state, tables, batch, keys)
-        elif frame.stage == FIRST_ROUND:
-            had_room = _first_round(state, tables, frames, batch, keys)
-        elif frame.stage == SECOND_ROUND and frame.second_round != CROP:
-            had_room = _second_round(state, tables, frames, batch, keys)
+        if frame.stage == OFFERS and frame.offered < frame.width:
+            had_room = offer_next(state, frame, rows, stack)
         else:
-            had_room = _finish(state, tables, batch, keys)
+            queue = frame.end + 9 * frame.width
+            nodes, windows = stack[frame.next : frame.next + frame.width], stack[frame.end : queue]
+            had_room = _next_phase(state, tables, frames, _Batch(frame, rows, nodes, windows, stack[queue:]), keys)
         if not had_room:
             return FULL
     state.row = node(tables[state.top, PARTIAL].rows, stack[0]).result
@@ -95,7 +90,21 @@ def _take_batch(state: Struct, frame: Struct, rows: int, stack: Array, signals: 
         frame.width = room // (STACK_PER_NODE * state.height)
     if state.threads > 1 and state.height < state.top:
         claim_batch(state, frame, rows, stack, signals)
+    if frame.width and state.shortcut and frame.kind == WHOLE and state.worked >= frame.offer_at:
+        frame.stage, frame.offered = OFFERS, 0
     return bool(frame.width)
+
+
+@helper
+def _next_phase(state: Struct, tables: Array, frames: Array, batch: _Batch, keys: Array) -> bool:
+    frame = batch.frame
+    if state.height == 1:
+        return _solve_blocks(state, tables, batch, keys)
+    if frame.stage in (FIRST_ROUND, OFFERS):
+        return _first_round(state, tables, frames, batch, keys)
+    if frame.stage == SECOND_ROUND and frame.second_round != CROP:
+        return _second_round(state, tables, frames, batch, keys)
+    return _finish(state, tables, batch, keys)
 
 
 @helper
@@ -203,5 +212,6 @@ def _record_results(state: Struct, batch: _Batch) -> None:
         else:
             state.redone += 1
     state.solved += len(batch.nodes)
+    state.worked += len(batch.nodes)
     batch.frame.stage = FIRST_ROUND
     batch.frame.next += len(batch.nodes)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from hashlife.engine.recursion.claims import signal_count
 from hashlife.engine.recursion.frames import FINISH, FRAME, MAX_WIDTH, SECOND_ROUND, STACK_PER_NODE, STATE
+from hashlife.engine.recursion.shortcut import LOST, Shortcut
 from hashlife.engine.recursion.walk import walk
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.collector import Pin
@@ -14,12 +15,15 @@ from hashlife.engine.store.copy import recentre
 from hashlife.engine.store.layout import CACHE_LINE, KEY, MOST_KEYS, PARTIAL, WHOLE
 from hashlife.engine.store.store import Store
 from hashlife.runtime.lazy import lazy
+from hashlife.runtime.pages import allocate
 
 _NO_SIGNALS = np.zeros(signal_count(0), np.int32)
 _CENTRE_BYTES = 8 << 10
 """Results of blocks that are looked up together."""
 _STACK_SHARE = 16
 """A stack takes at most this fraction of the cap."""
+_SPARE_SHARE, _MOST_SPARE_BYTES = 256, 32 << 20
+"""It takes at least this fraction, up to so many bytes. What the frames leave limits the nodes of a shortcut."""
 _TOP, _HEIGHT, _ROW, _PAUSE_AT, _SOLVED, _BLOCKS = map(
     (STATE.names or ()).index, ["top", "height", "row", "pause_at", "solved", "blocks"]
 )
@@ -36,10 +40,12 @@ class Worker:
         """`tallest` is the greatest height of a root."""
         self.store, self.tallest, self.cap, self._stepper = store, tallest, cap, stepper
         width = min(max(cap // _STACK_SHARE // (4 * STACK_PER_NODE * tallest), 1), MAX_WIDTH)
-        self.stack = np.empty(5 + width * STACK_PER_NODE * tallest, np.int32)
+        length = max(5 + width * STACK_PER_NODE * tallest, min(cap // _SPARE_SHARE, _MOST_SPARE_BYTES) // 4)
+        self.stack = allocate(4 * length, is_sparse=True).view(np.int32)
+        self.shortcut: Shortcut | None = None
         self.keys = np.empty(MOST_KEYS, KEY)
         self.moves = np.zeros((tallest + 1, 2), np.int64)
-        self._frames = np.zeros(tallest + 1, FRAME)
+        self.frames = np.zeros(tallest + 1, FRAME)
         most_centres = max(_CENTRE_BYTES // stepper.leaf_bytes, 1)
         self._scratch = np.zeros(most_centres * stepper.leaf_bytes + stepper.scratch_bytes + CACHE_LINE, np.uint8)
         centres = (self._scratch.ctypes.data + CACHE_LINE - 1) & -CACHE_LINE
@@ -67,12 +73,27 @@ class Worker:
 
     def work_on(self, tables: NDArray[np.void], signals: NDArray[np.int32]) -> None:
         self.tables = tables
-        self._walk = walk.bind(self.state, tables, self._frames, self.stack, self.keys, signals)
+        self._walk = walk.bind(self.state, tables, self.frames, self.stack, self.keys, signals)
+        if self.shortcut:
+            self.use_shortcut(self.shortcut)
+
+    def use_shortcut(self, shortcut: Shortcut) -> None:
+        self.shortcut = shortcut
+        address, self._shortcut_words = shortcut.bind(self.state, self.tables, self.frames, self.stack, self.keys)
+        self._set(shortcut=address, shortcut_words=self._shortcut_words.ctypes.data)
+
+    def go_on_from(self, other: "Worker") -> None:
+        """Take over its shortcut, and what that has learnt."""
+        self.state["worked"], heights = other.state["worked"], min(self.tallest, other.tallest)
+        self.frames["offer_at"][:heights] = other.frames["offer_at"][:heights]
+        if other.shortcut:
+            self.use_shortcut(other.shortcut)
 
     def new_helper(self) -> "Worker":
         other = Worker(self.store, self._stepper, self.tallest, self.cap)
         other.set_generations(self.generations)
         other.state["max_width"], other.state["top"] = self.state["max_width"], self.top
+        other.go_on_from(self)
         other.start(self.root)
         return other
 
@@ -124,6 +145,9 @@ class Worker:
         return self._walk()
 
     def pins(self) -> list[Pin]:
+        """Ask only for a collection, which ends whatever the shortcut was in the middle of."""
+        if self.state["interruption"]:
+            self.state["interruption"] = LOST
         pins = [] if self.state["height"] else [Pin(self.top, PARTIAL, self.stack[:1])]
         for height, frame in self._open_frames():
             pins.append(Pin(height, frame["kind"], self.stack[frame["queue"] : frame["end"]]))
@@ -148,6 +172,6 @@ class Worker:
         lowest, names = int(self.state["height"]) or self.top + 1, FRAME.names or ()
         return list(
             enumerate(
-                (dict(zip(names, frame, strict=True)) for frame in self._frames[lowest : self.top + 1].tolist()), lowest
+                (dict(zip(names, frame, strict=True)) for frame in self.frames[lowest : self.top + 1].tolist()), lowest
             )
         )

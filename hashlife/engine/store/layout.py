@@ -82,10 +82,14 @@ def quarters_of(key: Struct) -> tuple[int, int, int, int]:
 
 
 @helper
+def free_rows(table: Struct) -> int:
+    return int(table.limit - table.count + table.next_limit - table.next_count)
+
+
+@helper
 def is_full(state: Struct, tables: Array, height: int, kind: int, rows: int) -> bool:
     """Whether the table lacks room for that many more rows. If so, the state says so."""
-    table = tables[height, kind]
-    if table.count + rows <= table.limit + table.next_limit - table.next_count:
+    if rows <= free_rows(tables[height, kind]):
         return False
     state.full_height, state.full_kind, state.rows_wanted = height, kind, rows
     return True

@@ -1,0 +1,1 @@
+"""Streams of ships that pass each other without touching are moved, not stepped."""
