@@ -29,7 +29,7 @@ class Tuning:
     always_direct: bool = False
     work_before_shortcut: int = 1 << 20
     """Nodes that a rule's steps must take before streams are looked for."""
-    search_factor: int = 512
+    search_factor: int = 1024
     """At each height, looking in vain takes one part in so many of the work. With 0, every node is looked at."""
 
 
