@@ -15,11 +15,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import hashlife as hl
+from make_streams import passing_streams
 from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
 
 GOLLY = Path("/usr/share/golly")
 PEER_STEPS = 1 << 21
 META_PERIOD = 35328
+SOUPS = 300_000
 WRITE_SOUP = """
 import sys, numpy as np, hashlife as hl
 hl.Pattern.from_array(np.random.default_rng(0).integers(0, 2, (int(sys.argv[1]),) * 2, np.bool_)).save(sys.argv[2])
@@ -79,12 +81,24 @@ def automata(_: argparse.Namespace) -> None:
     print_row("`polygon -g 2000`", timed("polygon", "-g", 2000, repeats=3), "")
 
 
+def streams(options: argparse.Namespace) -> None:
+    """Each runs until every glider has flown the whole length."""
+    path = options.scratch / "streams.mc"
+    for distance, ends in ((7, "eaters"), (65, "loop")):
+        before = None
+        for length in (10**4, 10**5, 10**6):
+            passing_streams(length, distance, ends).save(path)
+            timing = timed("run", path, "-g", 4 * length, "--threads", 1, "--memory", "2000M", repeats=3)
+            growth = f"{timing.seconds / before.seconds:.1f} times the shorter" if before else ""
+            print_row(f"Streams of {length:,} cells, {distance} apart, with {ends}", before := timing, growth)
+
+
 def soups(_: argparse.Namespace) -> None:
     timed("soups", 1000, "--seed", "bench", "--workers", 1)
-    for count, workers in ((10**5, 1), (10**6, 1), (10**6, 2)):
-        command = f"soups {count} --seed bench --workers {workers}"
+    for workers in (1, 2):
+        command = f"soups {SOUPS} --seed other --workers {workers}"
         timing = timed(*command.split())
-        print_row(f"`{command}`", timing, f"{count / timing.seconds:,.0f} soups a second")
+        print_row(f"`{command}`", timing, f"{SOUPS / timing.seconds:,.0f} soups a second")
 
 
 def frames(options: argparse.Namespace) -> None:
@@ -136,7 +150,7 @@ def nested(options: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    part.__name__: part for part in (start_up, files, automata, soups, nested, frames, viewer)
+    part.__name__: part for part in (start_up, files, automata, soups, nested, streams, frames, viewer)
 }
 """Those that work in this process come last, because a child's peak memory starts from its parent's."""
 

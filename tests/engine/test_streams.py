@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -86,6 +87,14 @@ def test_straight_streams_at_every_near_distance(name):
         assert shortcuts_taken(start, 2048)
         outcomes.add(start.advance(2048).population == start.population)
     assert outcomes == {True, False}
+
+
+def test_a_pair_that_touches_only_in_a_later_phase():
+    """A lightweight spaceship swings from side to side, so its cells at one time do not tell its lanes."""
+    ship, corner = flying_east("lightweight-spaceship"), hl.load("block").at(-3000, -3000)
+    for first, second, distance in product(range(4), range(4), range(4, 9)):
+        pair = ship.advance(first) | ship.advance(second).flip_x().shift(60, distance)
+        assert shortcuts_taken(pair | corner, 256)
 
 
 @pytest.mark.parametrize("name", ["crab", "loafer", "copperhead", "schick-engine"])

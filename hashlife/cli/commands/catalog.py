@@ -31,7 +31,7 @@ def list_entries(word: str, as_json: bool) -> None:
     if not found:
         note(f"nothing in the catalog mentions {word!r}")
     for entry in found:
-        click.echo(printable(f"{entry.name:28}{entry.kind:16}{entry.description}"))
+        click.echo(printable(f"{entry.name:27} {entry.kind:15} {entry.description}"))
 
 
 @catalog.command()

@@ -68,8 +68,9 @@ class Memos:
         """Results that do not hold for that count are forgotten."""
         worker, store = self.worker, self.store
         if not worker or worker.cap != cap or not tallest <= worker.tallest <= tallest + 8:
-            worker = Worker(store, self.stepper, tallest + 2, cap)
-            worker.go_on_from(self.worker or worker)
+            earlier, worker = worker, Worker(store, self.stepper, tallest + 2, cap)
+            if earlier:
+                worker.go_on_from(earlier)
             self.worker = worker
         if worker.generations != generations:
             worker.set_generations(generations)
