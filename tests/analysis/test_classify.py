@@ -37,6 +37,20 @@ def test_growth_that_is_only_observed_says_so():
     assert (found.class_, found.kind, found.proved) == ("V", "linear growth", False)
 
 
+def test_a_sawtooth_is_not_taken_for_linear_growth():
+    """Adam P. Goucher's Sawtooth 201 rises steadily at first, yet keeps coming back to its population."""
+    sawtooth = hl.parse(
+        "49b2o$49b2o2$23b2o5b2o$23b2o5b2o5$43bo5bo$42b3o3b3o$41b2obo3bob2o3$23bo7bo12bo3bo$22bo2bo3bo2bo11bo3bo$26bob"
+        "o$26bobo$26bobo$22bo2bo3bo2bo$23b3o3b3o7$43bo$43bobo$43b2o$30b2o$30b2o2$10b2o$8b2ob2o8bobo$8bo2bo10bo$8bo2bo"
+        "$9b2o33b2obo3bob2o$32bo11bo2bo3bo2bo$9b2o20bo13b3o3b3o$8bo2bo19b3o$2o6bo2bo$2o6b2ob2o$10b2o9bobo$21b2o$22bo2"
+        "$45b2o$45b2o2$20bo$20bobo$20b2o2$25b2o$25b2o$6b4o15b2o$4b2o4b2o13bo$4b2o5bo12bobo$6b2obobo12bob2o$11bo$7bo3b"
+        "o$7bo4bo12b2o$9b3o3bo9b2o$9b2o4bo$15b2o$17bo$17b3o3$20bo$19bob5o$18b2o5bo$18b2o3bo2bo$26bo$20b2obo2bo$23bo2b"
+        "o$24b2o$24b2o!"
+    )
+    assert sawtooth.advance(88_320).population == sawtooth.population
+    assert hl.classify(sawtooth, limit=3000).class_ == "VI"
+
+
 def test_an_explosion_ends_when_its_work_is_spent():
     start = hl.Pattern.from_cells(soup(0, 9, 9), "B2/S")
     findings = Findings(Context(start.tree, start.rule, None, work=500_000))

@@ -13,6 +13,7 @@ from hashlife_rle.tree.quadtree import Integers, Quadtree
 
 _MOST_TRACED_CELLS = 20_000
 _CHUNK = 64
+_DOUBLINGS_AHEAD, _MOST_WORK_AHEAD = 8, 250_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Trend:
 
 
 def find_trend(context: Context, tree: Quadtree, now: int, work: int) -> Trend | None:
-    """A trend must hold in a run of generations, and also a quarter of the way back to the start."""
+    """A trend must hold in a run of generations, a quarter of the way back, and as far ahead as is cheaply seen."""
     seen: list[int] = []
     next_periods, allowance = {1: 1, 2: 1}, context.budget.part(work=work)
     for chunk in populations(context, tree):
@@ -36,7 +37,7 @@ def find_trend(context: Context, tree: Quadtree, now: int, work: int) -> Trend |
                 degree * (period := next_periods[degree]) + max(period // 4, _CHUNK) <= len(series) and allowance.left
             ):
                 if trend := _fit(context, series, now, period, degree):
-                    return trend
+                    return trend if _lasts(context, tree, now, series, period, degree) else None
                 next_periods[degree] += 1
         if not allowance.left or len(series) > context.examined:
             break
@@ -47,12 +48,36 @@ def _fit(context: Context, series: Integers, now: int, period: int, degree: int)
     context.budget.spend(costs.FITTING_A_TREND.of())
     gains = series[period:] - series[:-period]
     steady = gains[period:] - gains[:-period] if degree == 2 else gains
-    back = -(context.examined // 4 // period + 1)
-    if steady[0] <= 0 or (steady != steady[0]).any() or -back * period > now:
+    back = (context.examined // 4 // period + 1) * period
+    if steady[0] <= 0 or (steady != steady[0]).any() or back > now:
         return None
-    expected = int(series[0]) + back * int(gains[0]) + (degree - 1) * back * (back - 1) // 2 * int(steady[0])
-    holds = measure.population(context.state_at(now + back * period)) == expected
+    holds = measure.population(context.state_at(now - back)) == _foreseen(series, period, degree, -back)
     return Trend(period * context.unit, degree, int(steady[0])) if holds else None
+
+
+def _lasts(context: Context, tree: Quadtree, now: int, series: Integers, period: int, degree: int) -> bool:
+    """A sawtooth may rise steadily for many times its age."""
+    ahead, allowance = 0, context.budget.part(work=_MOST_WORK_AHEAD)
+    for _ in range(_DOUBLINGS_AHEAD):
+        tree, done = context.advance_within(tree, now + ahead, allowance)
+        ahead += done
+        if measure.population(tree) != _foreseen(series, period, degree, ahead):
+            return False
+        if not allowance.left:
+            break
+    return True
+
+
+def _foreseen(series: Integers, period: int, degree: int, time: int) -> int:
+    """The population at that time from the start of the series."""
+    periods, phase = divmod(time, period)
+    gain = int(series[period] - series[0])
+    if degree == 1:
+        return int(series[phase]) + periods * gain
+    bend = int(series[2 * period] - series[period]) - gain
+    return (
+        int(series[phase]) + periods * int(series[phase + period] - series[phase]) + periods * (periods - 1) // 2 * bend
+    )
 
 
 def populations(context: Context, tree: Quadtree) -> Iterator[list[int]]:
