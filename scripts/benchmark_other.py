@@ -15,7 +15,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import hashlife as hl
-from make_streams import passing_streams
 from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
 
 GOLLY = Path("/usr/share/golly")
@@ -87,10 +86,11 @@ def streams(options: argparse.Namespace) -> None:
     for distance, ends in ((7, "eaters"), (65, "loop")):
         before = None
         for length in (10**4, 10**5, 10**6):
-            passing_streams(length, distance, ends).save(path)
+            settings = [f"--length={length}", f"--distance={distance}", f"--ends={ends}"]
+            subprocess.run([sys.executable, Path(__file__).with_name("make_streams.py"), path, *settings], check=True)
             timing = timed("run", path, "-g", 4 * length, "--threads", 1, "--memory", "2000M", repeats=3)
             growth = f"{timing.seconds / before.seconds:.1f} times the shorter" if before else ""
-            print_row(f"Streams of {length:,} cells, {distance} apart, with {ends}", before := timing, growth)
+            print_row(f"Streams of {length:,} cells, {distance} apart, {ends}", before := timing, growth)
 
 
 def soups(_: argparse.Namespace) -> None:
@@ -150,7 +150,7 @@ def nested(options: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    part.__name__: part for part in (start_up, files, automata, soups, nested, streams, frames, viewer)
+    part.__name__: part for part in (start_up, files, automata, streams, soups, nested, frames, viewer)
 }
 """Those that work in this process come last, because a child's peak memory starts from its parent's."""
 
