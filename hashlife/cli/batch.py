@@ -46,7 +46,9 @@ def answer(
     if as_json + as_lines + as_table > 1:
         raise click.UsageError("give only one of --json, --jsonl and --csv")
     items = (item for source in sources for item in _items(source, is_alone=len(sources) == 1))
-    first = list(islice(items, 2))
+    first = [next(items)]
+    if not first[0].is_open:
+        first += islice(items, 1)
     if len(first) == 1 and not (as_lines or as_table):
         with long_work("examining") if question.may_be_long else nullcontext() as progress:
             facts = question.ask(_only_pattern(first[0], rule), progress=progress)
@@ -73,7 +75,8 @@ def answer(
 def _items(source: str, is_alone: bool) -> Iterator[Item]:
     for name in collections.matching(source):
         try:
-            yield from collections.items(sys.stdin.buffer if name == patterns.STANDARD_STREAM else name)
+            found = collections.items(sys.stdin.buffer if name == patterns.STANDARD_STREAM else name)
+            yield from found if is_alone else map(Item.in_memory, found)  # A worker cannot be sent a stream.
         except HashlifeError:
             if is_alone:
                 raise

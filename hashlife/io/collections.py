@@ -28,9 +28,16 @@ class Item(NamedTuple):
     name: str
     """It leads back to the pattern."""
     source: PathLike = ""
-    text: str | bytes | None = None
-    """If the pattern has no source of its own."""
+    text: str | bytes | IO[bytes] | None = None
+    """If the pattern has no source of its own. A stream is open only until the next item is asked for."""
     line: int | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return hasattr(self.text, "read")
+
+    def in_memory(self) -> "Item":
+        return self._replace(text=self.text.read()) if self.is_open else self  # type: ignore[union-attr]
 
 
 def items(source: PathLike | IO[bytes]) -> Iterator[Item]:
@@ -62,7 +69,7 @@ def _in_stream(source: IO[bytes]) -> Iterator[Item]:
         named_in_errors(source),
         from_start(io.BytesIO(source.read().encode()) if isinstance(source, io.TextIOBase) else source) as stream,
     ):
-        yield from listed(stream) if _is_list(stream) else [Item(describe(source), text=stream.read())]
+        yield from listed(stream) if _is_list(stream) else [Item(describe(source), text=stream)]
 
 
 def _is_list(stream: IO[bytes]) -> bool:

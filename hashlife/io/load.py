@@ -40,7 +40,11 @@ def load_all(source: Source | Iterable[Source], *, rule: Rule | str | None = Non
 
 
 def load_item(item: collections.Item, rule: Rule | str | None) -> Pattern:
-    return load(item.source, rule=rule) if item.text is None else parse(item.text, rule=rule)
+    if item.text is None:
+        return load(item.source, rule=rule)
+    if isinstance(item.text, str | bytes):
+        return parse(item.text, rule=rule)
+    return Pattern.from_record(*sources.read(item.text, rule))
 
 
 def catalog(word: str = "") -> "list[Entry]":

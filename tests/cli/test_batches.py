@@ -40,6 +40,13 @@ def test_one_bad_pattern_spoils_no_other(cli, folder):
     )
 
 
+@pytest.mark.parametrize("sources", [["-"], ["-", "block"], ["block", "-"]])
+def test_standard_input_has_its_place_in_a_batch(cli, sources):
+    rows = map(json.loads, cli("info", *sources, "--jsonl", stdin=b"x = 3, y = 1\n3o!").out.splitlines())
+    assert [row["population"] for row in rows] == [3 if source == "-" else 4 for source in sources]
+    assert cli("info", "-", stdin=b"x = 3, y = 1\n3?!", code=1).err.count("standard input") == 1
+
+
 def test_a_name_stays_text_in_a_table(cli, folder):
     rows = list(csv.DictReader(cli("info", "in/a.rle", "in/b.rle", "--csv", code=1).out.splitlines()))
     assert (rows[0]["name"], rows[0]["population"], rows[0]["error"]) == ("'=1+1", "5", "")
