@@ -9,7 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.recursion.shortcut import DECLINED, NEEDS_ROOM, NONE
+from hashlife.engine.recursion.shortcut import DECLINED, NEEDS_ROOM, RESUMABLE
+from hashlife.engine.store.layout import CACHE_LINE
 from hashlife.engine.streams.lanes import PARTS, lay_out, scratch_at
 from hashlife.engine.streams.move import LEAST_HEIGHT, MOST_TOGETHER, enter_result, list_result
 from hashlife.engine.streams.probe import compile_probe
@@ -23,6 +24,7 @@ _TALLEST = 24
 _LEAST_SCRATCH_BYTES = 8 << 10
 _MOST_CREDIT = 1 << 18
 """In nodes: how much work each height may waste after the streams have ended."""
+_TALLER_SHARE = 16
 _NEVER = 1 << 62
 
 
@@ -45,24 +47,20 @@ def streams_for(rule: LifeLike, search_factor: int) -> Streams | None:
 
 @Kernel
 def _solve(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array, probe: int, factor: int) -> int:
-    ids = stack[frames[state.height].end :]
-    room = ids[MOST_TOGETHER:]
+    frame = frames[state.height]
+    ids, stop = stack[frame.end :], address_of(stack) + 4 * len(stack)
+    start = (address_of(ids) + 4 * MOST_TOGETHER + CACHE_LINE - 1) & -CACHE_LINE
     if not LEAST_HEIGHT <= state.height <= _TALLEST:
-        frames[state.height].offer_at = _NEVER
+        frame.offer_at = _NEVER
+    if frame.offer_at == _NEVER or stop - start < _LEAST_SCRATCH_BYTES:
         return DECLINED
-    if 4 * len(room) < _LEAST_SCRATCH_BYTES:
-        return DECLINED
-    start = (address_of(room) + 63) & -64
-    scratch, result = scratch_at(start), DECLINED
-    if (
-        state.interruption == NONE
-    ):  # A node may overdraw its height's credit by as much as all looking has been allowed.
-        credit = (2 * state.worked - frames[state.height].offer_at) // factor if factor else _NEVER // PARTS
-        lay_out(start, address_of(room) + 4 * len(room), state.height, PARTS * credit)
-    if state.interruption != NONE or (
-        prove(scratch, tables, state.row, probe) and list_result(scratch, tables, state.row)
-    ):
-        result = enter_result(state, scratch, tables, keys, ids)
+    scratch, is_listed = scratch_at(start), state.interruption == RESUMABLE
+    if not is_listed:
+        # One node may overdraw the credit by as much as has ever been given, or a large one would never be tried.
+        credit = (2 * state.worked - frame.offer_at) // factor if factor else _NEVER // PARTS
+        lay_out(start, stop, state.height, PARTS * credit)
+        is_listed = prove(scratch, tables, state.row, probe) and list_result(scratch, tables, state.row)
+    result = enter_result(state, scratch, tables, keys, ids) if is_listed else DECLINED
     if result != NEEDS_ROOM:
         _settle(state, frames, scratch.work // PARTS, scratch.saved // PARTS, factor)
     return result
@@ -70,10 +68,11 @@ def _solve(state: Struct, tables: Array, frames: Array, stack: Array, keys: Arra
 
 @helper
 def _settle(state: Struct, frames: Array, work: int, saved: int, factor: int) -> None:
-    """Each height pays for its own work. What one saves, the taller ones are likely to save too."""
+    """Each height pays for its own work. A little of what it saves goes to each taller one, which may save more."""
     state.solved += work
     state.worked += work
     earliest = state.worked - factor * _MOST_CREDIT
     frames[state.height].offer_at = max(frames[state.height].offer_at, earliest) + factor * work
     for height in range(state.height, min(state.top, _TALLEST + 1)):
-        frames[height].offer_at = max(frames[height].offer_at - factor * min(saved, _MOST_CREDIT), earliest)
+        earned = min(saved if height == state.height else saved // _TALLER_SHARE, _MOST_CREDIT)
+        frames[height].offer_at = max(frames[height].offer_at - factor * earned, earliest)
