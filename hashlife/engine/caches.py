@@ -26,7 +26,7 @@ class Caches:
         return sum(memos.nbytes for memos in self.memos.values()) + sum(board.nbytes for board in self.boards.values())
 
     def step_again(self, state: State, generations: int) -> State | None:
-        """The short cut of `Memos.step_again`."""
+        """The fast path of `Memos.step_again`."""
         root, chooser = state.place, state.chooser
         if (
             type(root) is not Root

@@ -87,7 +87,7 @@ class Memos:
         return worker
 
     def step_again(self, root: Root, generations: int) -> Root | None:
-        """A loop's short cut: the same count as last time, with no room made and no look at the clock.
+        """A loop's fast path: the same count as last time, with no room made and no look at the clock.
 
         None if that will not do. A `Run` then finds what was done in the memos.
         """

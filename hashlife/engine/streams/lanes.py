@@ -26,7 +26,7 @@ _SCRATCH = struct_type(
 )
 PARTS = 16
 _BAND = struct_type("first", "last", "course")
-"""Bands are listed in the order of their lanes. Neighbours on one course count as one, and the last lies beyond all."""
+"""Bands are listed by their lanes, and a last one lies beyond them all. Neighbours on one course count as one."""
 _SQUARE = np.dtype([("ids", "i4", (4,)), *((name, "i4") for name in ("height", "x", "y", "parent"))])
 """A place in a node, counted in sides of that height. Squares are listed a height at a time, from the top down."""
 _SCRATCH_BYTES, _BAND_BYTES, _SQUARE_BYTES = _SCRATCH.itemsize, _BAND.itemsize, _SQUARE.itemsize

@@ -1,4 +1,4 @@
-"""The result of a node whose bands are proved to move apart from each other.
+"""The result of a node whose bands are proved never to touch.
 
 In a result's time a band moves by a whole number of sixteenths of the node. So each square of the result has a source
 in the node for each course. A square on the lanes of only one band simply is that band's source. The others are listed
@@ -17,18 +17,19 @@ LEAST_HEIGHT = 4
 """There a sixteenth is a leaf."""
 MOST_TOGETHER = 64
 _LEAF_BYTES = 4 * LEAF_SIDE
-_BAND = COURSES
+_FIRST_BAND = COURSES
+"""The place in a square's ids, after its sources, of the first band on its lanes."""
 _ENTERING = 4
 """The work for a square."""
 _SAVING, _MOST_DOUBLINGS = 4 * PARTS, 20
-"""The walk would have solved a node for each new one of the result, and as many again at each earlier time."""
+"""For each new node of a result, the walk would have solved about four at every time on the way."""
 
 
 @helper
 def list_result(scratch: Struct, tables: Array, root: int) -> bool:
     """A square's ids are its sources and its first band, until its quarters are listed. False if they do not fit."""
     top = square(scratch, 0)
-    top.height, top.x, top.y, top.ids[_BAND] = scratch.height - 1, 0, 0, 0
+    top.height, top.x, top.y, top.ids[_FIRST_BAND] = scratch.height - 1, 0, 0, 0
     place, end = 0, 1
     while place < end and square(scratch, place).height:
         if end + 4 > scratch.most_squares:
@@ -43,7 +44,7 @@ def list_result(scratch: Struct, tables: Array, root: int) -> bool:
 @helper
 def _list_quarters(scratch: Struct, tables: Array, root: int, place: int, end: int) -> int:
     parent = square(scratch, place)
-    sources, first_band = (parent.ids[0], parent.ids[1], parent.ids[2]), parent.ids[_BAND]
+    sources, first_band = (parent.ids[0], parent.ids[1], parent.ids[2]), parent.ids[_FIRST_BAND]
     rows, depth = tables[parent.height, WHOLE].rows, scratch.height - parent.height + 1
     for k in range(4):
         child, at = square(scratch, end), first_band
@@ -61,7 +62,7 @@ def _list_quarters(scratch: Struct, tables: Array, root: int, place: int, end: i
                 child.ids[course] = slots_at(rows + sources[course] * NODE_BYTES)[k]
             else:  # A square larger than a sixteenth has no source of its own.
                 child.ids[course] = _source(scratch, tables, root, child, course) if depth == LEAST_HEIGHT else 1
-        child.ids[_BAND] = at
+        child.ids[_FIRST_BAND] = at
         if depth >= LEAST_HEIGHT and band(scratch, at + 1).first > last:
             parent.ids[k] = child.ids[band(scratch, at).course]
         else:
@@ -125,7 +126,7 @@ def _enter_squares(state: Struct, scratch: Struct, table: Struct, keys: Array, i
 @helper
 def _join_leaves(scratch: Struct, found: Struct, leaves: int, target: int) -> None:
     a, b, joined = scratch.a, scratch.b, slots_at(target)
-    first, at = _first_lane(scratch, found), found.ids[_BAND]
+    first, at = _first_lane(scratch, found), found.ids[_FIRST_BAND]
     for row in range(LEAF_SIDE):
         joined[row] = 0
     while band(scratch, at).first < first + 63:

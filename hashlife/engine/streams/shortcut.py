@@ -40,7 +40,7 @@ class Streams:
 
 @lru_cache(maxsize=32)
 def streams_for(rule: LifeLike, search_factor: int) -> Streams | None:
-    """None if the rule has births from fewer than three cells, which the proof rules out."""
+    """None if the rule has births from fewer than three cells, for which the proof does not hold."""
     few = (cells for cells in range(512) if not cells & 16 and cells.bit_count() < 3)
     return None if any((rule.table >> cells) & 1 for cells in few) else Streams(rule, search_factor)
 
