@@ -4,7 +4,9 @@ It uses private parts of numba, which is why pyproject.toml caps its version: `_
 `get_call_template` and the calling convention.
 """
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import FunctionType
 from typing import Any
@@ -27,8 +29,32 @@ define i32 @%s(ptr %%words) {
   ret i32 %%status
 }
 """
+_lost_interrupts: list[KeyboardInterrupt] = []
 
 
+@contextmanager
+def _keeping_interrupts() -> Iterator[None]:
+    """LLVM calls back into Python, where Ctrl-C would only be printed and forgotten."""
+    usual = sys.unraisablehook
+
+    def keep(lost: Any) -> None:
+        _lost_interrupts.append(lost.exc_value) if isinstance(lost.exc_value, KeyboardInterrupt) else usual(lost)
+
+    sys.unraisablehook = keep
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
+        _raise_lost_interrupt()
+
+
+def _raise_lost_interrupt() -> None:
+    if _lost_interrupts:
+        _lost_interrupts.clear()
+        raise KeyboardInterrupt
+
+
+@_keeping_interrupts()
 def to_llvm(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
     """The entry point is as `Kernel` describes it, and returns 0 unless the function raised."""
     signature = (types.CPointer(types.int64),)
@@ -51,9 +77,14 @@ def _compiled(marked: Helper | Primitive) -> Any:
         if isinstance(names.get(name), Helper | Primitive):
             names[name] = _compiled(names[name])
     dispatcher = numba.njit(forceinline=marked.inline, **_OPTIONS)(FunctionType(function.__code__, names))
-    # Numba would compile it afresh for every constant that it is called with.
     compile_for = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, named: compile_for(tuple(map(_plain, arguments)), named)
+
+    def call_template(arguments: Any, named: Any) -> Any:
+        """Numba would compile it afresh for every constant that it is called with."""
+        _raise_lost_interrupt()
+        return compile_for(tuple(map(_plain, arguments)), named)
+
+    dispatcher.get_call_template = call_template
     return dispatcher
 
 

@@ -1,11 +1,13 @@
 """The compile cache, and machines other than this one."""
 
+import ctypes
 import json
 import operator
 import os
 import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +15,14 @@ from importlib.metadata import requires
 from pathlib import Path
 
 import numpy as np
+import pytest
 from llvmlite import ir
 
 import hashlife as hl
 from hashlife.engine.recursion.frames import FRAME, STATE
 from hashlife.engine.recursion.walk import walk
 from hashlife.engine.store.layout import KEY, TABLE
-from hashlife.jit import machine
+from hashlife.jit import machine, primitive
 from hashlife.jit.circuit import ROWS, Circuit, new_function
 from hashlife.jit.lowering import to_llvm
 
@@ -142,3 +145,13 @@ def test_the_gates_of_avx512_compute_their_tables(monkeypatch):
 
 def test_numba_is_capped_at_the_tested_minor_version():
     assert [needed for needed in requires("hashlife") if re.match(r"numba.*<0\.", needed)]
+
+
+@primitive
+def _interrupted_in_a_callback(builder):
+    ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(signal.SIGINT, None))()
+
+
+def test_ctrl_c_is_not_lost_in_the_compiler():
+    with pytest.raises(KeyboardInterrupt):
+        to_llvm(lambda: _interrupted_in_a_callback(), ())

@@ -78,8 +78,8 @@ class Worker:
             self.use_shortcut(self.shortcut)
 
     def use_shortcut(self, shortcut: Shortcut) -> None:
-        self.shortcut = shortcut
         address, self._shortcut_words = shortcut.bind(self.state, self.tables, self.frames, self.stack, self.keys)
+        self.shortcut = shortcut  # Not before, or Ctrl-C while it is compiled would have it compiled again.
         self._set(shortcut=address, shortcut_words=self._shortcut_words.ctypes.data)
 
     def go_on_from(self, other: "Worker") -> None:
