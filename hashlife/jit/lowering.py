@@ -4,6 +4,7 @@ It uses private parts of numba, which is why pyproject.toml caps its version: `_
 `get_call_template` and the calling convention.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -65,6 +66,7 @@ def to_llvm(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
         entry.compile(types.int64(*signature))
     finally:
         numba.config.DISABLE_JIT = was_disabled
+    gc.collect()  # Numba leaves tens of megabytes of cycles, which the memory cap does not count.
     return str(entry.inspect_llvm(signature)) + _ENTRY % (ENTRY_NAME, entry.overloads[signature].fndesc.mangled_name)
 
 

@@ -69,12 +69,20 @@ def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array,
         rows = tables[state.height, frame.kind].rows
         if frame.stage == FIRST_ROUND and not _take_batch(state, frame, rows, stack, signals):
             continue
+        queue = frame.end + 9 * frame.width
+        batch = _Batch(
+            frame, rows, stack[frame.next : frame.next + frame.width], stack[frame.end : queue], stack[queue:]
+        )
         if frame.stage == OFFERS and frame.offered < frame.width:
             had_room = offer_next(state, frame, rows, stack)
+        elif state.height == 1:
+            had_room = _solve_blocks(state, tables, batch, keys)
+        elif frame.stage in (FIRST_ROUND, OFFERS):
+            had_room = _first_round(state, tables, frames, batch, keys)
+        elif frame.stage == SECOND_ROUND and frame.second_round != CROP:
+            had_room = _second_round(state, tables, frames, batch, keys)
         else:
-            queue = frame.end + 9 * frame.width
-            nodes, windows = stack[frame.next : frame.next + frame.width], stack[frame.end : queue]
-            had_room = _next_phase(state, tables, frames, _Batch(frame, rows, nodes, windows, stack[queue:]), keys)
+            had_room = _finish(state, tables, batch, keys)
         if not had_room:
             return FULL
     state.row = node(tables[state.top, PARTIAL].rows, stack[0]).result
@@ -93,18 +101,6 @@ def _take_batch(state: Struct, frame: Struct, rows: int, stack: Array, signals: 
     if frame.width and state.shortcut and frame.kind == WHOLE and state.worked >= frame.offer_at:
         frame.stage, frame.offered = OFFERS, 0
     return bool(frame.width)
-
-
-@helper
-def _next_phase(state: Struct, tables: Array, frames: Array, batch: _Batch, keys: Array) -> bool:
-    frame = batch.frame
-    if state.height == 1:
-        return _solve_blocks(state, tables, batch, keys)
-    if frame.stage in (FIRST_ROUND, OFFERS):
-        return _first_round(state, tables, frames, batch, keys)
-    if frame.stage == SECOND_ROUND and frame.second_round != CROP:
-        return _second_round(state, tables, frames, batch, keys)
-    return _finish(state, tables, batch, keys)
 
 
 @helper

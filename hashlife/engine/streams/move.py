@@ -9,7 +9,7 @@ from hashlife.engine.recursion.shortcut import NEEDS_ROOM
 from hashlife.engine.store.hash_table import intern_leaves, intern_nodes
 from hashlife.engine.store.layout import NODE_BYTES, WHOLE, free_rows, is_full, set_key
 from hashlife.engine.streams.lanes import AXES, COURSES, PARTS, band, square
-from hashlife.jit import helper
+from hashlife.jit import helper, subroutine
 from hashlife.jit.intrinsics import Array, Struct, slots_at
 from hashlife_rle.tree.quadtree import LEAF_SIDE
 
@@ -25,7 +25,7 @@ _SAVING, _MOST_DOUBLINGS = 4 * PARTS, 20
 """For each new node of a result, the walk would have solved about four at every time on the way."""
 
 
-@helper
+@subroutine
 def list_result(scratch: Struct, tables: Array, root: int) -> bool:
     """A square's ids are its sources and its first band, until its quarters are listed. False if they do not fit."""
     top = square(scratch, 0)
@@ -41,7 +41,7 @@ def list_result(scratch: Struct, tables: Array, root: int) -> bool:
     return True
 
 
-@helper
+@subroutine
 def _list_quarters(scratch: Struct, tables: Array, root: int, place: int, end: int) -> int:
     parent = square(scratch, place)
     sources, first_band = (parent.ids[0], parent.ids[1], parent.ids[2]), parent.ids[_FIRST_BAND]
@@ -77,7 +77,7 @@ def _first_lane(scratch: Struct, found: Struct) -> int:
     return int(corner - (side - LEAF_SIDE) * (scratch.b < 0))
 
 
-@helper
+@subroutine
 def _source(scratch: Struct, tables: Array, root: int, found: Struct, course: int) -> int:
     """The sixteenth of the node that moves to that square."""
     x = found.x + 4 - (course - 1) * AXES[scratch.axis, 0]
@@ -88,7 +88,7 @@ def _source(scratch: Struct, tables: Array, root: int, found: Struct, course: in
     return root
 
 
-@helper
+@subroutine
 def enter_result(state: Struct, scratch: Struct, tables: Array, keys: Array, ids: Array) -> int:
     """Return its id. After NEEDS_ROOM it can go on."""
     while scratch.count:
@@ -106,7 +106,7 @@ def enter_result(state: Struct, scratch: Struct, tables: Array, keys: Array, ids
     return int(ids[0])
 
 
-@helper
+@subroutine
 def _enter_squares(state: Struct, scratch: Struct, table: Struct, keys: Array, ids: Array) -> None:
     height = square(scratch, scratch.count).height
     for j in range(len(ids)):
@@ -123,7 +123,7 @@ def _enter_squares(state: Struct, scratch: Struct, table: Struct, keys: Array, i
         intern_leaves(table, state.centres, keys, ids)
 
 
-@helper
+@subroutine
 def _join_leaves(scratch: Struct, found: Struct, leaves: int, target: int) -> None:
     a, b, joined = scratch.a, scratch.b, slots_at(target)
     first, at = _first_lane(scratch, found), found.ids[_FIRST_BAND]

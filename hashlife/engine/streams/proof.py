@@ -20,7 +20,7 @@ from hashlife.engine.streams.lanes import (
     square,
     square_address,
 )
-from hashlife.jit import helper
+from hashlife.jit import helper, subroutine
 from hashlife.jit.intrinsics import Array, Struct, call, lowest_bit, slots_at, words_at
 
 _DIAGONAL_GAP, _STRAIGHT_GAP = 4, 3
@@ -32,7 +32,7 @@ _LISTING, _PROBING = 1, 4
 _BEYOND = 1 << 60
 
 
-@helper
+@subroutine
 def prove(scratch: Struct, tables: Array, root: int, probe: int) -> bool:
     """If so, the scratch space is left with the axis and the bands."""
     first = _list_blocks(scratch, tables, root)
@@ -45,7 +45,7 @@ def prove(scratch: Struct, tables: Array, root: int, probe: int) -> bool:
     return False
 
 
-@helper
+@subroutine
 def _list_blocks(scratch: Struct, tables: Array, root: int) -> int:
     """List every 2x2 leaves with cells, at the place of the first. Return where they begin, or 0 if they do not fit."""
     for k in range(4):
@@ -92,7 +92,7 @@ def _centre_byte(scratch: Struct, block: Struct) -> int:
     return int(scratch.a * (4 * block.x + 2) + scratch.b * (4 * block.y + 2))
 
 
-@helper
+@subroutine
 def _clear_sets(scratch: Struct, first: int) -> int:
     """Return how many words of each the blocks need, or 0 if they do not fit."""
     least = most = _centre_byte(scratch, square(scratch, first))
@@ -109,7 +109,7 @@ def _clear_sets(scratch: Struct, first: int) -> int:
     return size
 
 
-@helper
+@subroutine
 def _probe_blocks(scratch: Struct, leaves: int, first: int, probe: int) -> bool:
     """False as soon as some lane can follow no course."""
     side, probed = 1 << scratch.height, words_at(scratch.probed)
@@ -135,7 +135,7 @@ def _inside(place: int, side: int) -> int:
     return -1 << 32 if place < 0 else (1 << 32) - 1 if place == side - 1 else -1
 
 
-@helper
+@subroutine
 def _list_bands(scratch: Struct, size: int) -> bool:
     """False if one can follow no course, or they do not fit."""
     gap = _DIAGONAL_GAP if scratch.a * scratch.b else _STRAIGHT_GAP
