@@ -99,28 +99,22 @@ def enter_result(state: Struct, scratch: Struct, tables: Array, keys: Array, ids
         if is_full(state, tables, height, WHOLE, count):
             return NEEDS_ROOM
         scratch.count -= count
-        _enter_squares(state, scratch, tables[height, WHOLE], keys, ids[:count])
+        table, free = tables[height, WHOLE], free_rows(tables[height, WHOLE])
+        for j in range(count):
+            found = square(scratch, scratch.count + j)
+            if height:
+                set_key(keys[j], found.ids[0], found.ids[1], found.ids[2], found.ids[3])
+            else:
+                _join_leaves(scratch, found, table.rows, state.centres + j * _LEAF_BYTES)
+        if height:
+            intern_nodes(table, keys, ids[:count])
+            scratch.saved += (free - free_rows(table)) * _SAVING << min(scratch.height - 1 - height, _MOST_DOUBLINGS)
+        else:
+            intern_leaves(table, state.centres, keys, ids[:count])
         for j in range(count if scratch.count else 0):
             parent = square(scratch, scratch.count + j).parent
             square(scratch, parent >> 2).ids[parent & 3] = ids[j]
     return int(ids[0])
-
-
-@subroutine
-def _enter_squares(state: Struct, scratch: Struct, table: Struct, keys: Array, ids: Array) -> None:
-    height = square(scratch, scratch.count).height
-    for j in range(len(ids)):
-        found = square(scratch, scratch.count + j)
-        if height:
-            set_key(keys[j], found.ids[0], found.ids[1], found.ids[2], found.ids[3])
-        else:
-            _join_leaves(scratch, found, table.rows, state.centres + j * _LEAF_BYTES)
-    if height:
-        free = free_rows(table)
-        intern_nodes(table, keys, ids)
-        scratch.saved += (free - free_rows(table)) * _SAVING << min(scratch.height - 1 - height, _MOST_DOUBLINGS)
-    else:
-        intern_leaves(table, state.centres, keys, ids)
 
 
 @subroutine
