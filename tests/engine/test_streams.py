@@ -186,6 +186,23 @@ def test_a_loop_of_steps_takes_it_up():
     assert engine.statistics.solved < plain.solved // 2
 
 
+@pytest.mark.parametrize(("name", "distance"), [("glider", 7), ("crab", 40), ("lightweight-spaceship", 9)])
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_streams_that_miss_are_moved_on_every_axis(name, distance, degrees):
+    forms = hl.load(name).orientations()
+    ship, chance = next(f for f in forms if f.advance(4) in (f.shift(1, 1), f.shift(2, 0))), random.Random(name)
+    first, second = ships(ship, 60_000, chance, 300), ships(ship, 60_000, chance, 300).rotate(180)
+    if name == "lightweight-spaceship":
+        second = second.at(0, first.bounds.y + distance)
+    else:
+        lanes = [min(x - y for x, y in part.cells()) for part in (first, second)]
+        second = second.shift(15_000 + distance + lanes[0] - lanes[1], 15_000)
+    start = (first | second).rotate(degrees)
+    (later, statistics), (expected, plain) = (stepped(start, 2**15, tuning) for tuning in (ON, OFF))
+    assert later == expected
+    assert statistics.solved < plain.solved // 4
+
+
 def test_ten_times_the_length_is_less_than_twenty_times_the_work():
     short, long = (stepped(passing_streams(n, 65, "loop"), 4 * n, SOON)[1].solved for n in (10_000, 100_000))
     assert long < 20 * short
