@@ -45,6 +45,12 @@ def ships(ship, generations, chance, gap=150):
     return hl.Pattern.from_cells(stream(irregular_times(generations, gap, chance, gap // 2), ship))
 
 
+def lanes_apart(first, second, distance):
+    """Two streams on the main diagonal, with the second moved sideways to that distance."""
+    own, other = (min(x - y for x, y in part.cells()) for part in (first, second))
+    return first | second.shift(distance + own - other, 0)
+
+
 def flying_east(name):
     ship = hl.load(name)
     return next(form for form in ship.orientations() if form.advance(4) == form.shift(2, 0)).at(0, 0)
@@ -71,9 +77,7 @@ def test_gliders_that_just_touch_and_just_miss(distance, seed):
     """They begin apart, so that only their lanes tell what will happen."""
     chance = random.Random(seed)
     first, second = (ships(GLIDER, 3000, chance) for _ in range(2))
-    start = first | second.rotate(180).at(0, 0).shift(900, 900)
-    lanes = [min(x - y for x, y in part.cells()) for part in (first, start - first)]
-    start = anywhere(first | (start - first).shift(distance + lanes[0] - lanes[1], 0), chance)
+    start = anywhere(lanes_apart(first, second.rotate(180).at(900, 900), distance), chance)
     assert shortcuts_taken(start, 4096)
     assert (start.advance(4096).population == start.population) == (distance == 7)
 
@@ -193,11 +197,9 @@ def test_streams_that_miss_are_moved_on_every_axis(name, distance, degrees):
     ship, chance = next(f for f in forms if f.advance(4) in (f.shift(1, 1), f.shift(2, 0))), random.Random(name)
     first, second = ships(ship, 60_000, chance, 300), ships(ship, 60_000, chance, 300).rotate(180)
     if name == "lightweight-spaceship":
-        second = second.at(0, first.bounds.y + distance)
+        start = (first | second.at(0, first.bounds.y + distance)).rotate(degrees)
     else:
-        lanes = [min(x - y for x, y in part.cells()) for part in (first, second)]
-        second = second.shift(15_000 + distance + lanes[0] - lanes[1], 15_000)
-    start = (first | second).rotate(degrees)
+        start = lanes_apart(first, second.shift(15_000, 15_000), distance).rotate(degrees)
     (later, statistics), (expected, plain) = (stepped(start, 2**15, tuning) for tuning in (ON, OFF))
     assert later == expected
     assert statistics.solved < plain.solved // 4
