@@ -1,8 +1,9 @@
-from .analysis.api import census as census, classify as classify, lifespan as lifespan, stats as stats
 from .analysis.contents import Contents as Contents, PlacedObject as PlacedObject
 from .analysis.parts import Match as Match, Matches as Matches
 from .analysis.report.results import Census as Census, Classification as Classification, Lifespan as Lifespan
 from .analysis.statistics import Statistics as Statistics
+from .api.analyses import census as census, classify as classify, lifespan as lifespan, stats as stats
+from .api.loading import catalog as catalog, load as load, load_all as load_all, parse as parse, soup as soup
 from .automata.ant.run import AntRun as AntRun, ant as ant
 from .automata.polygon.game import Thresholds as Thresholds
 from .automata.polygon.run import PolygonRun as PolygonRun, polygon as polygon, random_polygons as random_polygons
@@ -17,7 +18,6 @@ from .errors import (
     RuleError as RuleError,
     WorkerError as WorkerError,
 )
-from .io.load import catalog as catalog, load as load, load_all as load_all, parse as parse, soup as soup
 from .metapixel.building import metafy as metafy
 from .metapixel.reading import demetafy as demetafy
 from .pattern import Box as Box, Pattern as Pattern

@@ -18,7 +18,7 @@ from hashlife.io import records, save, sources
 from hashlife.rule import LIFE, Rule
 from hashlife.rules.marked import WALL, Marked, without_marks
 from hashlife.rules.symmetry import SQUARE_SYMMETRIES
-from hashlife.runtime.arguments import cell_of, checked_box, iterator_of, span_of
+from hashlife.runtime.arguments import cell_of, checked_box as checked_box, iterator_of, span_of
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
@@ -28,7 +28,7 @@ from hashlife_rle.digits import to_text
 from hashlife_rle.limits import NUMBER_BITS
 from hashlife_rle.record import Record
 from hashlife_rle.tree import measure, raster, reframe, scan
-from hashlife_rle.tree.box import NO_BOX, Box
+from hashlife_rle.tree.box import NO_BOX, Box as Box
 from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree, widened
 from hashlife_rle.tree.states import planes_for, populations, recoded, with_planes
@@ -37,7 +37,6 @@ if TYPE_CHECKING:  # They load LLVM, which converting a file should not wait for
     from hashlife.analysis.contents import Contents
     from hashlife.analysis.parts import Matches, PartSearch
 
-__all__ = ["Box", "BoxLike", "Pattern", "Source", "checked_box"]
 
 Source = Union["Pattern", save.PathLike, IO[bytes]]
 BoxLike = tuple[int, int, int, int]
@@ -453,6 +452,49 @@ class Pattern:
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
         return _unpickle, (b"".join(save.chunks(self.to_record(with_installed_rule=True), save.format_named("mc"))),)
+
+
+def tree_of(pattern: Pattern) -> Quadtree:
+    """Return all the cells of a pattern, with the marks of a History or Super rule."""
+    return pattern.tree
+
+
+def live_tree_of(pattern: Pattern) -> Quadtree:
+    """Return the cells of a pattern without the marks of a History or Super rule."""
+    return pattern.live_tree
+
+
+def full_bounds_of(pattern: Pattern) -> Box | None:
+    """Return the smallest box that holds every live cell and every mark, or None if there are none."""
+    return pattern.full_bounds
+
+
+def changed(
+    pattern: Pattern, *, tree: Quadtree | None = None, rule: Rule | None = None, generation: int | None = None
+) -> Pattern:
+    """Return a pattern with the parts that are given, and otherwise like this one."""
+    parts = {"tree": tree, "rule": rule, "generation": generation}
+    return replace(pattern, **{key: part for key, part in parts.items() if part is not None})  # type: ignore[arg-type]
+
+
+def from_record(record: Record, rule: Rule) -> Pattern:
+    """Return the pattern that a codec has read, under a rule."""
+    return Pattern.from_record(record, rule)
+
+
+def record_of(pattern: Pattern, with_installed_rule: bool = False) -> Record:
+    """Return a pattern in the form that codecs write."""
+    return pattern.to_record(with_installed_rule)
+
+
+def unmarked(pattern: Pattern) -> Pattern:
+    """Return a pattern without its marks, and under the plain rule unless walls change it."""
+    return pattern.unmarked()
+
+
+def two_state(pattern: Pattern, purpose: str) -> Pattern:
+    """Return the live cells under the plain rule, for a purpose that needs two states."""
+    return pattern.two_state(purpose)
 
 
 def _unpickle(macrocell: bytes) -> Pattern:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import hashlife as hl
 from hashlife.io.collections import members
+from hashlife.pattern import full_bounds_of, tree_of
 from hashlife.rules.generations import Generations
 from hashlife.rules.larger_than_life import LargerThanLife
 from hashlife.rules.life_like import BirthOnZero, LifeLike
@@ -39,8 +40,8 @@ def stepped_by_bgolly(path: Path, start: hl.Pattern, rules: str, scratch: Path) 
 
 
 def at_origin(pattern: hl.Pattern) -> hl.Pattern:
-    x, y, _, _ = pattern.full_bounds or (0, 0, 0, 0)
-    return hl.Pattern(pattern.tree.shift(-x, -y), hl.Rule(pattern.rule.transitions), pattern.generation)
+    x, y, _, _ = full_bounds_of(pattern) or (0, 0, 0, 0)
+    return hl.Pattern(tree_of(pattern).shift(-x, -y), hl.Rule(pattern.rule.transitions), pattern.generation)
 
 
 def agrees(source: str, archive: Path | None) -> bool:

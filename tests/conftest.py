@@ -13,8 +13,18 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the slow tests and the browser tests")
     parser.addoption("--no-skips", action="store_true", help="fail tests that lack an outside program")
     parser.addoption("--soups", type=int, default=20, help="how many random soups to check lifespans on")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leave out the slow tests and the browser tests, unless `--all` asks for them."""
+    if config.getoption("--all"):
+        return
+    left_out = [item for item in items if item.get_closest_marker("slow") or item.get_closest_marker("browser")]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(autouse=True)

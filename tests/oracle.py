@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from hashlife.pattern import full_bounds_of
+
 AROUND = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
 
 
@@ -72,6 +74,6 @@ def run_states(cells, generations, next_state, around=AROUND, grid=None):
 
 
 def states_of(pattern):
-    x, y, _, _ = pattern.full_bounds or (0, 0, 0, 0)
+    x, y, _, _ = full_bounds_of(pattern) or (0, 0, 0, 0)
     array = pattern.to_array(states=True)
     return {(x + dx, y + dy): int(array[dy, dx]) for dy, dx in np.argwhere(array).tolist()}

@@ -12,10 +12,11 @@ from typing import Any
 
 import click
 
+from hashlife.api import loading
 from hashlife.cli import patterns
 from hashlife.cli.messages import BAD_INPUT, UNDECIDED, UNEXPECTED, long_work, printable
 from hashlife.errors import SYSTEM_RAN_OUT, HashlifeError, about_file
-from hashlife.io import collections, load
+from hashlife.io import collections
 from hashlife.io.collections import Item
 from hashlife.pattern import Pattern
 from hashlife.runtime.limits import DEFAULT_LIMITS, set_thread_limit
@@ -85,9 +86,9 @@ def _items(source: str, is_alone: bool) -> Iterator[Item]:
 
 def _only_pattern(item: Item, rule: str | None) -> Pattern:
     if item.text is None:
-        return load.load_item(item, rule)
+        return loading.load_item(item, rule)
     with about_file(item.name):
-        return load.load_item(item, rule)
+        return loading.load_item(item, rule)
 
 
 def _rows(question: Question, items: Iterator[Item], rule: str | None) -> Iterator[Facts]:
@@ -110,7 +111,7 @@ def _row(ask: Callable[..., Facts], item: Item, rule: str | None, threads: int |
         sys.set_int_max_str_digits(0)
     row: Facts = {"source": item.name} | ({"line": item.line} if item.line else {})
     try:
-        return row | ask(load.load_item(item, rule), progress=None)
+        return row | ask(loading.load_item(item, rule), progress=None)
     except (HashlifeError, MemoryError) as error:
         return row | {"error": str(error).removeprefix(f"{item.name}: ") or SYSTEM_RAN_OUT}
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
+from hashlife.api import loading
 from hashlife.cli.messages import note, printable
 from hashlife.errors import about_file
-from hashlife.io import load, save
-from hashlife.pattern import Box, Pattern
+from hashlife.io import save
+from hashlife.pattern import Box, Pattern, record_of
 from hashlife.rule import Rule
 from hashlife.runtime import atomic
 
@@ -17,7 +18,7 @@ STANDARD_STREAM = "-"
 
 
 def read(source: str, rule: Rule | str | None = None) -> Pattern:
-    return load.load(sys.stdin.buffer if source == STANDARD_STREAM else source, rule=rule)
+    return loading.load(sys.stdin.buffer if source == STANDARD_STREAM else source, rule=rule)
 
 
 def read_part(source: str, whole: Pattern) -> Pattern:
@@ -40,13 +41,13 @@ class Destination:
 
     def check_rule(self, pattern: Pattern) -> None:
         with about_file(self.name):
-            save.check_rule(pattern.to_record(), self.format)
+            save.check_rule(record_of(pattern), self.format)
 
     def write(self, pattern: Pattern) -> None:
         if self.path.is_char_device() if self.path else sys.stdout.isatty():  # A terminal would obey escape codes.
             name, author = (printable(text or "") for text in (pattern.name, pattern.author))
             pattern = pattern.with_notes(name=name, author=author, comments=map(printable, pattern.comments))
-        record = pattern.to_record()
+        record = record_of(pattern)
         if self.path:
             save.save(record, self.path, self.format)
         else:

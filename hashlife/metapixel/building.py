@@ -1,11 +1,11 @@
 """Turn a pattern into a grid of metapixels."""
 
+from hashlife.api.loading import Source, load
 from hashlife.errors import ArgumentError, LimitError, RuleError
 from hashlife.geometry import substitute
-from hashlife.io.load import Source, load
 from hashlife.metapixel import tile
 from hashlife.metapixel.origin import origin_comments
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, two_state
 from hashlife.rule import Rule
 from hashlife.rules import notation
 from hashlife.runtime.limits import memory_cap
@@ -25,7 +25,7 @@ def metafy(
     The tile for the cell (x, y) has its corner at (2048x, 2048y). With a `depth` above 1, the result is
     metafied again.
     """
-    pattern = load(pattern, rule=rule).two_state("a metapixel")
+    pattern = two_state(load(pattern, rule=rule), "a metapixel")
     margin, depth = count_of(margin, "a margin"), count_of(depth, "a depth")
     if not depth:
         raise ArgumentError("a depth must be at least 1")

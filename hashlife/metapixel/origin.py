@@ -6,9 +6,9 @@ origin at hand, that is easily checked.
 
 import re
 
+from hashlife.api.loading import parse
 from hashlife.errors import HashlifeError
-from hashlife.io.load import parse
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 
 _LINE = re.compile(r"\s*metafied ([0-9]{1,3}) deep from: (.*)")
 _MOST_RLE_CELLS = 10_000
@@ -16,9 +16,9 @@ _LARGEST_TREE = 1 << 20
 
 
 def origin_comments(pattern: Pattern, depth: int) -> list[str]:
-    if pattern.tree.nbytes > _LARGEST_TREE:
+    if tree_of(pattern).nbytes > _LARGEST_TREE:
         return []
-    bare = Pattern(pattern.tree, pattern.rule)
+    bare = Pattern(tree_of(pattern), pattern.rule)
     lines = bare.to_text("rle" if pattern.population <= _MOST_RLE_CELLS else "mc").splitlines()
     return [f"metafied {depth} deep from: {line}" for line in lines]
 

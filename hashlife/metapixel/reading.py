@@ -1,14 +1,12 @@
 """Read back the pattern that a grid of metapixels is playing."""
 
-from dataclasses import replace
-
+from hashlife.api.loading import Source, load
 from hashlife.errors import ArgumentError, FormatError, RuleError
 from hashlife.geometry import compare, substitute
-from hashlife.io.load import Source, load
 from hashlife.metapixel import tile
 from hashlife.metapixel.origin import origin_comments, read_origin
 from hashlife.metapixel.tile import PERIOD, PITCH, Cell
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, changed, tree_of, two_state
 from hashlife.rule import LIFE, Rule
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
@@ -25,7 +23,7 @@ def demetafy(pattern: Source, *, depth: int = 1, as_is: bool = False) -> Pattern
     """
     if not (depth := count_of(depth, "a depth")):
         raise ArgumentError("a depth must be at least 1")
-    result = load(pattern).two_state("a metapixel")
+    result = two_state(load(pattern), "a metapixel")
     for _ in range(depth):
         result = _demetafy_once(result, as_is)
     return result
@@ -34,7 +32,7 @@ def demetafy(pattern: Source, *, depth: int = 1, as_is: bool = False) -> Pattern
 def _demetafy_once(pattern: Pattern, as_is: bool) -> Pattern:
     grid = _find_grid(pattern)
     laps, rest = divmod(pattern.generation, PERIOD)
-    played = replace(grid.tiles - grid.having(tile.WHEN_OFF), rule=grid.rule, generation=0 if rest else laps)
+    played = changed(grid.tiles - grid.having(tile.WHEN_OFF), rule=grid.rule, generation=0 if rest else laps)
     origin, depth = read_origin(pattern.comments) or (None, 1)
     if origin is not None and depth > 1:
         played = played.with_notes(comments=origin_comments(origin, depth - 1))
@@ -42,7 +40,7 @@ def _demetafy_once(pattern: Pattern, as_is: bool) -> Pattern:
         return played
     if origin is not None and depth == 1 and played.generation and origin.rule == played.rule:
         truth = origin.advance(played.generation)
-        is_true = truth == played or compare.shift_between(truth.tree, played.tree, None, memory_cap())
+        is_true = truth == played or compare.shift_between(tree_of(truth), tree_of(played), None, memory_cap())
         fault = None if is_true else "has outgrown its grid"
     else:
         fault = _doubt(grid, played)
@@ -88,7 +86,7 @@ class _Grid:
         self._first = ((x + PITCH // 2) // PITCH, (y + PITCH // 2) // PITCH)
         self._pattern = pattern.shift(PITCH * self._first[0] - x, PITCH * self._first[1] - y)
         height = max(height_for(pattern.bounds.longer_side), tile.HEIGHT)
-        self.tree = reframe(pattern.tree, x, y, height, memory_cap())
+        self.tree = reframe(tree_of(pattern), x, y, height, memory_cap())
         self.tiles = self.having(tile.ALWAYS_THERE)
 
     def having(self, cell: Cell) -> Pattern:

@@ -9,7 +9,7 @@ from operator import or_
 
 import hashlife_catalog
 from hashlife.geometry import substitute
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.reframe import reframe
@@ -102,6 +102,6 @@ def tiled(cells: Pattern, tile: Pattern) -> Pattern:
     """A copy of the tile for each live cell. What overhangs its square is laid in three more passes."""
     cap, result = memory_cap(), Pattern()
     for x, y in ((x, y) for x in (0, PITCH) for y in (0, PITCH)):
-        square = reframe(tile.tree, x - OVERHANG, y - OVERHANG, HEIGHT, cap)
-        result |= Pattern(substitute.substitute(cells.tree, square, cap))
+        square = reframe(tree_of(tile), x - OVERHANG, y - OVERHANG, HEIGHT, cap)
+        result |= Pattern(substitute.substitute(tree_of(cells), square, cap))
     return result

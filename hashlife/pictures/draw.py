@@ -1,8 +1,8 @@
 """One function that draws anything."""
 
+from hashlife.api.loading import Source, load
 from hashlife.automata.registry import BY_RUN, Run
 from hashlife.errors import ArgumentError, LimitError
-from hashlife.io.load import Source, load
 from hashlife.io.save import PathLike
 from hashlife.pattern import BoxLike
 from hashlife.pictures.automaton import AutomatonDrawing

@@ -11,7 +11,7 @@ from PIL import Image
 
 from hashlife.analysis.body import body_box
 from hashlife.errors import ArgumentError
-from hashlife.pattern import BoxLike, Pattern, checked_box
+from hashlife.pattern import BoxLike, Pattern, changed, checked_box, full_bounds_of, live_tree_of, tree_of
 from hashlife.pictures.drawing import Drawing, frame_times
 from hashlife.pictures.loops import Loop, find_loop
 from hashlife.pictures.style import HIGHLIGHT, Style
@@ -54,7 +54,9 @@ class LifeDrawing(Drawing):
             raise ArgumentError("a box to draw must not be empty")
         if whole and not self._box:
             self._box = padded(
-                Box.union(*[state.full_bounds for state in (pattern, self._end) if state.full_bounds] or [ONE_CELL])
+                Box.union(
+                    *[full_bounds_of(state) for state in (pattern, self._end) if full_bounds_of(state)] or [ONE_CELL]
+                )
             )
 
     @lazy
@@ -62,7 +64,7 @@ class LifeDrawing(Drawing):
         return self._start.advance(self._generations or 0, progress=self._progress)
 
     def _view(self, width: int, height: int) -> View:
-        return self._framed(padded(body_box(self._end.tree, self._end.rule)), self._end, width, height)
+        return self._framed(padded(body_box(tree_of(self._end), self._end.rule)), self._end, width, height)
 
     def _framed(self, default: Box, last: Pattern, width: int, height: int) -> View:
         self.cells_left_out = 0 if self._box else last.population - last.crop(default).population
@@ -87,10 +89,10 @@ class LifeDrawing(Drawing):
         columns, rows = shutil.get_terminal_size((100, 50))
         columns, rows = max(columns, 8), max(rows - 2, 4)
         is_ascii = not (getattr(sys.stdout, "encoding", None) or "").lower().startswith("utf")
-        box = self._box or body_box(self._end.tree, self._end.rule)
+        box = self._box or body_box(tree_of(self._end), self._end.rule)
         is_roomy = 2 * box.width <= columns and box.height <= rows
         view = self._framed(box, self._end, columns, 2 * rows)
-        pixels = shades(self._end.live_tree, view.level, view.window).astype(int)
+        pixels = shades(live_tree_of(self._end), view.level, view.window).astype(int)
         upper, lower = np.pad(pixels, ((0, len(pixels) % 2), (0, 0))).reshape(-1, 2, pixels.shape[1]).transpose(1, 0, 2)
         if is_roomy:
             marks, picks = [" .", "##"] if is_ascii else [" \xb7", "\u2588\u2588"], pixels // 255
@@ -120,21 +122,23 @@ class LifeDrawing(Drawing):
         # The camera keeps pace with a ship, in whole cells here and in pixels below.
         moves = [[divmod(part * time, period) for part in shift] for time in times]
         states = [
-            replace(state, rule=state.rule.on_plane if any(shift) else state.rule).shift(-across[0], -down[0])
+            changed(state, rule=state.rule.on_plane if any(shift) else state.rule).shift(-across[0], -down[0])
             for state, (across, down) in zip(self._states_at(first, times), moves, strict=True)
         ]
         if repeating:
             view = View.of(repeating, self._width, self._height)
         else:
             samples = states if loop else [*states[:: -(len(states) // 6 + 1)], states[0]]
-            boxes = [body_box(state.tree, self._start.rule) for state in samples if state.tree.root] or [ONE_CELL]
+            boxes = [body_box(tree_of(state), self._start.rule) for state in samples if tree_of(state).root] or [
+                ONE_CELL
+            ]
             view = self._framed(padded(Box.union(*boxes)), states[-1], self._width, self._height)
         x, y, width, height = view.window
         for state, move, time in zip(states, moves, times, strict=True):
             pixels = enlarged(self._style.pixels(state, view.level, Box(x, y, width + 1, height + 1)), view.zoom)
             dx, dy = ((rest * view.zoom // period) >> view.level for _, rest in move)
             followed = replace(view, window=view.window.shift(*(whole >> view.level for whole, _ in move)))
-            shown = replace(state, generation=self._start.generation + time)
+            shown = changed(state, generation=self._start.generation + time)
             yield self._style.image(pixels[dy : dy + height * view.zoom, dx : dx + width * view.zoom], shown, followed)
 
     def _states_at(self, state: Pattern, times: list[int]) -> Iterator[Pattern]:

@@ -7,7 +7,7 @@ from hashlife.analysis.cycle import short_cycle
 from hashlife.analysis.findings import Findings
 from hashlife.analysis.proofs.growth import Growth
 from hashlife.geometry.compare import CycleFinder
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree.box import ONE_CELL, Box
 
@@ -32,14 +32,14 @@ def find_loop(start: Pattern, box: Box | None, whole_only: bool) -> Loop | None:
 
 def _of_whole(start: Pattern) -> Loop | None:
     if not start.rule.grid and start.rule.plain == start.rule:
-        cycle = short_cycle(start.tree, start.rule.at(start.generation))
+        cycle = short_cycle(tree_of(start), start.rule.at(start.generation))
         return Loop(start, *cycle) if cycle else None
-    state, cycles = start, CycleFinder(start.tree, start.rule.grid, memory_cap(), from_start=True)
-    for time in range(1, min(_LONGEST_ON_A_GRID, (64 << 20) // start.tree.nbytes) + 1):
+    state, cycles = start, CycleFinder(tree_of(start), start.rule.grid, memory_cap(), from_start=True)
+    for time in range(1, min(_LONGEST_ON_A_GRID, (64 << 20) // tree_of(start).nbytes) + 1):
         state = state.advance(1)
         if not state or state.population > 3 * start.population + 1000:
             break
-        if (cycle := cycles.see(state.tree, time)) and start.rule.at(time) == start.rule:
+        if (cycle := cycles.see(tree_of(state), time)) and start.rule.at(time) == start.rule:
             return Loop(start, *cycle)
     return None
 
@@ -48,7 +48,7 @@ def _of_source(start: Pattern, box: Box | None) -> Loop | None:
     """By the time that its growth is proved, its streams have long left the picture."""
     if start.rule.grid or start.rule.plain != start.rule:
         return None
-    findings = Findings(Context(start.tree, start.rule.at(start.generation), None, work=_WORK))
+    findings = Findings(Context(tree_of(start), start.rule.at(start.generation), None, work=_WORK))
     if not isinstance(findings.fate, Growth) or len(findings.sources) != 1 or not findings.sources[0].emits:
         return None
     period, (dx, dy) = findings.sources[0].site

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO
 
-from hashlife.analysis.api import lifespan
+from hashlife.api.analyses import lifespan
+from hashlife.api.loading import Source, load
 from hashlife.errors import LimitError, RuleError, about_file
-from hashlife.io.load import Source, load
 from hashlife.io.save import PathLike
 from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import checked_path

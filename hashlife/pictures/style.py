@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hashlife.errors import ArgumentError
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.render.density import Pixels, shades
 from hashlife.render.framing import View
 from hashlife.render.images import GRID_LINE, Palette, image_of, palette_of, tree_pixels
@@ -44,11 +44,11 @@ class Style:
         return palette
 
     def pixels(self, pattern: Pattern, level: int, window: Box) -> Pixels:
-        pixels = tree_pixels(pattern.tree, pattern.rule, level, window)
+        pixels = tree_pixels(tree_of(pattern), pattern.rule, level, window)
         if self.has_label or self.highlight:
             pixels = np.where((pixels == _INK) | (pixels == HIGHLIGHT), _INK - 1, pixels).astype(np.uint8)
         if self.highlight:
-            pixels[shades(pattern.matched(self.highlight).tree, level, window) > 0] = HIGHLIGHT
+            pixels[shades(tree_of(pattern.matched(self.highlight)), level, window) > 0] = HIGHLIGHT
         return pixels
 
     def image(self, pixels: Pixels, pattern: Pattern, view: View) -> Image.Image:

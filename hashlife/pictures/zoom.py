@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from hashlife.geometry.nearest import nearest_cell
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.pictures.style import Style
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
@@ -27,7 +27,7 @@ def zoom_frames(
     size = [max(int(side * scale), most // 2, 1) for side, most in zip(whole[2:], room, strict=True)]
     furthest = math.log2(scale.denominator) - math.log2(scale.numerator)
     last = (whole.x + whole.width // 2, whole.y + whole.height // 2)
-    first = nearest_cell(pattern.crop(whole).tree, *last, budget) or last
+    first = nearest_cell(tree_of(pattern.crop(whole)), *last, budget) or last
     powers = np.linspace(furthest, min(-math.log2(_NEAREST_ZOOM), furthest), budget.total)[::-1]
     for frame, power in enumerate(powers.tolist()):
         level, share = max(math.floor(power), 0), Fraction(2 ** (power - furthest))

@@ -6,12 +6,12 @@ Two questions are put to the solver, again and again with more room, taking turn
 - Can these cells, with some rings of dead ones, appear in any surroundings? No settles it; yes proves nothing.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
+from hashlife.api.loading import Source, load
 from hashlife.errors import ArgumentError, RuleError
-from hashlife.io.load import Source, load
-from hashlife.pattern import BoxLike, Pattern, checked_box
+from hashlife.pattern import BoxLike, Pattern, changed, checked_box, two_state
 from hashlife.predecessors.formula import DEFAULT_SECONDS, has_time, time_budget
 from hashlife.predecessors.questions import Goal, Question, Solvers
 from hashlife.runtime.budget import Budget, Progress
@@ -51,7 +51,7 @@ def predecessor(
     With a `box`, ask only whether its contents can appear, whatever appears around them. With `fewest`,
     go on to look for parents with fewer cells.
     """
-    pattern, box = load(pattern).two_state("the search for a parent"), None if box is None else checked_box(box)
+    pattern, box = two_state(load(pattern), "the search for a parent"), None if box is None else checked_box(box)
     generations, margin = count_of(generations, "generations"), count_of(margin, "a margin")
     if pattern.rule.grid:
         raise RuleError(f"parents are only looked for on the plane, not on the bounded grid of {pattern.rule}")
@@ -123,7 +123,7 @@ def _found(question: Question, fewest: bool, budget: Budget, solvers: Solvers) -
     child = parent.advance(goal.generations)
     if (child.crop(goal.box) if goal.box else child) != goal.pattern:
         raise AssertionError("the solver's parent does not turn into the pattern")
-    parent = replace(parent, generation=max(goal.pattern.generation - goal.generations, 0))
+    parent = changed(parent, generation=max(goal.pattern.generation - goal.generations, 0))
     what = "the box's contents, perhaps with other cells around them" if goal.box else "it"
     steps = f"{goal.generations} generations" if goal.generations > 1 else "one generation"
     reason = f"these {parent.population} cells turn into {what} in {steps}"

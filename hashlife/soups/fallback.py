@@ -12,7 +12,7 @@ from hashlife.analysis.proofs.sites import SiteSearch
 from hashlife.analysis.report.results import Lifespan
 from hashlife.engine.engine import Engine
 from hashlife.engine.stride import Stride
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import Limits, memory_cap
 from hashlife_rle.tree import measure
@@ -29,7 +29,7 @@ _STEADY_SLACK = 600
 def analyse(soup: Pattern, limit: int | None) -> Lifespan:
     """With a `limit`, there is no trial."""
     engine = fresh_engine()
-    context = Context(soup.tree, soup.rule, limit, work=_WORK, engine=engine)
+    context = Context(tree_of(soup), soup.rule, limit, work=_WORK, engine=engine)
     if limit is not None:
         return Findings(context).lifespan()
     if isinstance(last := _trial(soup, engine), str):
@@ -45,7 +45,7 @@ def fresh_engine() -> Engine:
 
 def _trial(soup: Pattern, engine: Engine) -> Quadtree | str:
     """Its last state, or what speaks against it."""
-    budget, tree, now = Budget(), soup.tree, 0
+    budget, tree, now = Budget(), tree_of(soup), 0
     populations, stride = [], Stride(512, cheap=_TRIAL_WORK // 16, longest=_TRIAL_GENERATIONS.step)
     while now < _TRIAL_GENERATIONS[-1]:
         if (before := budget.spent) > _TRIAL_WORK:

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hashlife.analysis import api
 from hashlife.analysis.context import DEFAULT_LIMIT, Context
 from hashlife.analysis.findings import lifespan_given_bound
 from hashlife.analysis.report.results import Lifespan
+from hashlife.api import analyses
 from hashlife.errors import RuleError
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.rule import Rule
 from hashlife.soups import fallback
 from hashlife.soups.config import Config
@@ -82,7 +82,7 @@ def run_seeds(config: Config, first: int, seeds: list[Seed], overrides: bool, le
         if place in read.errors:
             totals.errors.append((seeds[place].id, read.errors[place]))
         else:
-            found = api.lifespan(pattern_of(first + place), limit=config.limit)
+            found = analyses.lifespan(pattern_of(first + place), limit=config.limit)
             totals.contend(np.array([first + place]), np.array([_count(found, first + place, totals)]), least_age)
     totals.seeds = {number: seeds[number - first] for number in totals.numbers()}
     return totals, time.perf_counter() - began
@@ -124,4 +124,4 @@ def _count(found: Lifespan, number: int, totals: Totals) -> int:
 def prove(config: Config, number: int, age: int, seed: Seed | None) -> int | None:
     """The lifespan of a soup that has settled by that age."""
     soup = seed.pattern(config.rule) if seed else config.pattern(number)
-    return lifespan_given_bound(Context(soup.tree, soup.rule, DEFAULT_LIMIT, engine=fallback.fresh_engine()), age)
+    return lifespan_given_bound(Context(tree_of(soup), soup.rule, DEFAULT_LIMIT, engine=fallback.fresh_engine()), age)

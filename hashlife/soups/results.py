@@ -7,7 +7,7 @@ from typing import Any
 
 from hashlife.analysis.report.census import most_common_first
 from hashlife.analysis.report.naming import names_of
-from hashlife.io.load import soup
+from hashlife.api.loading import soup
 from hashlife.pattern import Pattern
 from hashlife.soups.config import Config
 from hashlife.soups.totals import Totals

@@ -8,11 +8,11 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hashlife.api.loading import load, parse
 from hashlife.errors import ArgumentError, HashlifeError, RuleError, about_file
 from hashlife.io import collections
-from hashlife.io.load import load, parse
 from hashlife.io.save import PathLike, as_path
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, two_state
 from hashlife.rule import Rule
 from hashlife.soups.kernel.bodies import read_bodies
 from hashlife.soups.kernel.runner import SOUP_SIDE, columns_of
@@ -87,7 +87,7 @@ def _cells(seed: Seed, rule: Rule, overrides: bool) -> NDArray[Any] | None:
         and max(cells.shape) <= SOUP_SIDE
     ):
         return cells.astype(bool)
-    pattern = seed.pattern(rule if overrides or isinstance(cells, np.ndarray) else None).two_state("a search")
+    pattern = two_state(seed.pattern(rule if overrides or isinstance(cells, np.ndarray) else None), "a search")
     if pattern.rule != rule:
         raise RuleError(f"its rule is {pattern.rule}, and that of the search is {rule}")
     return None if pattern.bounds and pattern.bounds.longer_side > SOUP_SIDE else pattern.to_array()

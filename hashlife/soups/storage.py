@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from hashlife.analysis.api import census
 from hashlife.analysis.report.census import most_common_first
+from hashlife.api.analyses import census
+from hashlife.api.loading import parse
 from hashlife.errors import FileError, FormatError, about_file
-from hashlife.io.load import parse
 from hashlife.rule import Rule
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife.runtime.atomic import check_writable, replacing

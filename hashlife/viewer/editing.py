@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hashlife.errors import ArgumentError, LimitError, RuleError
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, changed, full_bounds_of, tree_of
 from hashlife.rule import Rule
 from hashlife.rules.marked import Marked
 from hashlife_rle.tree.box import NO_BOX, Box
@@ -23,7 +23,7 @@ _TRANSFORMS: dict[str, Callable[[Pattern], Pattern]] = {
 
 def unbounded(pattern: Pattern) -> Pattern:
     """Free to be moved anywhere."""
-    return Pattern(pattern.tree, pattern.rule.on_plane, pattern.generation)
+    return Pattern(tree_of(pattern), pattern.rule.on_plane, pattern.generation)
 
 
 def part_of(pattern: Pattern, box: Box) -> Pattern:
@@ -32,15 +32,15 @@ def part_of(pattern: Pattern, box: Box) -> Pattern:
 
 
 def erased(pattern: Pattern, box: Box) -> Pattern:
-    return replace(pattern, tree=(pattern - pattern.crop(box)).tree)
+    return changed(pattern, tree=tree_of(pattern - pattern.crop(box)))
 
 
 def placed(pattern: Pattern, part: Pattern) -> Pattern:
     """The part's cells lie on top, and its empty cells change nothing."""
-    grid, box = pattern.rule.grid, part.full_bounds
+    grid, box = pattern.rule.grid, full_bounds_of(part)
     if grid and box and grid.clearance(box) < 0:
         raise ArgumentError("that would put cells outside the grid")
-    return replace(pattern, tree=(pattern | Pattern(part.tree, pattern.rule, pattern.generation)).tree)
+    return changed(pattern, tree=tree_of(pattern | Pattern(tree_of(part), pattern.rule, pattern.generation)))
 
 
 def drawn(pattern: Pattern, cells: list[tuple[int, int]], state: int) -> Pattern:
@@ -53,14 +53,14 @@ def drawn(pattern: Pattern, cells: list[tuple[int, int]], state: int) -> Pattern
         raise ArgumentError("that is outside the grid")
 
     def stroke(state: int) -> Pattern:
-        return replace(pattern, tree=Pattern.from_cells(dict.fromkeys(cells, state), rule).tree)
+        return changed(pattern, tree=tree_of(Pattern.from_cells(dict.fromkeys(cells, state), rule)))
 
     result = pattern - stroke(1)
     if isinstance(rule.transitions, Marked):
         result -= stroke(2)
     if state and pattern[cells[0]] != state:
         result |= stroke(state)
-    return replace(pattern, tree=result.tree)
+    return changed(pattern, tree=tree_of(result))
 
 
 def filled(pattern: Pattern, box: Box, state: int) -> Pattern:
@@ -84,13 +84,13 @@ def transformed(part: Pattern, box: Box, how: str) -> tuple[Pattern, Box]:
 def under_rule(pattern: Pattern, rule: Rule, centres: bool = False) -> Pattern:
     """On a new grid the pattern is centred if that is asked for, or if it would stick out."""
     free, grid = unbounded(pattern).with_rule(rule.on_plane), rule.grid
-    box = free.full_bounds
+    box = full_bounds_of(free)
     if grid and box and (centres or grid.clearance(box) < 0):
         x, y = -(box.width // 2), -(box.height // 2)
         if grid.clearance(Box(x, y, box.width, box.height)) < 0:
             raise RuleError(f"the pattern is {box.width} x {box.height} cells, which does not fit the grid {grid}")
         free = free.shift(x - box.x, y - box.y)
-    return replace(pattern, tree=free.tree, rule=rule)
+    return changed(pattern, tree=tree_of(free), rule=rule)
 
 
 def with_history_switched(pattern: Pattern) -> Pattern:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from hashlife.api.loading import load_entry, parse
 from hashlife.errors import ArgumentError, RuleError
-from hashlife.io.load import load_entry, parse
 from hashlife.pattern import Pattern
 from hashlife.rule import Rule
 from hashlife.rules.grid import Grid

@@ -4,7 +4,7 @@ import io
 
 from hashlife.errors import FormatError
 from hashlife.io import records, save
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, from_record, full_bounds_of, record_of, tree_of
 from hashlife.rule import Rule
 from hashlife.runtime.limits import memory_cap
 from hashlife.viewer import editing
@@ -20,9 +20,9 @@ LARGEST_UPLOAD = 64 << 20
 def copied(pattern: Pattern, box: Box) -> bytes:
     """Plain RLE, as Golly and the forums take it."""
     part = editing.part_of(pattern, box)
-    if not (bounds := part.full_bounds):
+    if not (bounds := full_bounds_of(part)):
         raise FormatError("there are no cells to copy")
-    record = Record(part.tree.shift(-bounds.x, -bounds.y))
+    record = Record(tree_of(part).shift(-bounds.x, -bounds.y))
     records.give_rule(record, pattern.rule, with_installed_rule=False)
     text = bytearray()
     for chunk in save.chunks(record, FORMATS["rle"]):
@@ -36,15 +36,15 @@ def pasted(text: bytes, rule: Rule) -> Pattern:
     """Text that names no rule gets the given one, and on its grid is centred if it would stick out."""
     record = reading.read(io.BytesIO(text), memory_cap())
     if record.rule and (record.rule != str(rule) or record.rule_lines):
-        return Pattern.from_record(record, records.rule_of(record))
-    free = Pattern.from_record(record, rule.on_plane)
+        return from_record(record, records.rule_of(record))
+    free = from_record(record, rule.on_plane)
     return editing.under_rule(free, rule, centres=bool(record.unplaced_size))
 
 
 def as_part(pattern: Pattern, rule: Rule) -> tuple[Pattern, Box]:
     """Under that rule without its grid, and with the corner at (0, 0)."""
     part = editing.unbounded(pattern).with_rule(rule.on_plane)
-    box = part.full_bounds or NO_BOX
+    box = full_bounds_of(part) or NO_BOX
     if not box.area:
         raise FormatError("that pattern has no cells")
     return part.shift(-box.x, -box.y), box.shift(-box.x, -box.y)
@@ -52,7 +52,7 @@ def as_part(pattern: Pattern, rule: Rule) -> tuple[Pattern, Box]:
 
 def formats_for(pattern: Pattern) -> list[Message]:
     """Each with what it would lose, or why it refuses."""
-    record, found = pattern.to_record(), []
+    record, found = record_of(pattern), []
     for name, target in FORMATS.items():
         entry: Message = {"name": name, "title": target.title, "suffix": target.suffixes[0]}
         try:

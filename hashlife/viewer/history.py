@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.limits import memory_cap
 from hashlife.viewer.storage import File
 
@@ -25,7 +25,7 @@ def within_memory(patterns: list[Pattern], least: int) -> int:
     """How many of them, from the last, may be kept."""
     room = memory_cap() // 16
     for kept, pattern in enumerate(reversed(patterns)):
-        room -= pattern.tree.nbytes
+        room -= tree_of(pattern).nbytes
         if kept >= least and (room < 0 or kept == _MOST_VERSIONS):
             return kept
     return len(patterns)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from hashlife.analysis.api import findings_of
 from hashlife.analysis.report.naming import common_name
 from hashlife.analysis.report.results import Lifespan
+from hashlife.api.analyses import findings_of
 from hashlife.errors import ArgumentError
 from hashlife.pattern import Pattern
 from hashlife.runtime.budget import Budget

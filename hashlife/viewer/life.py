@@ -3,7 +3,7 @@
 from hashlife.analysis.body import body_box
 from hashlife.automata.interface import Automaton
 from hashlife.errors import ArgumentError
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, tree_of
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
 from hashlife.render.images import LIFE_PALETTE, Palette, enlarged, palette_of, tree_pixels
@@ -57,7 +57,7 @@ class LifeAutomaton(Automaton):
         if time != self.time:
             base = self.pattern if time > self.time else starts[-1]
             later = base.advance(time - base.generation, progress=budget.report) if time > base.generation else base
-            _ = later.tree  # Frames and storing must never wait for the engine.
+            _ = tree_of(later)  # Frames and storing must never wait for the engine.
             is_playing = is_playing and len(starts) == len(old.starts)
             is_work = old.is_work or budget.elapsed > _SECONDS_OF_WORK
             self.history.add(Version(old.file, starts, later, is_work, is_playing))
@@ -73,11 +73,11 @@ class LifeAutomaton(Automaton):
         return {"Population": self.pattern.population}
 
     def box(self) -> Box:
-        return body_box(self.pattern.tree, self.pattern.rule)
+        return body_box(tree_of(self.pattern), self.pattern.rule)
 
     def pixels(self, view: View) -> Pixels:
         return pixels_of(self.pattern, view)
 
 
 def pixels_of(pattern: Pattern, view: View) -> Pixels:
-    return enlarged(tree_pixels(pattern.tree, pattern.rule, view.level, view.window), view.zoom)
+    return enlarged(tree_pixels(tree_of(pattern), pattern.rule, view.level, view.window), view.zoom)

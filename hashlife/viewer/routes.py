@@ -12,8 +12,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 import hashlife_catalog
+from hashlife.api.loading import load_entry
 from hashlife.errors import HashlifeError, LimitError
-from hashlife.io.load import load_entry
 from hashlife.runtime.budget import CancelledError
 from hashlife.viewer import exchange, showing
 from hashlife.viewer.access import HEADERS

@@ -6,7 +6,7 @@ import numpy as np
 
 from hashlife.automata.interface import Automaton
 from hashlife.errors import ArgumentError
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, full_bounds_of, tree_of
 from hashlife.render.framing import View
 from hashlife.render.svg import plain_text
 from hashlife.rule import Rule
@@ -46,7 +46,7 @@ def _life_state(life: LifeAutomaton) -> Message:
         "start": str(id(version.starts[-1])),  # It changes with each edit, which outdates findings.
         "name": plain_text(pattern.name or "")[:200],
         "notes": plain_text("\n".join(notes).strip())[:20_000],
-        "is_empty": not pattern.tree.root,
+        "is_empty": not tree_of(pattern).root,
         "grid": grid and [grid.left, grid.top, grid.width, grid.height],
         "shades": _shades(Rule(rule.transitions)),
         "has_history": rule.plain != rule if isinstance(rule.plain.transitions, LifeLike) else None,
@@ -80,7 +80,7 @@ def frame(source: Automaton | Pattern, message: Message) -> tuple[Box, bytes]:
         blocks = Box(x // zoom, y // zoom, -(-(x % zoom + width) // zoom), -(-(y % zoom + height) // zoom))
         pixels = source.pixels(View(max(level, 0), zoom, blocks))[y % zoom :, x % zoom :][:height, :width]
         return Box(0, 0, width, height), pixels.tobytes()
-    box = source.full_bounds
+    box = full_bounds_of(source)
     part = box and Box.spanning(*(side >> level for side in (box.x, box.y, box.right, box.bottom))).pad(2)
     if not (part := part and part.intersect(window)):
         return _BLANK

@@ -16,11 +16,11 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import platformdirs
 
+from hashlife.api.loading import load
 from hashlife.automata.registry import BY_KIND
 from hashlife.errors import ArgumentError, FormatError, HashlifeError, about_file
 from hashlife.io import save
-from hashlife.io.load import load
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, full_bounds_of, record_of, tree_of
 from hashlife.render.images import preview
 from hashlife.render.svg import plain_text
 from hashlife.runtime.atomic import replacing
@@ -72,7 +72,7 @@ def checked_views(views: Message) -> dict[str, Message]:
 
 
 def thumbnail(pattern: Pattern) -> bytes:
-    return preview(pattern.tree, pattern.rule, (pattern.full_bounds or ONE_CELL).pad(1), 128)
+    return preview(tree_of(pattern), pattern.rule, (full_bounds_of(pattern) or ONE_CELL).pad(1), 128)
 
 
 def default_folder() -> Path:
@@ -183,4 +183,4 @@ def _pack(archive: ZipFile, document: Document) -> None:
     members = {"start.mc": document.start} | ({} if pattern is document.start else {"now.mc": pattern})
     for name, member in members.items():
         with archive.open(name, "w", force_zip64=True) as stream:
-            stream.writelines(save.chunks(member.to_record(with_installed_rule=True), save.format_named("mc")))
+            stream.writelines(save.chunks(record_of(member, with_installed_rule=True), save.format_named("mc")))

@@ -12,6 +12,7 @@ from hashlife.automata.polygon.run import polygon, random_polygons
 from hashlife.automata.registry import BY_KIND
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.geometry.nearest import nearest_cell
+from hashlife.pattern import full_bounds_of, live_tree_of, tree_of
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.quantities import parse_count, signed_count_of, within_limit
 from hashlife.viewer import inspection
@@ -141,7 +142,7 @@ class Tab:
         """What was only opened, or is still blank, is not worth a place among the documents."""
         with self._keeping:
             version, document = self.life.version, self.document
-            is_blank = not document.start.tree.root and not any(run.time for run in document.runs.values())
+            is_blank = not tree_of(document.start).root and not any(run.time for run in document.runs.values())
             is_worth_keeping = self._is_changed and (version.file.stamp or version.is_work or not is_blank)
             if is_worth_keeping and document.pattern is version.pattern:  # Or else an action is about to keep it.
                 self._autosave.keep(version.file, document, is_urgent)
@@ -197,7 +198,7 @@ class Tab:
         return self._go_to(max((time for time in starts if time < self.automaton.time), default=starts[0]), budget)
 
     def _box(self, message: Message, _: Budget) -> Message:
-        whole = self.life.pattern.full_bounds if message.get("whole") and self.automaton is self.life else None
+        whole = full_bounds_of(self.life.pattern) if message.get("whole") and self.automaton is self.life else None
         return {"box": texts(whole or self.automaton.box())}
 
     def _nearest(self, message: Message, budget: Budget) -> Message:
@@ -207,7 +208,7 @@ class Tab:
         box = self.life.pattern.bounds or ONE_CELL
         corner = max(box.x, box.right, key=abs), max(box.y, box.bottom, key=abs)
         x, y = cell_of(message["cell"]) if message["cell"] else corner
-        if not (cell := nearest_cell(self.life.pattern.live_tree, x, y, budget)):
+        if not (cell := nearest_cell(live_tree_of(self.life.pattern), x, y, budget)):
             raise ArgumentError("there are no live cells")
         return {"cell": texts(cell)}
 

@@ -10,6 +10,7 @@ import oracle
 from hashlife.analysis.context import Context
 from hashlife.analysis.findings import Findings
 from hashlife.analysis.proofs.growth import Growth
+from hashlife.pattern import tree_of
 
 WICK = "B2a3k4eaiytw/S1e2ea3akjqr4iny"
 
@@ -36,7 +37,7 @@ GROWING = {
 @pytest.mark.parametrize("name", GROWING)
 def test_every_site_goes_on_moving_as_proved(name, bgolly, tmp_path):
     make, kind, words = GROWING[name]
-    findings = Findings(Context((start := make()).tree, start.rule, None))
+    findings = Findings(Context(tree_of(start := make()), start.rule, None))
     assert (findings.classification().kind, findings.classification().proved) == (kind, True)
     assert words in findings.lifespan().reason
     growth = findings.fate

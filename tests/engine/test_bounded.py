@@ -9,6 +9,7 @@ import hashlife as hl
 import oracle
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
+from hashlife.pattern import tree_of
 from strategies import soup
 
 GRIDS = ["P21,14", "T21,14", "T21+5,14", "T21-5,14", "T20,15+4", "T20,15-1", "K20*,15", "K21,14*", "K20*+1,15"]
@@ -49,7 +50,7 @@ def test_stepping_the_tree_agrees_with_the_board(grid):
     starts = [filled(grid, seed) for seed in range(3)]
     expected = [start.advance(5) for start in starts]
     engine = Engine(tuning=Tuning(largest_board_bytes=0))
-    assert [hl.Pattern(engine.advance(start.tree, start.rule, 5), start.rule) for start in starts] == expected
+    assert [hl.Pattern(engine.advance(tree_of(start), start.rule, 5), start.rule) for start in starts] == expected
 
 
 @pytest.mark.parametrize("side", [20, 3000, 10**9])

@@ -9,6 +9,7 @@ import hashlife as hl
 import oracle
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
+from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget, CancelledError
 from hashlife.runtime.limits import Limits
 from strategies import anywhere, clumps, rules, soup, spelling
@@ -63,7 +64,7 @@ def test_a_pattern_that_dies_stays_empty():
 
 
 def stepped(engine, pattern, generations, budget=None):
-    return hl.Pattern(engine.advance(pattern.tree, pattern.rule, generations, budget), pattern.rule)
+    return hl.Pattern(engine.advance(tree_of(pattern), pattern.rule, generations, budget), pattern.rule)
 
 
 @settings(max_examples=8)

@@ -11,6 +11,7 @@ import oracle
 from families import pattern_of, soup_of
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
+from hashlife.pattern import tree_of
 from hashlife.rules import table
 from hashlife.runtime.limits import Limits
 from strategies import soup, spelling
@@ -20,7 +21,7 @@ cases = pytest.mark.parametrize(("family", "seed"), families.CASES)
 
 
 def stepped(engine, pattern, generations):
-    tree = engine.advance(pattern.tree, pattern.rule.at(pattern.generation), generations)
+    tree = engine.advance(tree_of(pattern), pattern.rule.at(pattern.generation), generations)
     return hl.Pattern(tree, pattern.rule, pattern.generation + generations)
 
 

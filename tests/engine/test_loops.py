@@ -11,6 +11,7 @@ import oracle
 from hashlife.engine.engine import Engine
 from hashlife.engine.state import State
 from hashlife.engine.tuning import Tuning
+from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import Limits
 from strategies import soup
@@ -34,7 +35,7 @@ def test_a_loop_that_mixes_algorithms_threads_caps_and_losses():
     boards = collections = 0
     for seed in range(25):
         chance, engine, cells = random.Random(seed), Engine(Limits(), FICKLE), soup(seed, 150, 110)
-        state, kept = State(hl.Pattern.from_cells(cells).tree, hl.Rule.parse("Life")), []
+        state, kept = State(tree_of(hl.Pattern.from_cells(cells)), hl.Rule.parse("Life")), []
         for _ in range(25):
             engine.limits.chosen_cap, engine.limits.chosen_threads = chance.choice(
                 [(220_000, 1), (220_000, 1), (250_000, 2), *[(1 << 24, 3)] * 4]
@@ -51,7 +52,7 @@ def test_a_loop_that_mixes_algorithms_threads_caps_and_losses():
             if chance.random() < 0.1:  # Others push it out.
                 for rule in ("B3/S23:T9,9", "B3/S23:P9,9", "B36/S23", "B3/S23"):
                     engine.advance(
-                        hl.load("glider").tree, hl.Rule.parse(rule), 3, reserved=engine.limits.memory_cap - 240_000
+                        tree_of(hl.load("glider")), hl.Rule.parse(rule), 3, reserved=engine.limits.memory_cap - 240_000
                     )
         for old, expected in [*kept, (state, cells)]:
             assert set(hl.Pattern(engine.tree_of(old)).cells()) == expected
@@ -76,7 +77,7 @@ def test_what_is_counted_in_the_engine_is_what_the_cells_give(family, seed, grid
 
 
 def test_a_loop_copies_its_cells_out_only_now_and_then():
-    engine, state = Engine(), State(hl.load("acorn").tree, hl.Rule.parse("Life"))
+    engine, state = Engine(), State(tree_of(hl.load("acorn")), hl.Rule.parse("Life"))
     for _ in range(5206):
         state = engine.step(state, 1, Budget())
     assert (engine.population_of(state), engine.statistics.copies_out < 100) == (633, True)
@@ -108,7 +109,7 @@ def test_ctrl_c_loses_no_pattern_of_a_loop():
 def test_a_soup_goes_to_a_board_and_its_ash_back_to_hashlife():
     start, engine = hl.Pattern.from_cells(soup(0, 700, 700)), Engine(Limits(None, 2))
     alone = Engine(Limits(None, 1), Tuning(largest_board_bytes=0))
-    found, expected = (hl.Pattern(each.advance(start.tree, start.rule, 10**12)) for each in (engine, alone))
+    found, expected = (hl.Pattern(each.advance(tree_of(start), start.rule, 10**12)) for each in (engine, alone))
     assert (found, engine.statistics.boards > 0, alone.statistics.boards) == (expected, True, 0)
     assert engine.statistics.solved + engine.statistics.solved_by_helpers < alone.statistics.solved
 
@@ -116,13 +117,13 @@ def test_a_soup_goes_to_a_board_and_its_ash_back_to_hashlife():
 @pytest.mark.parametrize("name", ["metapixel-galaxy", "breeder"])
 def test_what_repeats_gets_no_board(name):
     engine, pattern = Engine(), hl.load(name)
-    engine.advance(pattern.tree, pattern.rule, 1 << 14)
+    engine.advance(tree_of(pattern), pattern.rule, 1 << 14)
     assert engine.statistics.boards == 0
 
 
 @pytest.mark.parametrize("tuning", [Tuning(work_per_slice=100), Tuning(always_direct=True)])
 def test_a_step_stops_short_when_its_budget_is_used_up(tuning):
     start, engine = hl.Pattern.from_cells(soup(0, 200, 200)), Engine(tuning=tuning)
-    later = engine.step(State(start.tree, start.rule), 10**6, Budget(seconds=0))
+    later = engine.step(State(tree_of(start), start.rule), 10**6, Budget(seconds=0))
     assert 0 < later.age < 10**6
     assert hl.Pattern(engine.tree_of(later)) == start.advance(later.age)

@@ -10,6 +10,7 @@ import hashlife as hl
 import oracle
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
+from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import Limits
 from make_streams import GLIDER, irregular_times, passing_streams, stream
@@ -21,7 +22,7 @@ SOON = Tuning(work_before_shortcut=1 << 15, work_per_slice=1 << 12)
 
 def stepped(pattern, generations, tuning, cap=1 << 30, threads=1):
     engine = Engine(Limits(cap, threads), tuning)
-    return hl.Pattern(engine.advance(pattern.tree, pattern.rule, generations), pattern.rule), engine.statistics
+    return hl.Pattern(engine.advance(tree_of(pattern), pattern.rule, generations), pattern.rule), engine.statistics
 
 
 def shortcuts_taken(pattern, generations):
@@ -175,14 +176,14 @@ def test_a_step_can_be_interrupted_and_taken_again():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        engine.advance(start.tree, start.rule, 32_000, Budget(32_000, interrupt, seconds_per_report=0))
+        engine.advance(tree_of(start), start.rule, 32_000, Budget(32_000, interrupt, seconds_per_report=0))
     assert engine.statistics.solved_by_shortcut
-    assert hl.Pattern(engine.advance(start.tree, start.rule, 32_000)) == stepped(start, 32_000, OFF)[0]
+    assert hl.Pattern(engine.advance(tree_of(start), start.rule, 32_000)) == stepped(start, 32_000, OFF)[0]
 
 
 def test_a_loop_of_steps_takes_it_up():
     start, engine = passing_streams(20_000, 65, "loop"), Engine(Limits(None, 1), SOON)
-    tree = start.tree
+    tree = tree_of(start)
     for _ in range(20):
         tree = engine.advance(tree, start.rule, 4096)
     later, plain = stepped(start, 20 * 4096, OFF)

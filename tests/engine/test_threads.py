@@ -10,6 +10,7 @@ import hashlife as hl
 import oracle
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
+from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import Limits
 from strategies import soup
@@ -34,7 +35,7 @@ def test_results_do_not_depend_on_the_threads(threads):
         if seed % 3 == 0:
             engine = Engine(Limits(None, threads), EAGER)
         engine.limits.chosen_cap = [250_000, 400_000, 1 << 20, 1 << 26][seed % 4]
-        assert set(hl.Pattern(engine.advance(start.tree, start.rule, generations)).cells()) == expected
+        assert set(hl.Pattern(engine.advance(tree_of(start), start.rule, generations)).cells()) == expected
 
 
 def test_further_threads_take_a_share_of_the_work():
@@ -42,7 +43,7 @@ def test_further_threads_take_a_share_of_the_work():
     engine, pattern = Engine(Limits(None, 2), Tuning(work_alone=0)), hl.Pattern.from_cells(soup(0, 99, 99), "B34/S34")
     while engine.statistics.solved_by_helpers < 10_000:
         assert engine.statistics.solved < 10**7
-        pattern = hl.Pattern(engine.advance(pattern.tree, pattern.rule, 512), pattern.rule)
+        pattern = hl.Pattern(engine.advance(tree_of(pattern), pattern.rule, 512), pattern.rule)
 
 
 def test_an_interrupted_step_ends_its_threads():
@@ -54,15 +55,15 @@ def test_an_interrupted_step_ends_its_threads():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        engine.advance(start.tree, start.rule, generations, Budget(generations, interrupt, seconds_per_report=0))
+        engine.advance(tree_of(start), start.rule, generations, Budget(generations, interrupt, seconds_per_report=0))
     assert not any(thread.is_alive() for thread in seen)
-    assert set(hl.Pattern(engine.advance(start.tree, start.rule, generations)).cells()) == expected
+    assert set(hl.Pattern(engine.advance(tree_of(start), start.rule, generations)).cells()) == expected
 
 
 def test_threads_waste_no_memory_in_a_loop_of_steps():
     def bytes_after_a_loop(threads):
         engine, start = Engine(Limits(None, threads), EAGER), hl.Pattern.from_cells(soup(1, 400, 400))
-        tree = start.tree
+        tree = tree_of(start)
         for _ in range(150):
             tree = engine.advance(tree, start.rule, 1)
         return engine.nbytes

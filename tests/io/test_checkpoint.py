@@ -6,16 +6,16 @@ import time
 import pytest
 
 import hashlife as hl
+from hashlife.api.checkpoint import ResumableRun
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
-from hashlife.io.checkpoint import ResumableRun
 from strategies import soup
 
 HASTY = """
 from pathlib import Path
 import hashlife as hl
 from hashlife.engine.engine import Engine, Tuning
-from hashlife.io.checkpoint import ResumableRun
+from hashlife.api.checkpoint import ResumableRun
 engine = Engine(tuning=Tuning(work_per_slice=1000))
 ResumableRun(hl.load("in.rle"), 30001, Path("out.mc"), print, engine, 0.01).run(None)
 """

@@ -9,6 +9,7 @@ from PIL import Image, ImageSequence
 import hashlife as hl
 import oracle
 from hashlife.analysis.body import body_box
+from hashlife.pattern import tree_of
 from hashlife.render.density import shades
 from hashlife.render.images import BACKGROUND
 from hashlife_rle.tree.box import Box
@@ -18,7 +19,7 @@ from strategies import anywhere, clumps, near
 @settings(max_examples=150)
 @given(clumps(st.integers(-3000, 3000)), st.integers(0, 13), near, near, anywhere)
 def test_a_pixel_is_lit_just_if_its_block_has_a_live_cell(cells, level, left, top, far):
-    tree = hl.Pattern.from_cells(cells).tree
+    tree = tree_of(hl.Pattern.from_cells(cells))
     tree = tree.shift(dx := -tree.x % (1 << level), dy := -tree.y % (1 << level))
     blocks = {(x + dx >> level, y + dy >> level) for x, y in cells}
     left, top = (
@@ -30,14 +31,14 @@ def test_a_pixel_is_lit_just_if_its_block_has_a_live_cell(cells, level, left, to
 
 
 def test_lit_metapixels_stand_out():
-    image = shades(hl.metafy(hl.load("glider"), margin=1).tree.shift(5, 5), 11, (-1, -1, 5, 5))
+    image = shades(tree_of(hl.metafy(hl.load("glider"), margin=1)).shift(5, 5), 11, (-1, -1, 5, 5))
     assert {(x - 1, y - 1) for y, x in np.argwhere(image > 200).tolist()} == set(hl.load("glider").cells())
     assert np.sort(image, None)[-6] < 128
 
 
 def test_escaped_gliders_do_not_shrink_the_ash():
     ash = hl.load("acorn").advance(10**30)
-    assert body_box(ash.tree, ash.rule) == (-114, -128, 168, 215)
+    assert body_box(tree_of(ash), ash.rule) == (-114, -128, 168, 215)
     assert min(Image.open(io.BytesIO(ash._repr_png_())).size) > 300
 
 

@@ -15,6 +15,7 @@ from starlette.responses import Response
 import hashlife as hl
 import oracle
 from hashlife.geometry.nearest import nearest_cell
+from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
 from hashlife.viewer import access, exchange
 from hashlife.viewer.storage import Storage
@@ -140,7 +141,7 @@ def test_the_nearest_cell_is_the_nearest(seed):
     def distance(cell):
         return (cell[0] - x) ** 2 + (cell[1] - y) ** 2
 
-    assert distance(nearest_cell(hl.Pattern.from_cells(cells).tree, x, y, Budget())) == min(map(distance, cells))
+    assert distance(nearest_cell(tree_of(hl.Pattern.from_cells(cells)), x, y, Budget())) == min(map(distance, cells))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

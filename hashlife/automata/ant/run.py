@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hashlife.api.loading import Source, load
 from hashlife.automata.ant.symmetry import LAST_CHECKED_STEP, end_of_symmetry
 from hashlife.automata.repeats import STEPS_PER_SLICE, Cell, Repeat, RepeatFinder
 from hashlife.automata.tiles import Bytes
 from hashlife.automata.walker import Walker
 from hashlife.errors import RuleError
-from hashlife.io.load import Source, load
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, live_tree_of
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
@@ -70,7 +70,7 @@ class Ant(Walker):
         if start:
             if len(self.rule) < 2:
                 raise RuleError("a starting pattern needs a rule with at least two colours")
-            tree = start.live_tree
+            tree = live_tree_of(start)
             for xs, ys in scan.cells(tree, memory_cap()):
                 self.grid.write(moved(xs, tree.x), moved(ys, tree.y), np.ones(len(xs), np.uint8))
 

@@ -40,10 +40,10 @@ def list_entries(word: str, as_json: bool) -> None:
 def show(name: str, as_json: bool) -> None:
     """Describe one pattern."""
     import hashlife_catalog
+    from hashlife.api import loading
     from hashlife.cli import patterns
-    from hashlife.io import load
 
-    pattern, entry = load.load_entry(name), hashlife_catalog.find(name)
+    pattern, entry = loading.load_entry(name), hashlife_catalog.find(name)
     assert entry
     patterns.show(_facts(entry) | patterns.summary(pattern), as_json)
     if not as_json and str(pattern) != repr(pattern):
@@ -55,7 +55,7 @@ def show(name: str, as_json: bool) -> None:
 def verify(word: str) -> None:
     """Work out again what the catalog claims of every pattern, or of those that mention WORD."""
     import hashlife_catalog
-    from hashlife.claims import false_claims
+    from hashlife.catalog_checks import false_claims
 
     entries, wrong = hashlife_catalog.search(word), 0
     if not entries:

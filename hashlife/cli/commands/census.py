@@ -11,8 +11,8 @@ from hashlife.cli.messages import UNDECIDED
 @options.batch
 def census(limit: int | None, **given: Any) -> None:
     """Count the objects that a pattern ends as."""
-    from hashlife.analysis import api
     from hashlife.analysis.report.phrases import listing
+    from hashlife.api import analyses
     from hashlife.cli import batch, findings
 
     def show(facts: dict[str, Any]) -> None:
@@ -24,7 +24,7 @@ def census(limit: int | None, **given: Any) -> None:
             click.echo(f"nothing is left: {facts['reason']}")
 
     question = batch.Question(
-        *findings.asking(api.census, api.Census, limit),
+        *findings.asking(analyses.census, analyses.Census, limit),
         show,
         lambda facts: listing(facts["census"] or {}) or facts["reason"],
         lambda facts: UNDECIDED * (facts["verdict"] == "undecided"),

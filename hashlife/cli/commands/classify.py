@@ -11,11 +11,11 @@ from hashlife.cli.messages import UNDECIDED
 @options.batch
 def classify(limit: int | None, **given: Any) -> None:
     """Tell a still life, oscillator, spaceship or gun, or else the pattern's fate."""
-    from hashlife.analysis import api
+    from hashlife.api import analyses
     from hashlife.cli import batch, findings
 
     question = batch.Question(
-        *findings.asking(api.classify, api.Classification, limit),
+        *findings.asking(analyses.classify, analyses.Classification, limit),
         lambda facts: click.echo(facts["description"]),
         lambda facts: facts["description"],
         lambda facts: UNDECIDED * (facts["class"] == "VI"),

@@ -12,7 +12,7 @@ from hashlife.cli.messages import UNDECIDED, UNEXPECTED, note
 @options.batch
 def lifespan(expect: int | None, limit: int | None, **given: Any) -> None:
     """Prove how many generations a pattern takes to settle."""
-    from hashlife.analysis import api
+    from hashlife.api import analyses
     from hashlife.cli import batch, findings, patterns
 
     def show(facts: dict[str, Any]) -> None:
@@ -32,5 +32,5 @@ def lifespan(expect: int | None, limit: int | None, **given: Any) -> None:
         note(f"expected a lifespan of {expect:,}, but {facts['reason']}")
         return UNEXPECTED
 
-    asking = findings.asking(api.lifespan, api.Lifespan, limit)
+    asking = findings.asking(analyses.lifespan, analyses.Lifespan, limit)
     batch.answer(batch.Question(*asking, show, lambda facts: facts["reason"], exit_code), **given)

@@ -27,8 +27,8 @@ def run(
     With -o FILE, a long run keeps its progress beside that file, and the same command goes on from there.
     What is periodic can also go back, by a negative count.
     """
+    from hashlife.api.checkpoint import ResumableRun
     from hashlife.cli import patterns
-    from hashlife.io.checkpoint import ResumableRun
 
     result = patterns.Result(output, to, as_json)
     pattern = patterns.read(source, rule)

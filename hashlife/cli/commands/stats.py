@@ -11,7 +11,7 @@ from hashlife.cli.messages import UNDECIDED
 @options.batch
 def stats(limit: int | None, **given: Any) -> None:
     """Give period, mod, heat, volatility and rule range; or a methuselah's first, peak and final population."""
-    from hashlife.analysis import api
+    from hashlife.api import analyses
     from hashlife.cli import batch, findings, patterns
 
     def rounded(facts: dict[str, Any]) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def stats(limit: int | None, **given: Any) -> None:
         return ", ".join([facts["kind"], *(f"{key} {rounded(facts)[key]:,}" for key in keys)])
 
     question = batch.Question(
-        *findings.asking(api.stats, api.Statistics, limit),
+        *findings.asking(analyses.stats, analyses.Statistics, limit),
         lambda facts: patterns.show(rounded(facts), False),
         brief,
         lambda facts: UNDECIDED * (facts["kind"] == "unknown"),

@@ -14,8 +14,8 @@ from hashlife.cli.messages import UNDECIDED, long_work
 @options.as_json
 def twins(rule: str, size: int, seconds: float, as_json: bool) -> None:
     """Find two patterns with the same successor in any surroundings."""
+    from hashlife.api import loading
     from hashlife.cli import patterns
-    from hashlife.io import load
     from hashlife.predecessors import twins as search
 
     with long_work("searching") as progress:
@@ -25,7 +25,7 @@ def twins(rule: str, size: int, seconds: float, as_json: bool) -> None:
     elif found.twins:
         click.echo(f"twins: {found.reason}\n")
         for rows in zip(
-            *(load.parse(body).to_array((0, 0, found.size, found.size)) for body in found.twins), strict=True
+            *(loading.parse(body).to_array((0, 0, found.size, found.size)) for body in found.twins), strict=True
         ):
             click.echo("   ".join("".join(".O"[int(cell)] for cell in row) for row in rows))
         click.echo("\n" + "\n".join(found.twins))

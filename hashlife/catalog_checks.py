@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from hashlife.analysis.api import classify, lifespan
+from hashlife.api.analyses import classify, lifespan
 from hashlife.io.records import rule_of
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, from_record
 from hashlife.predecessors.parents import predecessor
 from hashlife.runtime.limits import memory_cap
 from hashlife_catalog import Entry
@@ -15,7 +15,7 @@ _KINDS_TO_CLASSIFY = ("still life", "oscillator", "spaceship", "gun", "puffer", 
 
 
 def false_claims(entry: Entry) -> Iterator[str]:
-    pattern = Pattern.from_record(record := entry.read(memory_cap()), rule_of(record))
+    pattern = from_record(record := entry.read(memory_cap()), rule_of(record))
     classified, settled = cache(lambda: classify(pattern)), cache(lambda: lifespan(pattern))
     checks: dict[str, Callable[[Any], object]] = {
         "kind": lambda _: classified().kind,

@@ -8,15 +8,14 @@ digest of the starting pattern. So no other run takes it up or overwrites it, an
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
+from hashlife.api.loading import load
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
 from hashlife.engine.state import State
 from hashlife.engine.stride import Stride
 from hashlife.errors import HashlifeError
-from hashlife.io.load import load
-from hashlife.pattern import Pattern
+from hashlife.pattern import Pattern, changed, tree_of
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.quantities import within_limit
 
@@ -37,7 +36,7 @@ class ResumableRun:
         self._start = self._latest = self._saved = start
         self._goal = within_limit(start.generation + generations, "generations")
         self._say, self._engine, self._seconds_per_step = say, engine, seconds_per_step
-        digest = start.tree.digest(
+        digest = tree_of(start).digest(
             f"{start.rule}{getattr(start.rule.transitions, 'definition', '')} {start.generation:x}"
         )[:16]
         self.path = output.with_name(f"{output.name[:50]}.{digest}.progress")
@@ -47,7 +46,7 @@ class ResumableRun:
     def run(self, progress: Progress | None) -> Pattern:
         if self.path.is_file():
             self._take_up(load(self.path, rule=self._start.rule))
-        self._state = State(self._latest.tree, self._latest.rule.at(self._latest.generation))
+        self._state = State(tree_of(self._latest), self._latest.rule.at(self._latest.generation))
         budget = Budget(self._goal - self._start.generation, progress, seconds_per_report=self._seconds_per_report)
         try:
             stride = Stride(self._goal - self._latest.generation, cheap=0)
@@ -82,7 +81,7 @@ class ResumableRun:
     def _take_up(self, saved: Pattern) -> None:
         self._is_ours = self._start.generation <= saved.generation <= self._goal  # Or else a longer run left it.
         if self._is_ours:
-            self._latest = self._saved = replace(self._start, tree=saved.tree, generation=saved.generation)
+            self._latest = self._saved = changed(self._start, tree=tree_of(saved), generation=saved.generation)
             self._say(f"going on from generation {saved.generation:,}, kept in {self.path}")
 
     def _step(self, stride: Stride, whole: Budget) -> Stride:
@@ -100,7 +99,7 @@ class ResumableRun:
         )
         self._state = self._engine.step(state, generations, budget)
         done = self._state.age - state.age
-        self._latest = replace(latest, tree=self._engine.tree_of(self._state), generation=latest.generation + done)
+        self._latest = changed(latest, tree=self._engine.tree_of(self._state), generation=latest.generation + done)
         whole.report(before + done)
         if done < generations:
             return Stride(1 << (done.bit_length() - 1), cheap=0.6, trivial=0.1)

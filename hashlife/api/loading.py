@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from hashlife.io import collections, sources
-from hashlife.pattern import Pattern, Source as Source
+from hashlife.pattern import Pattern, Source as Source, from_record
 from hashlife.rule import Rule
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def load(source: Source, *, rule: Rule | str | None = None) -> Pattern:
     if isinstance(source, Pattern):
         return source if rule is None else source.with_rule(rule)
     with sources.named_in_errors(source):
-        return Pattern.from_record(*sources.read(source, rule))
+        return from_record(*sources.read(source, rule))
 
 
 def load_all(source: Source | Iterable[Source], *, rule: Rule | str | None = None) -> Iterator[Pattern]:
@@ -44,7 +44,7 @@ def load_item(item: collections.Item, rule: Rule | str | None) -> Pattern:
         return load(item.source, rule=rule)
     if isinstance(item.text, str | bytes):
         return parse(item.text, rule=rule)
-    return Pattern.from_record(*sources.read(item.text, rule))
+    return from_record(*sources.read(item.text, rule))
 
 
 def catalog(word: str = "") -> "list[Entry]":
@@ -56,14 +56,14 @@ def catalog(word: str = "") -> "list[Entry]":
 
 def load_entry(name: str) -> Pattern:
     """From the catalog, whatever files there are."""
-    return Pattern.from_record(*sources.from_catalog(name))
+    return from_record(*sources.from_catalog(name))
 
 
 def parse(text: str | bytes, *, rule: Rule | str | None = None) -> Pattern:
     """Read text in any format. `rule` replaces the pattern's own."""
-    return Pattern.from_record(*sources.from_text(text, rule))
+    return from_record(*sources.from_text(text, rule))
 
 
 def soup(soup_id: str, *, symmetry: str | None = None, rule: Rule | str | None = None) -> Pattern:
     """The random soup that apgsearch makes from an id. `rule` replaces the id's own, which is Life by default."""
-    return Pattern.from_record(*sources.from_soup_id(soup_id, symmetry, rule))
+    return from_record(*sources.from_soup_id(soup_id, symmetry, rule))
