@@ -53,11 +53,8 @@ class LifeDrawing(Drawing):
         if self._box and not self._box.area:
             raise ArgumentError("a box to draw must not be empty")
         if whole and not self._box:
-            self._box = padded(
-                Box.union(
-                    *[full_bounds_of(state) for state in (pattern, self._end) if full_bounds_of(state)] or [ONE_CELL]
-                )
-            )
+            boxes = [box for state in (pattern, self._end) if (box := full_bounds_of(state))]
+            self._box = padded(Box.union(*boxes or [ONE_CELL]))
 
     @lazy
     def _end(self) -> Pattern:
