@@ -28,7 +28,10 @@ class Viewer:
         self.url = f"{self._root}{token}/"
         self.workspace = Workspace(pattern, folder)
         self._guard = Guard(Starlette(routes=[Mount(f"/{token}", routes=routes(self.workspace))]), port, token)
-        config = uvicorn.Config(self._guard, log_level="error", lifespan="off", ws="none", proxy_headers=False)
+        # Without `workers`, uvicorn would read WEB_CONCURRENCY, which is meant for other servers.
+        config = uvicorn.Config(
+            self._guard, workers=1, log_level="error", lifespan="off", ws="none", proxy_headers=False
+        )
         self._server = _Server(config, self.workspace)
 
     def launch_url(self) -> str:

@@ -163,3 +163,9 @@ def test_the_command_opens_an_empty_grid_and_keeps_the_run_when_it_ends(folder, 
             process.send_signal(ending)
     [stored] = Storage(folder).summaries()
     assert (stored["rule"], stored["generation"], stored["population"]) == ("B36/S23", "7", "3")
+
+
+@pytest.mark.parametrize("value", ["", "many", "4"])
+def test_a_setting_meant_for_other_web_servers_is_ignored(launcher, monkeypatch, value):
+    monkeypatch.setenv("WEB_CONCURRENCY", value)
+    assert launcher().request("").status == 200
