@@ -71,9 +71,31 @@ _LOOP_COLOURS = [
     (250, 250, 250),
     (70, 230, 235),
 ]
+_LOOP_NAMES = [
+    "empty",
+    "core",
+    "sheath",
+    "turn in progress",
+    "signal to turn left",
+    "signal to part from the parent",
+    "signal to start an arm",
+    "signal to grow",
+]
 _TABLES = [
-    Table("WireWorld", 4, "", _wireworld, {1: (70, 150, 255), 2: (250, 250, 250), 3: (235, 135, 40)}),
-    Table("Langtons-Loops", 8, "", _langtons_loops, dict(enumerate(_LOOP_COLOURS, 1))),
+    Table(
+        name="WireWorld",
+        states=4,
+        cases=_wireworld,
+        colours={1: (70, 150, 255), 2: (250, 250, 250), 3: (235, 135, 40)},
+        names={0: "empty", 1: "head of a signal", 2: "tail of a signal", 3: "wire"},
+    ),
+    Table(
+        name="Langtons-Loops",
+        states=8,
+        cases=_langtons_loops,
+        colours=dict(enumerate(_LOOP_COLOURS, 1)),
+        names=dict(enumerate(_LOOP_NAMES)),
+    ),
     *von_neumann.TABLES,
 ]
 _BY_KEY = {key_of(table.name): table for table in _TABLES}

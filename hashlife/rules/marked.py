@@ -18,6 +18,37 @@ _COLOURS = {
     5: (250, 225, 70),
     6: (115, 115, 115),
 }
+_HISTORY_NAMES = (
+    "dead",
+    "alive",
+    "once alive",
+    "marked, alive",
+    "marked, dead",
+    "alive from the start",
+    "wall",
+)
+_SUPER_NAMES = (
+    *_HISTORY_NAMES,
+    "trail stopper, alive",
+    "trail stopper, dead",
+    "alive, with the second trail",
+    "second trail",
+    "alive, with the third trail",
+    "third trail",
+    "alive without a trail, 1",
+    "label that vanishes",
+    "alive without a trail, 2",
+    "label that vanishes when touched",
+    "alive without a trail, 3",
+    "cycling label, 1",
+    "alive without a trail, 4",
+    "cycling label, 2",
+    "alive without a trail, 5",
+    "cycling label, 3",
+    "alive without a trail, 6",
+    "label that appears when touched",
+    "alive without a trail, 7",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +59,10 @@ class Marked(Transitions):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "states", FORMS[self.form])
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        return _HISTORY_NAMES if self.form == "History" else _SUPER_NAMES
 
     def __str__(self) -> str:
         return ("Life" if str(self.base) == "B3/S23" else str(self.base)) + self.form

@@ -51,7 +51,15 @@ def parse(lines: Sequence[str], name: str) -> Table:
         *(line for line in lines if not line.startswith("@RULE")),
     )
     definition = "\n".join(content for _, content in body)
-    return Table(name, states, definition, lambda: cases, _read_colours(sections.get("@COLORS", []), states), source)
+    colours = _read_colours(sections.get("@COLORS", []), states)
+    names = _read_names(lines[number - 1] for number, _ in sections.get("@NAMES", []))
+    return Table(name, states, definition, lambda: cases, colours, source, names=names)
+
+
+def _read_names(lines: Iterable[str]) -> dict[int, str]:
+    """Read lines that hold a state and its name. A name may contain `#`. Any other line is passed over."""
+    matches = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line) for line in lines)
+    return {int(match[1]): match[2] for match in matches if match}
 
 
 def _error(number: int, cause: str) -> RuleError:

@@ -47,9 +47,15 @@ class Table(Transitions):
     """The lines of its rule file."""
     is_installed: bool = field(default=False, compare=False)
     """Whether it comes with Golly, so that a saved pattern need not carry it."""
+    names: Mapping[int, str] = field(default_factory=dict, compare=False, repr=False)
+    """The names of those states that have one."""
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        return tuple(self.names.get(state, "") for state in range(self.states))
 
     @lazy
     def _cases(self) -> Cases:

@@ -21,6 +21,15 @@ class Transitions(ABC):
         """The canonical spelling, which is Golly's."""
 
     @property
+    def state_names(self) -> tuple[str, ...]:
+        """Return a name for each state, in order. It is "" where none is known.
+
+        These names suit every family in which a cell that does not survive decays through the higher states.
+        """
+        decaying = (f"dying, stage {state - 1}" for state in range(2, self.states))
+        return ("dead", "alive", *decaying)
+
+    @property
     def fills_empty_space(self) -> bool:
         return False
 

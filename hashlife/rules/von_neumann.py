@@ -175,8 +175,26 @@ def _cases(outcomes: "partial[Outcomes]", states: int) -> Cases:
 
 _HUES = [(235, 90, 70)] * 8 + [(90, 110, 245)] * 4 + [(70, 235, 110)] * 4 + [(235, 70, 90)] * 4 + [(200, 100, 255)] * 4
 _COLOURS = dict(enumerate([*_HUES, (245, 240, 130), *[(255, 160, 50)] * 6], 1))
+_NAMES = [
+    "empty",
+    "being built, no bits yet",
+    *(f"being built, after {bits}" for bits in ("0", "1", "00", "01", "10", "11", "000")),
+    *(
+        f"{kind} wire going {heading}{signal}"
+        for kind in ("ordinary", "special")
+        for signal in ("", ", with a signal")
+        for heading in ("east", "north", "west", "south")
+    ),
+    "confluent, idle",
+    "confluent, about to fire",
+    "confluent, firing",
+    "confluent, firing and about to fire again",
+    "crossing, with a signal across",
+    "crossing, with a signal up or down",
+    "crossing, with signals both ways",
+]
 TABLES = [
-    Table(name, states, "", partial(_cases, outcomes, states), _COLOURS)
+    Table(name, states, "", partial(_cases, outcomes, states), _COLOURS, names=dict(enumerate(_NAMES)))
     for name, states, outcomes in [
         ("JvN29", 29, partial(_von_neumann)),
         ("Nobili32", 32, partial(_von_neumann, has_crossings=True)),
