@@ -76,7 +76,7 @@ class Context:
         """It may stop short. Return how far it got as well."""
         if self.unit > 1:
             return self.advance(tree, generations), generations
-        later = self.engine.step(State(tree, self.rule), generations, allowance.part(is_limited=True), self.memory // 4)
+        later = self.engine.step(State(tree, self.rule), generations, allowance.remainder(), self.memory // 4)
         return self._unmarked(self.engine.tree_of(later)), later.age
 
     def _unmarked(self, tree: Quadtree) -> Quadtree:

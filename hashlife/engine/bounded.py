@@ -50,7 +50,7 @@ class GridRunner(Runner):
                 )
         done, cycles = 0, CycleFinder(tree, grid, self._cap)
         while done < generations and tree.root and not (done and budget.is_used_up):
-            tree, steps = self._round(tree, rule.at(done), generations - done, budget.part(start=done, is_limited=True))
+            tree, steps = self._round(tree, rule.at(done), generations - done, budget.remainder(start=done))
             done += steps
             budget.report(done)
             if done < generations and rule.at(done) == rule and (cycle := cycles.see(tree, done)):

@@ -33,7 +33,7 @@ class PlaneRunner(Runner):
                 state = self._in_store(state, chooser, left, part)
             if state.age == start + generations or (state.age > start and budget.is_used_up):
                 return state
-            part = budget.part(start=state.age - start, is_limited=True)
+            part = budget.remainder(start=state.age - start)
 
     def _board_for(self, state: State, chooser: Chooser, budget: Budget) -> Board | None:
         boards = self._caches.boards
