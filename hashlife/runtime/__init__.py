@@ -1,1 +1,1 @@
-"""What every layer stands on: limits, budgets, memory and safe writing."""
+"""This package holds what every layer stands on: limits, budgets, memory and safe writing."""

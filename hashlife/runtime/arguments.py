@@ -1,4 +1,7 @@
-"""Cells, boxes, slices and collections as callers give them, checked."""
+"""Check the cells, boxes, slices and collections that callers give, and turn them into plain values.
+
+The parameters are typed `Any` because a caller may pass anything. What is wrong raises an `ArgumentError`.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,13 +12,16 @@ from hashlife_rle.tree.box import Box
 
 
 def iterator_of(values: Any) -> Iterator[Any]:
+    """Return an iterator over a collection."""
     try:
-        return iter(values)  # type: ignore[no-any-return]
+        iterator: Iterator[Any] = iter(values)
     except TypeError:
         raise ArgumentError(f"expected a collection, not {type(values).__name__}") from None
+    return iterator
 
 
 def cell_of(cell: Any) -> tuple[int, int]:
+    """Return a pair of coordinates as two Python integers."""
     try:
         x, y = cell
     except (TypeError, ValueError):
@@ -23,18 +29,26 @@ def cell_of(cell: Any) -> tuple[int, int]:
     return whole_number(x, "a coordinate"), whole_number(y, "a coordinate")
 
 
-def span_of(part: Any, first: int, last: int) -> tuple[int, int]:
-    """The start and length of a slice, or of a single row or column."""
-    if not isinstance(part, slice):
-        return whole_number(part, "a coordinate"), 1
-    if part.step is not None:
+def span_of(index: Any, first: int, last: int) -> tuple[int, int]:
+    """Return the start and the length of a slice, or of a single row or column.
+
+    A slice with an open end reaches to the coordinate `first` or `last`, and includes it.
+    """
+    if not isinstance(index, slice):
+        return whole_number(index, "a coordinate"), 1
+    if index.step is not None:
         raise ArgumentError("a slice of a pattern has no step")
-    start, stop = cell_of((first if part.start is None else part.start, last + 1 if part.stop is None else part.stop))
+    start = first if index.start is None else whole_number(index.start, "a coordinate")
+    stop = last + 1 if index.stop is None else whole_number(index.stop, "a coordinate")
     return start, max(stop - start, 0)
 
 
 def checked_box(box: Any) -> Box:
-    parts = list(iterator_of(box))
-    if len(parts) != 4:
+    """Return the `Box` for a collection of four numbers: x, y, width and height."""
+    numbers = list(iterator_of(box))
+    if len(numbers) != 4:
         raise ArgumentError("a box must be (x, y, width, height)")
-    return Box(*cell_of(parts[:2]), count_of(parts[2], "a width"), count_of(parts[3], "a height"))
+    x, y = cell_of(numbers[:2])
+    width = count_of(numbers[2], "a width")
+    height = count_of(numbers[3], "a height")
+    return Box(x, y, width, height)

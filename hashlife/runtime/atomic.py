@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+_DRAFT_NAME_LETTERS = 40
+"""A draft's name begins with this much of the file's. At four bytes a letter, that stays within a name's 255 bytes."""
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
@@ -18,7 +21,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         return
     path = Path(os.path.realpath(path))  # Write through a link, not over it.
     check_writable(path)
-    draft = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.part")
+    draft = path.with_name(f".{path.name[:_DRAFT_NAME_LETTERS]}.{os.urandom(6).hex()}.part")
     try:
         with draft.open("xb") as file:
             if path.exists():
@@ -33,12 +36,14 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def check_writable(path: Path) -> None:
     """Raise now what writing `path` would raise later."""
-    code = None
     if path.is_dir():
-        code = errno.EISDIR
-    elif not path.parent.is_dir():
-        code = errno.ENOENT
-    elif not os.access(path if path.exists() else path.parent, os.W_OK):
-        code = errno.EACCES
-    if code:
-        raise OSError(code, os.strerror(code))
+        raise _os_error(errno.EISDIR)
+    if not path.parent.is_dir():
+        raise _os_error(errno.ENOENT)
+    written = path if path.exists() else path.parent
+    if not os.access(written, os.W_OK):
+        raise _os_error(errno.EACCES)
+
+
+def _os_error(code: int) -> OSError:
+    return OSError(code, os.strerror(code))

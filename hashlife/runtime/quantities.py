@@ -1,4 +1,4 @@
-"""Exact counts and sizes, as people write them."""
+"""Read counts and sizes exactly, as people write them."""
 
 import operator
 import re
@@ -10,18 +10,24 @@ from hashlife.errors import ArgumentError, LimitError
 from hashlife_rle.limits import NUMBER_BITS
 
 Count = int | str
-"""A number, or text as the command line takes it."""
+"""A count is given as a number, or as text that the command line would take."""
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _DECIMAL = re.compile(rf"({_DIGITS}(?:\.[0-9]+)?|[0-9]{{1,3}}(?:,[0-9]{{3}})+)(?:[eE]\+?([0-9]+))?")
+"""This matches `1_000`, `1,000` or `2.5e6`. Its groups are the number and the exponent of ten, if any."""
 _POWER = re.compile(rf"({_DIGITS})\s*(?:\^|\*\*)\s*({_DIGITS})")
+"""This matches `2^100` or `2**100`. Its groups are the base and the exponent."""
+_TIMES = re.compile(r"(?<!\*)\*(?!\*)")
+"""This matches a single `*`, and no part of `**`."""
 _SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?)\s*(?:([KMGT])I?)?B?", re.IGNORECASE | re.ASCII)
+"""This matches `512M`, `1.5GiB` or `4096`. Its groups are the number and the unit's first letter, if any."""
+_UNIT_BYTES = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
 def parse_count(text: str) -> int:
     """Read `5206`, `1_000_000`, `1,000,000`, `1e9`, `2.5e6`, `2^100` or `4*35328`, never by way of a float."""
     count = Fraction(1)
-    for factor in re.split(r"(?<!\*)\*(?!\*)", text):
+    for factor in _TIMES.split(text):
         count *= _parse_factor(factor, text)
         within_limit(int(count), "counts")
     if count.denominator != 1:
@@ -30,16 +36,23 @@ def parse_count(text: str) -> int:
 
 
 def _parse_factor(text: str, whole: str) -> Fraction:
-    if power := _POWER.fullmatch(text.strip()):
-        factor, base, exponent = Fraction(1), int(Decimal(power[1])), int(Decimal(power[2]))
-    elif decimal := _DECIMAL.fullmatch(text.strip()):
-        factor, base = Fraction(Decimal(decimal[1].replace(",", ""))), 10
+    """Read one factor of the count `whole`. Digits go through `Decimal`, because `int` refuses more than 4,300."""
+    power = _POWER.fullmatch(text.strip())
+    decimal = _DECIMAL.fullmatch(text.strip())
+    if power:
+        coefficient = Fraction(1)
+        base = int(Decimal(power[1]))
+        exponent = int(Decimal(power[2]))
+    elif decimal:
+        coefficient = Fraction(Decimal(decimal[1].replace(",", "")))
+        base = 10
         exponent = int(Decimal(decimal[2] or 0))
     else:
         raise ArgumentError(f"{whole!r} is not a count such as 5206, 1e9, 2^100 or 4*35328")
-    if (base.bit_length() - 1) * exponent > NUMBER_BITS:
+    least_bits = (base.bit_length() - 1) * exponent
+    if least_bits > NUMBER_BITS:  # Refuse it before working it out, which could take hours.
         raise _past_limit("counts")
-    return factor * Fraction(base) ** exponent
+    return coefficient * Fraction(base) ** exponent
 
 
 def parse_size(text: str) -> int:
@@ -47,15 +60,22 @@ def parse_size(text: str) -> int:
     size = _SIZE.fullmatch(text.strip())
     if not size:
         raise ArgumentError(f"{text!r} is not a size such as 512M or 2G")
-    return int(Fraction(size[1]) * 1024 ** " KMGT".index((size[2] or " ").upper()))
+    number, unit = size.groups(default="")
+    return int(Fraction(number) * _UNIT_BYTES[unit.upper()])
 
 
 def format_size(size: int) -> str:
-    return f"{size / (1 << 30):.3g}G" if size >= 1 << 30 else f"{size >> 20}M"
+    """Write a number of bytes roughly, such as `512M` or `1.5G`, for a message."""
+    if size >= _UNIT_BYTES["G"]:
+        return f"{size / _UNIT_BYTES['G']:.3g}G"
+    return f"{size // _UNIT_BYTES['M']}M"
 
 
 def whole_number(value: SupportsIndex, what: str) -> int:
-    """Take any integer type. Floats are refused, because 1e30 is not 10**30."""
+    """Return an integer of any type as an `int`. An error calls the value `what`.
+
+    Floats are refused, because 1e30 is not 10**30.
+    """
     try:
         return operator.index(value)
     except TypeError:
@@ -63,6 +83,7 @@ def whole_number(value: SupportsIndex, what: str) -> int:
 
 
 def count_of(value: SupportsIndex | str, what: str) -> int:
+    """Return a count that is given as a number or as text, and must not be negative. An error calls it `what`."""
     number = parse_count(value) if isinstance(value, str) else whole_number(value, what)
     if number < 0:
         raise ArgumentError(f"{what} must not be negative")
@@ -70,12 +91,16 @@ def count_of(value: SupportsIndex | str, what: str) -> int:
 
 
 def signed_count_of(value: SupportsIndex | str, what: str) -> int:
-    if isinstance(value, str) and value.lstrip().startswith("-"):
-        return -parse_count(value.lstrip()[1:])
-    return within_limit(parse_count(value) if isinstance(value, str) else whole_number(value, what), "counts")
+    """Return a count that is given as a number or as text, and may be negative. An error calls it `what`."""
+    if not isinstance(value, str):
+        return within_limit(whole_number(value, what), "counts")
+    if value.lstrip().startswith("-"):
+        return -parse_count(value.lstrip().removeprefix("-"))
+    return parse_count(value)
 
 
 def within_limit(number: int, what: str) -> int:
+    """Return the number, or raise a `LimitError` if it has too many bits. `what` is a plural, such as "counts"."""
     if number.bit_length() > NUMBER_BITS:
         raise _past_limit(what)
     return number
