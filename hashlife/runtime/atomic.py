@@ -3,13 +3,16 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 _DRAFT_NAME_LETTERS = 40
 """A draft's name begins with this much of the file's. At four bytes a letter, that stays within a name's 255 bytes."""
+_SECONDS_BETWEEN_TRIES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4)
+"""These add up to about a second, which outlasts a virus scanner's look at a file and does not seem like a hang."""
 
 
 @contextmanager
@@ -29,9 +32,22 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _rename_patiently(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # It is gone if all went well. If it is locked, the first error matters more.
+            draft.unlink()
+
+
+def _rename_patiently(draft: Path, path: Path) -> None:
+    """Rename `draft` over `path`. Windows refuses that while another program has either open, so try for a while."""
+    for seconds in _SECONDS_BETWEEN_TRIES:
+        try:
+            draft.replace(path)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    draft.replace(path)
 
 
 def check_writable(path: Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hashlife.errors import HashlifeError
+from hashlife.errors import FileError, HashlifeError
 from hashlife.runtime.budget import Budget
 from hashlife.soups import jobs, storage
 from hashlife.soups.config import Config
@@ -23,6 +23,8 @@ from hashlife.workers.pool import Task, Workers
 MOST_SOUPS = 10**18
 _ASH_IS_COUNTED = "its ash is counted"
 SECONDS_PER_SAVE = 5.0
+_MOST_FAILED_SAVES = 12
+"""After so many in a row, which take a minute, the cause is no passing lock. Going on would only lose more work."""
 _SECONDS_PER_BATCH = 0.4
 _FIRST_BATCH = 250
 _MOST_CONTENDERS, _MOST_KEPT_SEEDS = 1 << 17, 1 << 16
@@ -34,6 +36,7 @@ class Schedule:
     def __init__(self, config: Config, totals: Totals, budget: Budget, path: Path | None = None) -> None:
         self.totals, self._config, self._budget, self._path = totals, config, budget, path
         self._batch, self._save_at = _FIRST_BATCH, time.monotonic() + SECONDS_PER_SAVE
+        self._failed_saves = 0
 
     def soups(self, workers: Workers, soups: int) -> Iterator[Task]:
         """For `jobs.run_soups`."""
@@ -116,8 +119,19 @@ class Schedule:
     def _note_progress(self) -> None:
         self._budget.report(min(self.totals.soups, self._budget.total - 1))
         if time.monotonic() >= self._save_at:
-            self._save(is_finished=False)
+            self._save_on_the_way()
             self._save_at = time.monotonic() + SECONDS_PER_SAVE
+
+    def _save_on_the_way(self) -> None:
+        """Save the unfinished search. A failure passes, since the next save makes up for it, unless it lasts."""
+        try:
+            self._save(is_finished=False)
+        except FileError:
+            self._failed_saves += 1
+            if self._failed_saves >= _MOST_FAILED_SAVES:
+                raise
+        else:
+            self._failed_saves = 0
 
     def _save(self, is_finished: bool) -> None:
         if self._path and (is_finished or self.totals.soups):
