@@ -14,7 +14,9 @@ function makeCard(entry) {
   const { name } = entry;
   const picture = element("img", "", { loading: "lazy", alt: "", src: `catalog/${encodeURIComponent(name)}` });
   const choose = () => (closeDialog(), isStamping ? float("stamp", { name }) : load("pick", { name }));
-  const card = button([picture, element("span", entry.title), element("small", entry.kind)], choose, { title: entry.description });
+  const card = button([picture, element("span", entry.title), element("small", entry.kind)], choose, {
+    title: entry.description,
+  });
   const names = [name, entry.title, ...entry.aliases].map(plain);
   return { card, names, words: [entry.kind, entry.discoverer ?? "", entry.description].map(plain) };
 }
@@ -24,7 +26,9 @@ function filter() {
   const has = (texts) => texts.some((text) => text.includes(wanted));
   const rank = ({ names, words }) => [names.includes(wanted), has(names), has(words), true].indexOf(true);
   const found = cards.filter((entry) => rank(entry) < 3).sort((a, b) => rank(a) - rank(b));
-  byId("entries").replaceChildren(...(found.length ? found.map(({ card }) => card) : [element("p", "Nothing matches.")]));
+  byId("entries").replaceChildren(
+    ...(found.length ? found.map(({ card }) => card) : [element("p", "Nothing matches.")]),
+  );
 }
 
 export async function openCatalog(toStamp) {

@@ -23,7 +23,12 @@ function draw() {
   const [first, last, width, height] = [points[0][0], points.at(-1)[0], canvas.clientWidth, canvas.clientHeight];
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const ink = theme("--accent");
-  const pen = Object.assign(canvas.getContext("2d"), { fillStyle: ink, strokeStyle: ink, lineWidth: 1.5, lineJoin: "round" });
+  const pen = Object.assign(canvas.getContext("2d"), {
+    fillStyle: ink,
+    strokeStyle: ink,
+    lineWidth: 1.5,
+    lineJoin: "round",
+  });
   pen.scale(devicePixelRatio, devicePixelRatio);
   for (const [time, count] of points) {
     const [x, y] = [2 + (width - 4) * share(time, first, last), 2 + (height - 4) * (1 - share(count, least, most))];
@@ -32,7 +37,10 @@ function draw() {
   }
   pen.stroke();
   const span = (from, to) => `${number(from, 7)} to ${number(to, 7)}`;
-  setText(byId("span"), `${state.kind === "life" ? "Population" : "Cells"} ${span(least, most)}\n${clockOf(state.kind)}s ${span(first, last)}`);
+  setText(
+    byId("span"),
+    `${state.kind === "life" ? "Population" : "Cells"} ${span(least, most)}\n${clockOf(state.kind)}s ${span(first, last)}`,
+  );
 }
 
 const redraw = () => (waiting ??= setTimeout(draw, REST_MILLISECONDS));

@@ -31,7 +31,10 @@ export async function copy() {
   const text = textOfSelection();
   const blob = text.then(({ rle }) => new Blob([rle], { type: "text/plain" }));
   const write = async () => navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
-  const isWritten = write().then(() => true, () => false);
+  const isWritten = write().then(
+    () => true,
+    () => false,
+  );
   if (!(await blob.catch(showError))) return null;
   showNotice((await isWritten) ? "Copied as RLE." : "The browser keeps the clipboard closed. The Paste button works.");
   return (await text).box;

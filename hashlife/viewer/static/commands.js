@@ -38,7 +38,9 @@ function escape() {
 async function backwards(action) {
   pause();
   if (!isBusy()) await whenIdle();
-  return state.time === state.first_time && !isBusy() ? showNotice(`It begins here, at ${number(state.time)}.`) : action();
+  return state.time === state.first_time && !isBusy()
+    ? showNotice(`It begins here, at ${number(state.time)}.`)
+    : action();
 }
 
 const ruled = (action) => () => underShownRule(action);
@@ -110,4 +112,5 @@ const TABLE = {
 };
 
 export const commands = Object.entries(TABLE).flatMap(([group, rows]) =>
-  rows.map(([id, keys, words, action, kinds]) => ({ group, id, keys, words, action, kinds })));
+  rows.map(([id, keys, words, action, kinds]) => ({ group, id, keys, words, action, kinds })),
+);

@@ -57,10 +57,17 @@ addEventListener("paste", (event) => state && !isDialogOpen() && !isTyping(event
 
 // A clicked control hands the focus back, or else Space would repeat it.
 addEventListener("pointerdown", () => (wasPointer = true), { capture: true });
-addEventListener("click", (event) => {
-  if (event.detail && !isDialogOpen() && event.target.closest("button, summary")) canvas.focus();
-}, { capture: true });
-addEventListener("change", (event) => wasPointer && !isDialogOpen() && event.target.matches("select, [type=range]") && canvas.focus());
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail && !isDialogOpen() && event.target.closest("button, summary")) canvas.focus();
+  },
+  { capture: true },
+);
+addEventListener(
+  "change",
+  (event) => wasPointer && !isDialogOpen() && event.target.matches("select, [type=range]") && canvas.focus(),
+);
 
 for (const command of commands.filter(({ id }) => id)) {
   const { id, keys, words } = command;
@@ -68,7 +75,10 @@ for (const command of commands.filter(({ id }) => id)) {
   byId(id).title = keys.length ? `${words} (${keys[0]})` : words;
 }
 
-const groups = Map.groupBy(commands.filter(({ keys }) => keys.length), ({ group }) => group);
+const groups = Map.groupBy(
+  commands.filter(({ keys }) => keys.length),
+  ({ group }) => group,
+);
 for (const [group, members] of groups) {
   const rows = members.flatMap(({ keys, words }) => [element("dt", element("kbd", keys[0])), element("dd", words)]);
   byId("sheet").append(element("section", [element("h3", group), element("dl", rows)]));

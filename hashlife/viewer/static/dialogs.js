@@ -29,10 +29,16 @@ for (const dialog of document.querySelectorAll("dialog")) {
 
 // The second half of a double click must not land on whatever was behind the dialog.
 for (const type of ["pointerdown", "click", "dblclick"]) {
-  addEventListener(type, (event) => {
-    if (!closingClick || isDialogOpen() || event.timeStamp - closingClick.timeStamp > DOUBLE_CLICK.milliseconds) return;
-    if (Math.hypot(event.clientX - closingClick.clientX, event.clientY - closingClick.clientY) > DOUBLE_CLICK.pixels) return;
-    event.stopPropagation();
-    event.preventDefault();
-  }, { capture: true });
+  addEventListener(
+    type,
+    (event) => {
+      if (!closingClick || isDialogOpen() || event.timeStamp - closingClick.timeStamp > DOUBLE_CLICK.milliseconds)
+        return;
+      if (Math.hypot(event.clientX - closingClick.clientX, event.clientY - closingClick.clientY) > DOUBLE_CLICK.pixels)
+        return;
+      event.stopPropagation();
+      event.preventDefault();
+    },
+    { capture: true },
+  );
 }

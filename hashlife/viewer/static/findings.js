@@ -39,7 +39,8 @@ export async function examine() {
   const settled = BigInt(found.from) + BigInt(found.lifespan ?? 0);
   byId("lifespan").textContent = verdicts[found.verdict] + from;
   byId("class").textContent = found.class;
-  byId("final").textContent = found.final_population === null ? "" : `Final population ${number(found.final_population)}`;
+  byId("final").textContent =
+    found.final_population === null ? "" : `Final population ${number(found.final_population)}`;
   byId("census").replaceChildren(...found.census.flatMap((row) => censusRow(row, settled)));
   Object.assign(byId("found"), { hidden: false, open: true });
   showPanel(true);
@@ -53,7 +54,9 @@ export async function highlightCopies() {
   if (!reply) return null;
   marks.highlights = reply.boxes.map(bigs);
   const shown = reply.count === String(reply.boxes.length) ? "" : `; ${number(reply.boxes.length)} in view are marked`;
-  showNotice(`${number(reply.count)} ${reply.count === "1" ? "copy" : "copies"}, in any phase and orientation${shown}.`);
+  showNotice(
+    `${number(reply.count)} ${reply.count === "1" ? "copy" : "copies"}, in any phase and orientation${shown}.`,
+  );
   return paint();
 }
 

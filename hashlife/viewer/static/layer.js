@@ -29,7 +29,9 @@ export class Layer {
     while (this.#isStale) {
       this.#isStale = false;
       const { wanted } = this;
-      await ask("frame", wanted).then((reply) => this.take(wanted, reply)).catch(showError);
+      await ask("frame", wanted)
+        .then((reply) => this.take(wanted, reply))
+        .catch(showError);
     }
     this.#fetching = null;
   }

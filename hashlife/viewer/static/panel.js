@@ -14,10 +14,17 @@ function showFacts() {
   waiting = null;
   const rows = [[clockOf(state.kind), state.time], ...Object.entries(state.facts)];
   const [list, spell] = [byId("facts"), byId("digits").ariaPressed === "true" ? exact : number];
-  if (list.children.length !== 2 * rows.length) list.replaceChildren(...rows.flatMap(() => [element("dt"), element("dd")]));
+  if (list.children.length !== 2 * rows.length)
+    list.replaceChildren(...rows.flatMap(() => [element("dt"), element("dd")]));
   rows.flatMap(([name, value]) => [name, spell(value)]).forEach((text, k) => setText(list.children[k], text));
   set(byId("digits"), "hidden", !rows.some(([, value]) => isHuge(value)));
-  setText(byId("brief"), rows.slice(0, 2).map(([name, value]) => `${name} ${number(value, 7)}`).join(" · "));
+  setText(
+    byId("brief"),
+    rows
+      .slice(0, 2)
+      .map(([name, value]) => `${name} ${number(value, 7)}`)
+      .join(" · "),
+  );
 }
 
 onState((now, before) => {

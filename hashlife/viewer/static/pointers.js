@@ -69,7 +69,8 @@ canvas.addEventListener("pointerdown", (event) => {
 canvas.addEventListener("pointermove", (event) => {
   const [from, to] = [pointers.get(event.pointerId), pixelOf(event)];
   showPlace(to);
-  if (!from) return marks.floating ? marks.floating.isPlaced || floatAround(camera.blockAt(to)) : pointAt(camera.blockAt(to));
+  if (!from)
+    return marks.floating ? marks.floating.isPlaced || floatAround(camera.blockAt(to)) : pointAt(camera.blockAt(to));
   const before = [...pointers.values()];
   const after = [...pointers.set(event.pointerId, to).values()];
   if (gesture) gesture.isDrag ||= spread([gesture.start, to]) >= LEAST_DRAG;
@@ -93,10 +94,14 @@ canvas.addEventListener("pointerleave", (event) => {
   if (event.pointerType !== "touch") pointAt(null);
 });
 canvas.addEventListener("dblclick", (event) => canDraw() || goToNearest(camera.blockAt(pixelOf(event))));
-canvas.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
-  camera.zoomBy(Math.min(Math.max(-pixels / 250, -1), 1), pixelOf(event));
-  moved();
-}, { passive: false });
+canvas.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
+    camera.zoomBy(Math.min(Math.max(-pixels / 250, -1), 1), pixelOf(event));
+    moved();
+  },
+  { passive: false },
+);
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());

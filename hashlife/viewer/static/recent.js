@@ -10,7 +10,8 @@ import { clockOf } from "./panel.js";
 import { whenIdle } from "./session.js";
 
 const nameOf = (kind) => byId("kind").querySelector(`[value=${kind}]`).textContent;
-const titleOf = ({ kind, name, population }) => name || (kind === "life" || population !== "0" ? "Untitled" : nameOf(kind));
+const titleOf = ({ kind, name, population }) =>
+  name || (kind === "life" || population !== "0" ? "Untitled" : nameOf(kind));
 const dateOf = ({ saved }) => new Date(saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 const factsOf = ({ runs, rule, generation, population }) => [
@@ -21,10 +22,22 @@ const factsOf = ({ runs, rule, generation, population }) => [
 ];
 
 function row(stored) {
-  const words = (...lines) => element("span", lines.map((line, k) => element(k ? "small" : "b", line)));
-  const picture = element("img", "", { loading: "lazy", alt: "", src: stored.error ? "icon.svg" : `documents/${stored.document}` });
-  const text = stored.error ? words("Cannot be opened", stored.error) : words(titleOf(stored), ...factsOf(stored), dateOf(stored));
-  const open = button([picture, text], () => (closeDialog(), resume(stored.document)), { disabled: Boolean(stored.error) });
+  const words = (...lines) =>
+    element(
+      "span",
+      lines.map((line, k) => element(k ? "small" : "b", line)),
+    );
+  const picture = element("img", "", {
+    loading: "lazy",
+    alt: "",
+    src: stored.error ? "icon.svg" : `documents/${stored.document}`,
+  });
+  const text = stored.error
+    ? words("Cannot be opened", stored.error)
+    : words(titleOf(stored), ...factsOf(stored), dateOf(stored));
+  const open = button([picture, text], () => (closeDialog(), resume(stored.document)), {
+    disabled: Boolean(stored.error),
+  });
   const remove = button("Delete", async () => {
     if (!confirm(`Delete ${stored.error ? "this document" : titleOf(stored)} for good?`)) return;
     await post(`documents/${stored.document}/delete`).then(list).catch(showError);
@@ -34,7 +47,9 @@ function row(stored) {
 
 async function list() {
   const rows = (await get("documents")).map(row);
-  byId("documents").replaceChildren(...(rows.length ? rows : [element("li", "Whatever you draw or run is kept here.")]));
+  byId("documents").replaceChildren(
+    ...(rows.length ? rows : [element("li", "Whatever you draw or run is kept here.")]),
+  );
 }
 
 export async function openRecent() {

@@ -58,7 +58,10 @@ function showGridFields() {
 
 export async function openRules() {
   if (!byId("families").children.length) {
-    const parts = (await get("rules")).map(({ family, rules }) => [element("h3", family), element("p", rules.map(choice))]);
+    const parts = (await get("rules")).map(({ family, rules }) => [
+      element("h3", family),
+      element("p", rules.map(choice)),
+    ]);
     byId("families").replaceChildren(...parts.flat());
   }
   byId("grid-kind").value = state.grid ? state.rule.split(":").at(-1)[0] : "";

@@ -16,10 +16,14 @@ async function save({ name, suffix, losses }) {
 }
 
 function row(format) {
-  const verdict = format.refusal ?? (format.losses.length ? `Loses the ${format.losses.join(", ")}` : "Keeps everything");
+  const verdict =
+    format.refusal ?? (format.losses.length ? `Loses the ${format.losses.join(", ")}` : "Keeps everything");
   const words = element("span", [element("b", format.title), element("small", verdict)]);
   const properties = { disabled: Boolean(format.refusal), value: format.name };
-  return element("li", button(words, () => save(format).catch(showError), properties));
+  return element(
+    "li",
+    button(words, () => save(format).catch(showError), properties),
+  );
 }
 
 export async function openSave() {

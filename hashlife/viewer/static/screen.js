@@ -30,7 +30,9 @@ const packed = (colours, alpha) =>
 
 function lifePalette() {
   const [paper, haze, cell] = ["--paper", "--haze", "--cell"].map((name) => channels(theme(name)));
-  return Array.from({ length: 256 }, (_, k) => (k < 128 ? mix(paper, haze, k / 128) : mix(haze, cell, (k - 128) / 127)));
+  return Array.from({ length: 256 }, (_, k) =>
+    k < 128 ? mix(paper, haze, k / 128) : mix(haze, cell, (k - 128) / 127),
+  );
 }
 
 function chooseColours() {
@@ -63,7 +65,10 @@ export function refresh() {
 // Left, top, width and height in pixels, cut down to just beyond the canvas.
 function rectangleOf([x, y, width, height], margin = 0) {
   const cut = (pixel) => pixel.map((value, axis) => Math.min(Math.max(value, -99), camera.size[axis] + 99));
-  const [[left, top], [right, bottom]] = [[x, y], [x + width, y + height]].map((cell) => cut(camera.pixelOf(cell)));
+  const [[left, top], [right, bottom]] = [
+    [x, y],
+    [x + width, y + height],
+  ].map((cell) => cut(camera.pixelOf(cell)));
   const [across, down] = [right - left, bottom - top].map((side) => Math.max(side + 2 * margin, LEAST_MARK));
   return [(left + right - across) / 2, (top + bottom - down) / 2, across, down];
 }
@@ -86,8 +91,18 @@ function paintRuling(pen) {
 }
 
 function paintEdges(pen) {
-  const [grid, view] = [bigs(state.grid), camera.boxOf([-99, -99], camera.size.map((side) => side + 99))];
-  outline(pen, grid.map((value, k) => (grid[2 + (k % 2)] ? value : view[k])), inks.accent);
+  const [grid, view] = [
+    bigs(state.grid),
+    camera.boxOf(
+      [-99, -99],
+      camera.size.map((side) => side + 99),
+    ),
+  ];
+  outline(
+    pen,
+    grid.map((value, k) => (grid[2 + (k % 2)] ? value : view[k])),
+    inks.accent,
+  );
 }
 
 function paintCells(pen) {

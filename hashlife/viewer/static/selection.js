@@ -25,11 +25,13 @@ export function select(box) {
 }
 
 // Each such command waits for the one before, whose box it needs, however fast the keys come.
-export const inTurn = (command) => (...values) => {
-  const result = lastCommand.then(() => command(...values));
-  lastCommand = result.catch(() => null);
-  return result;
-};
+export const inTurn =
+  (command) =>
+  (...values) => {
+    const result = lastCommand.then(() => command(...values));
+    lastCommand = result.catch(() => null);
+    return result;
+  };
 
 async function selectWhole() {
   const reply = await act("box", { whole: true });
