@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hashlife.engine.engine import DEFAULT_ENGINE
-from hashlife.engine.state import State
+from hashlife.engine.instant import Instant
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.geometry import boolean, compare, transform
 from hashlife.io import records, save, sources
@@ -50,7 +50,7 @@ class _SteppedTree:
     def __get__(self, pattern: "Pattern | None", owner: type) -> Quadtree:
         if pattern is None:
             return EMPTY
-        tree = with_planes(DEFAULT_ENGINE.tree_of(vars(pattern)["_state"]), planes_for(pattern.rule.states))
+        tree = with_planes(DEFAULT_ENGINE.tree_of(vars(pattern)["_instant"]), planes_for(pattern.rule.states))
         return vars(pattern).setdefault("tree", tree)  # type: ignore[no-any-return]
 
 
@@ -69,7 +69,7 @@ class Pattern:
     name: str | None = None
     author: str | None = None
     comments: tuple[str, ...] = ()
-    _state: ClassVar[State | None] = None
+    _instant: ClassVar[Instant | None] = None
 
     def __post_init__(self) -> None:
         tree, grid = self.tree, self.rule.grid
@@ -131,13 +131,13 @@ class Pattern:
     @lazy
     def population(self) -> int:
         """The cells that are not in state 0. Under a History or Super rule, the live ones."""
-        found = DEFAULT_ENGINE.population_of(self._state) if self._state and not self._state.tree else None
+        found = DEFAULT_ENGINE.population_of(self._instant) if self._instant and not self._instant.tree else None
         return measure.population(self.live_tree) if found is None else found
 
     @lazy
     def bounds(self) -> Box | None:
         """Of the cells that `population` counts, or None if there are none."""
-        found = DEFAULT_ENGINE.bounds_of(self._state) if self._state and not self._state.tree else None
+        found = DEFAULT_ENGINE.bounds_of(self._instant) if self._instant and not self._instant.tree else None
         return found or measure.bounds(self.live_tree)
 
     @lazy
@@ -171,7 +171,9 @@ class Pattern:
         if (generations := signed_count_of(generations, "generations")) < 0:
             return self._earlier(-generations)
         generation, budget = within_limit(self.generation + generations, "generations"), Budget(generations, progress)
-        state = DEFAULT_ENGINE.step(self._state or State(self.tree, self.rule.at(self.generation)), generations, budget)
+        state = DEFAULT_ENGINE.step(
+            self._instant or Instant(self.tree, self.rule.at(self.generation)), generations, budget
+        )
         budget.finish()
         if state.tree:
             later = replace(self, tree=state.tree, generation=generation)
@@ -180,7 +182,7 @@ class Pattern:
             fields.update(
                 rule=self.rule, generation=generation, name=self.name, author=self.author, comments=self.comments
             )
-        vars(later)["_state"] = state
+        vars(later)["_instant"] = state
         return later
 
     def _earlier(self, generations: int) -> "Pattern":
@@ -414,7 +416,7 @@ class Pattern:
     __iter__ = None  # Or else Python would try `pattern[0]`.
 
     def __bool__(self) -> bool:
-        return bool(self.population if self._state and not self._state.tree else self.live_tree.root)
+        return bool(self.population if self._instant and not self._instant.tree else self.live_tree.root)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):

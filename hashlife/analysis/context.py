@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from hashlife.engine.direct.cell_list import Tracer
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
-from hashlife.engine.state import State
+from hashlife.engine.instant import Instant
 from hashlife.geometry import compare
 from hashlife.rule import Rule
 from hashlife.rules.life_like import LifeLike
@@ -76,7 +76,7 @@ class Context:
         """It may stop short. Return how far it got as well."""
         if self.unit > 1:
             return self.advance(tree, generations), generations
-        later = self.engine.step(State(tree, self.rule), generations, allowance.remainder(), self.memory // 4)
+        later = self.engine.step(Instant(tree, self.rule), generations, allowance.remainder(), self.memory // 4)
         return self._unmarked(self.engine.tree_of(later)), later.age
 
     def _unmarked(self, tree: Quadtree) -> Quadtree:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hashlife.api.loading import load
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
-from hashlife.engine.state import State
+from hashlife.engine.instant import Instant
 from hashlife.engine.stride import Stride
 from hashlife.errors import HashlifeError
 from hashlife.pattern import Pattern, changed, tree_of
@@ -46,7 +46,7 @@ class ResumableRun:
     def run(self, progress: Progress | None) -> Pattern:
         if self.path.is_file():
             self._take_up(load(self.path, rule=self._start.rule))
-        self._state = State(tree_of(self._latest), self._latest.rule.at(self._latest.generation))
+        self._state = Instant(tree_of(self._latest), self._latest.rule.at(self._latest.generation))
         budget = Budget(self._goal - self._start.generation, progress, seconds_per_report=self._seconds_per_report)
         try:
             stride = Stride(self._goal - self._latest.generation, cheap=0)

@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 
 from hashlife.engine.direct.board import Board, board_bytes
+from hashlife.engine.instant import Instant
 from hashlife.engine.plane import PlaneRunner
 from hashlife.engine.runner import Runner
-from hashlife.engine.state import State
 from hashlife.geometry.boolean import combine
 from hashlife.geometry.compare import CycleFinder
 from hashlife.rule import Rule
@@ -33,7 +33,7 @@ Cell = tuple[int, int]
 
 
 class GridRunner(Runner):
-    def advance(self, state: State, generations: int, budget: Budget) -> State:
+    def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
         grid, boards = _grid_of(state.rule), self._caches.boards
         if state.place in boards and generations <= (boards[state.place].longest_step or generations):
             return self._on_board(boards.pop(state.place), state, generations, budget)
@@ -59,7 +59,7 @@ class GridRunner(Runner):
                 tree, done = tree.shift(laps * dx, laps * dy), done + laps * period
         return state.later(done if tree.root else generations, None).with_tree(tree)
 
-    def _on_board(self, board: Board, state: State, generations: int, budget: Budget) -> State:
+    def _on_board(self, board: Board, state: Instant, generations: int, budget: Budget) -> Instant:
         spent, done = budget.spent, self._step_board(board, generations, budget)
         return state.later(done, self._caches.keep_board(board), budget.spent - spent)
 
@@ -72,7 +72,7 @@ class GridRunner(Runner):
 
     def _on_plane(self, tree: Quadtree, rule: Rule, generations: int, budget: Budget) -> tuple[Quadtree, int]:
         plane = PlaneRunner(self._caches, self._cap, self._threads)
-        later = plane.advance(State(tree, Rule(rule.transitions)), generations, budget)
+        later = plane.advance(Instant(tree, Rule(rule.transitions)), generations, budget)
         return plane.tree_of(later, budget), later.age
 
     def _round(self, tree: Quadtree, rule: Rule, left: int, budget: Budget) -> tuple[Quadtree, int]:

@@ -1,9 +1,9 @@
 """All that an engine keeps between steps: the memos of each rule, and the last boards. They share its cap."""
 
 from hashlife.engine.direct.board import Board, board_bytes
+from hashlife.engine.instant import Instant
 from hashlife.engine.recursion.memos import Memos, Root
 from hashlife.engine.recursion.worker import Worker
-from hashlife.engine.state import State
 from hashlife.engine.tuning import Statistics, Tuning
 from hashlife.rule import Rule
 from hashlife.rules.transitions import Transitions
@@ -25,7 +25,7 @@ class Caches:
     def nbytes(self) -> int:
         return sum(memos.nbytes for memos in self.memos.values()) + sum(board.nbytes for board in self.boards.values())
 
-    def step_again(self, state: State, generations: int) -> State | None:
+    def step_again(self, state: Instant, generations: int) -> Instant | None:
         """The fast path of `Memos.step_again`."""
         root, chooser = state.place, state.chooser
         if (

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from hashlife.engine.state import State
+from hashlife.engine.instant import Instant
 from hashlife.engine.tuning import Statistics, Tuning
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
@@ -41,9 +41,9 @@ class Engine:
         self, tree: Quadtree, rule: Rule, generations: int, budget: Budget | None = None, reserved: int = 0
     ) -> Quadtree:
         """`reserved` is what the caller keeps of the memory cap. The budget must not run out."""
-        return self.tree_of(self.step(State(tree, rule), generations, budget or Budget(), reserved))
+        return self.tree_of(self.step(Instant(tree, rule), generations, budget or Budget(), reserved))
 
-    def step(self, state: State, generations: int, budget: Budget, reserved: int = 0) -> State:
+    def step(self, state: Instant, generations: int, budget: Budget, reserved: int = 0) -> Instant:
         """If the budget is used up, the result may have a lesser `age` than was asked for."""
         with self._turn:
             if not state.tree and state.parent and state.parent():  # Whoever keeps the last state will keep this too.
@@ -54,24 +54,24 @@ class Engine:
                 self._runner(state.rule, reserved).tree_of(later, budget)
             return later
 
-    def _step(self, state: State, generations: int, budget: Budget, reserved: int) -> State:
+    def _step(self, state: Instant, generations: int, budget: Budget, reserved: int) -> Instant:
         tree = state.tree
         if tree and not (generations and (tree.root or state.rule.transitions.fills_empty_space)):
             return state.later(generations, state.place).with_tree(tree)
         return self._runner(state.rule, reserved).advance(state, generations, budget) if generations else state
 
-    def tree_of(self, state: State) -> Quadtree:
+    def tree_of(self, state: Instant) -> Quadtree:
         if state.tree:
             return state.tree
         with self._turn:
             return self._runner(state.rule, 0).tree_of(state, Budget())
 
-    def population_of(self, state: State) -> int | None:
+    def population_of(self, state: Instant) -> int | None:
         """None if it must be counted on the tree."""
         with self._turn:
             return self._caches.population_at(state.place, self.limits.memory_cap)
 
-    def bounds_of(self, state: State) -> Box | None:
+    def bounds_of(self, state: Instant) -> Box | None:
         """Likewise."""
         with self._turn:
             return self._caches.bounds_at(state.place, self.limits.memory_cap)

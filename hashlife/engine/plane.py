@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from hashlife.engine.choose import Chooser
+from hashlife.engine.algorithm import Chooser
 from hashlife.engine.direct.board import Board
+from hashlife.engine.instant import Instant
 from hashlife.engine.recursion.memos import Memos, Root, does_not_fit
 from hashlife.engine.recursion.run import Run
 from hashlife.engine.runner import Runner
-from hashlife.engine.state import State
 from hashlife.engine.store.measure import TALLEST_MEASURED
 from hashlife.rules.life_like import LifeLike
 from hashlife.rules.transitions import Transitions
@@ -19,7 +19,7 @@ _NEAR = 1 << 40
 
 
 class PlaneRunner(Runner):
-    def advance(self, state: State, generations: int, budget: Budget) -> State:
+    def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
         if not (chooser := state.chooser):
             chooser = state.chooser = Chooser(state.rule, self.tree_of(state, budget), self._tuning, self._cap)
         start, part = state.age, budget
@@ -35,7 +35,7 @@ class PlaneRunner(Runner):
                 return state
             part = budget.remainder(start=state.age - start)
 
-    def _board_for(self, state: State, chooser: Chooser, budget: Budget) -> Board | None:
+    def _board_for(self, state: Instant, chooser: Chooser, budget: Budget) -> Board | None:
         boards = self._caches.boards
         if state.place in boards and not boards[state.place].is_at_edge:
             return boards.pop(state.place)
@@ -47,7 +47,7 @@ class PlaneRunner(Runner):
         chooser.note_board(board := self._caches.new_board(tree, state.rule, box, self._cap), tree)
         return board
 
-    def _on_board(self, board: Board, state: State, chooser: Chooser, generations: int, budget: Budget) -> State:
+    def _on_board(self, board: Board, state: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
         done, spent = 0, budget.spent
         while True:
             done += (steps := board.advance(generations - done, self._threads, budget))
@@ -56,7 +56,7 @@ class PlaneRunner(Runner):
                 return state.later(done, self._caches.keep_board(board), budget.spent - spent)
             budget.report(done)
 
-    def _in_store(self, state: State, chooser: Chooser, generations: int, budget: Budget) -> State:
+    def _in_store(self, state: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
         """A step that is stopped is put off for the part that it has done, whose memos remain."""
         blocks = done = 0
 
@@ -79,8 +79,8 @@ class PlaneRunner(Runner):
         return later[0] if later else state
 
     def _walk(
-        self, state: State, generations: int, budget: Budget, should_stop: Callable[[Run], bool]
-    ) -> tuple[State, int] | None:
+        self, state: Instant, generations: int, budget: Budget, should_stop: Callable[[Run], bool]
+    ) -> tuple[Instant, int] | None:
         """Return the later state and the blocks stepped, or None if it was stopped."""
         caches, transitions, place = self._caches, state.rule.transitions, state.place
         is_resident = isinstance(place, Root) and place.transitions == transitions and generations < _NEAR
@@ -119,7 +119,7 @@ class PlaneRunner(Runner):
             if streams := streams_for(transitions, self._tuning.search_factor):
                 run.use_shortcut(streams)
 
-    def _enter(self, memos: Memos, state: State, root: Root | None, generations: int) -> Run:
+    def _enter(self, memos: Memos, state: Instant, root: Root | None, generations: int) -> Run:
         """If the memos have piled up or leave no room, they start afresh."""
         cap, statistics = self._caches.cap_beside_boards(self._cap), self._caches.statistics
         if not memos.has_piled_up():

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from hashlife.engine.caches import Caches
-from hashlife.engine.state import State, cost_of_copying
+from hashlife.engine.instant import Instant, cost_of_copying
 from hashlife.runtime.budget import Budget
 from hashlife_rle.tree.quadtree import Quadtree
 
@@ -13,10 +13,10 @@ class Runner(ABC):
         self._caches, self._tuning, self._cap, self._threads = caches, caches.tuning, cap, threads
 
     @abstractmethod
-    def advance(self, state: State, generations: int, budget: Budget) -> State:
+    def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
         """It stops short, but not at the start, if the budget is used up."""
 
-    def tree_of(self, state: State, budget: Budget) -> Quadtree:
+    def tree_of(self, state: Instant, budget: Budget) -> Quadtree:
         if state.tree:
             return state.tree
         if tree := self._caches.copy_out(state.place, self._cap):
@@ -24,6 +24,6 @@ class Runner(ABC):
             budget.spend(cost_of_copying(tree))
         else:
             base, rule, age = state.base
-            tree = self.tree_of(self.advance(State(base, rule), state.age - age, budget.part()), budget)
+            tree = self.tree_of(self.advance(Instant(base, rule), state.age - age, budget.part()), budget)
         state.with_tree(tree)
         return tree

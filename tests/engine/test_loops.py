@@ -9,7 +9,7 @@ import families
 import hashlife as hl
 import oracle
 from hashlife.engine.engine import Engine
-from hashlife.engine.state import State
+from hashlife.engine.instant import Instant
 from hashlife.engine.tuning import Tuning
 from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
@@ -35,7 +35,7 @@ def test_a_loop_that_mixes_algorithms_threads_caps_and_losses():
     boards = collections = 0
     for seed in range(25):
         chance, engine, cells = random.Random(seed), Engine(Limits(), FICKLE), soup(seed, 150, 110)
-        state, kept = State(tree_of(hl.Pattern.from_cells(cells)), hl.Rule.parse("Life")), []
+        state, kept = Instant(tree_of(hl.Pattern.from_cells(cells)), hl.Rule.parse("Life")), []
         for _ in range(25):
             engine.limits.chosen_cap, engine.limits.chosen_threads = chance.choice(
                 [(220_000, 1), (220_000, 1), (250_000, 2), *[(1 << 24, 3)] * 4]
@@ -77,7 +77,7 @@ def test_what_is_counted_in_the_engine_is_what_the_cells_give(family, seed, grid
 
 
 def test_a_loop_copies_its_cells_out_only_now_and_then():
-    engine, state = Engine(), State(tree_of(hl.load("acorn")), hl.Rule.parse("Life"))
+    engine, state = Engine(), Instant(tree_of(hl.load("acorn")), hl.Rule.parse("Life"))
     for _ in range(5206):
         state = engine.step(state, 1, Budget())
     assert (engine.population_of(state), engine.statistics.copies_out < 100) == (633, True)
@@ -124,6 +124,6 @@ def test_what_repeats_gets_no_board(name):
 @pytest.mark.parametrize("tuning", [Tuning(work_per_slice=100), Tuning(always_direct=True)])
 def test_a_step_stops_short_when_its_budget_is_used_up(tuning):
     start, engine = hl.Pattern.from_cells(soup(0, 200, 200)), Engine(tuning=tuning)
-    later = engine.step(State(tree_of(start), start.rule), 10**6, Budget(seconds=0))
+    later = engine.step(Instant(tree_of(start), start.rule), 10**6, Budget(seconds=0))
     assert 0 < later.age < 10**6
     assert hl.Pattern(engine.tree_of(later)) == start.advance(later.age)

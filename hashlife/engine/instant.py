@@ -8,13 +8,13 @@ from hashlife.runtime import costs
 from hashlife_rle.tree.quadtree import Quadtree
 
 if TYPE_CHECKING:
-    from hashlife.engine.choose import Chooser
+    from hashlife.engine.algorithm import Chooser
 
 _COPIES_BETWEEN_TREES = 30
 """A loop's cells are copied out whenever it has cost as much as so many copies."""
 
 
-class State:
+class Instant:
     """In a loop the cells stay at their `place` in the engine, and there is no tree until someone asks for it.
 
     The place may be lost at any time. The cells are then stepped to again from `base`, which is never far back.
@@ -31,16 +31,16 @@ class State:
         self.base, self.work_left = (tree, rule, 0), -1
         """The last tree with its rule and age, and how much work may be done before the next."""
         self.chooser: Chooser | None = None
-        self.parent: ref[State] | None = None
+        self.parent: ref[Instant] | None = None
 
-    def later(self, generations: int, place: object, work: int = 0) -> "State":
-        state = State.__new__(State)
+    def later(self, generations: int, place: object, work: int = 0) -> "Instant":
+        state = Instant.__new__(Instant)
         state.tree, state.place, state.chooser, state.parent = None, place, self.chooser, ref(self)
         state.rule, state.age = self.rule.at(generations), self.age + generations
         state.base, state.work_left = self.base, self.work_left - work
         return state
 
-    def with_tree(self, tree: Quadtree) -> "State":
+    def with_tree(self, tree: Quadtree) -> "Instant":
         self.tree, self.base = tree, (tree, self.rule, self.age)
         self.work_left = _COPIES_BETWEEN_TREES * cost_of_copying(tree)
         return self
