@@ -33,4 +33,4 @@ from .runtime.limits import (
     thread_limit as thread_limit,
 )
 from .soups.api import search as search, search_soups as search_soups
-from .soups.results import SeedSearch as SeedSearch, SoupSearch as SoupSearch
+from .soups.search_results import SeedSearch as SeedSearch, SoupSearch as SoupSearch

@@ -11,7 +11,7 @@ from hashlife.automata.polygon.run import PolygonRun
 from hashlife.automata.worm.picture import WormAutomaton, replay_worm
 from hashlife.automata.worm.run import WormRun
 
-Run = AntRun | WormRun | PolygonRun
+AutomatonRun = AntRun | WormRun | PolygonRun
 
 BY_KIND: dict[str, Callable[..., Automaton]] = {"ant": AntAutomaton, "worm": WormAutomaton, "polygon": PolygonAutomaton}
 """Each takes a rule as text, or nothing."""

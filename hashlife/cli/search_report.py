@@ -9,7 +9,7 @@ from hashlife.analysis.report.phrases import counted
 from hashlife.cli.findings import show_census
 from hashlife.cli.messages import printable
 from hashlife.rule import LIFE
-from hashlife.soups.results import Id, Report
+from hashlife.soups.search_results import Id, Report
 
 _LONG_SETTLED = "1e7"
 

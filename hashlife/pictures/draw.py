@@ -1,7 +1,7 @@
 """One function that draws anything."""
 
 from hashlife.api.loading import Source, load
-from hashlife.automata.registry import BY_RUN, Run
+from hashlife.automata.registry import BY_RUN, AutomatonRun
 from hashlife.errors import ArgumentError, LimitError
 from hashlife.io.save import PathLike
 from hashlife.pattern import BoxLike
@@ -19,7 +19,7 @@ LARGEST_SIZE, MOST_FRAMES = 10_000, 2000
 
 
 def draw(
-    subject: Source | Run,
+    subject: Source | AutomatonRun,
     path: PathLike | None = None,
     *,
     generations: Count | None = None,

@@ -11,14 +11,14 @@ from hashlife.rule import LIFE, Rule
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.limits import DEFAULT_LIMITS, MOST_THREADS, available_cores
 from hashlife.runtime.quantities import Count, count_of
-from hashlife.soups import jobs, results, storage
+from hashlife.soups import jobs, search_file, search_results
 from hashlife.soups.config import Config
-from hashlife.soups.results import SeedSearch, SoupSearch
 from hashlife.soups.schedule import MOST_SOUPS, Schedule
+from hashlife.soups.search_results import SeedSearch, SoupSearch
 from hashlife.soups.seeds import seeds_of
 from hashlife.soups.totals import Totals
 from hashlife.workers.local import LocalPool
-from hashlife.workers.pool import Workers
+from hashlife.workers.ordered import Workers
 
 _SOUPS_PER_DEFAULT_WORKER = 2000
 """Fewer are not worth starting a process for."""
@@ -46,14 +46,14 @@ def search_soups(
     if soups > MOST_SOUPS:
         raise LimitError("a search has at most 10^18 soups")
     path = None if path is None else as_path(path)
-    totals, is_up_to_date = storage.resume(path, config, soups) if path else (Totals(), True)
+    totals, is_up_to_date = search_file.resume(path, config, soups) if path else (Totals(), True)
     schedule = Schedule(config, totals, Budget(soups, progress), path)
     with closing(_start_workers(workers, scheduler, soups - totals.soups)) as pool:
         list(pool.results(jobs.require_settling, [(config,)]))
         if not is_up_to_date:
             schedule.examine_again(pool)
         schedule.run(pool, jobs.run_soups, schedule.soups(pool, soups))
-    return results.soup_search(config, schedule.totals)
+    return search_results.soup_search(config, schedule.totals)
 
 
 def search(
@@ -81,7 +81,7 @@ def search(
     schedule = Schedule(config, Totals(), Budget(MOST_SOUPS, progress))
     with closing(_start_workers(workers, scheduler, len(first))) as pool:
         schedule.run(pool, jobs.run_seeds, schedule.seeds(chain(first, seeds), rule is not None))
-    return results.seed_search(config, schedule.totals)
+    return search_results.seed_search(config, schedule.totals)
 
 
 def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Workers:

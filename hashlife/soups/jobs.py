@@ -16,9 +16,9 @@ from hashlife.pattern import Pattern, tree_of
 from hashlife.rule import Rule
 from hashlife.soups import fallback
 from hashlife.soups.config import Config
-from hashlife.soups.kernel.naming import Namer
-from hashlife.soups.kernel.runner import SoupRunner, columns_of
+from hashlife.soups.kernel.namer import Namer
 from hashlife.soups.kernel.settling import GAVE_UP
+from hashlife.soups.kernel.soup_runner import SoupRunner, columns_of
 from hashlife.soups.seeds import ReadSeeds, Seed
 from hashlife.soups.totals import OLDEST, SAMPLES, Totals
 from hashlife_rle.tree.quadtree import Integers

@@ -14,11 +14,11 @@ import numpy as np
 
 from hashlife.errors import FileError, HashlifeError
 from hashlife.runtime.budget import Budget
-from hashlife.soups import jobs, storage
+from hashlife.soups import jobs, search_file
 from hashlife.soups.config import Config
 from hashlife.soups.seeds import Seed
 from hashlife.soups.totals import OLDEST, Totals
-from hashlife.workers.pool import Task, Workers
+from hashlife.workers.ordered import Task, Workers
 
 MOST_SOUPS = 10**18
 _ASH_IS_COUNTED = "its ash is counted"
@@ -135,4 +135,4 @@ class Schedule:
 
     def _save(self, is_finished: bool) -> None:
         if self._path and (is_finished or self.totals.soups):
-            storage.save(self._path, self._config, self.totals, is_finished)
+            search_file.save(self._path, self._config, self.totals, is_finished)

@@ -15,7 +15,7 @@ from hashlife.io.save import PathLike, as_path
 from hashlife.pattern import Pattern, two_state
 from hashlife.rule import Rule
 from hashlife.soups.kernel.bodies import read_bodies
-from hashlife.soups.kernel.runner import SOUP_SIDE, columns_of
+from hashlife.soups.kernel.soup_runner import SOUP_SIDE, columns_of
 
 
 class Seed(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 from hashlife.errors import WorkerError
 from hashlife.runtime.limits import DEFAULT_LIMITS, safe_cap, set_memory_cap
-from hashlife.workers.pool import ProcessPool, Result, Task
+from hashlife.workers.ordered import ProcessPool, Result, Task
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60

@@ -9,7 +9,7 @@ from multiprocessing import Pipe
 from typing import Any
 
 from hashlife.runtime.limits import DEFAULT_LIMITS, set_memory_cap
-from hashlife.workers.pool import ProcessPool, Result, Task
+from hashlife.workers.ordered import ProcessPool, Result, Task
 
 
 class LocalPool(ProcessPool):

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from hashlife.jit import kernel
 from hashlife.jit.intrinsics import Array
-from hashlife.soups.kernel.runner import SOUP_SIDE
+from hashlife.soups.kernel.soup_runner import SOUP_SIDE
 
 _DEAD, _ALIVE, _NEW_ROW, _END, _ZERO, _NEW_LINE = b"bo$!0\n"
 

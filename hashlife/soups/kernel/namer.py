@@ -23,8 +23,8 @@ from hashlife.jit.intrinsics import Array
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.soups.kernel.islands import ROW_BITS
-from hashlife.soups.kernel.runner import BatchResult
 from hashlife.soups.kernel.settling import LONGEST_PERIOD
+from hashlife.soups.kernel.soup_runner import BatchResult
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import EMPTY
 
