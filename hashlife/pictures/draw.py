@@ -45,7 +45,9 @@ def draw(
     `highlight` get a colour of their own. With `zoom`, a GIF goes from single cells out to the whole.
     """
     is_styled = label or zoom or highlight is not None or theme != "dark"
-    if isinstance(subject, Run) and (path is None or whole or is_styled or (generations, box, rule) != (None,) * 3):
+    if isinstance(subject, AutomatonRun) and (
+        path is None or whole or is_styled or (generations, box, rule) != (None,) * 3
+    ):
         raise ArgumentError("only a pattern is drawn as text, or takes other options than size, frames and delay")
     path = None if path is None else checked_path(path)
     is_gif = bool(path and path.suffix.lower() == ".gif")
@@ -58,7 +60,7 @@ def draw(
     if delay is not None and not 20 <= delay <= 60_000:
         raise LimitError("a frame lasts from 20 to 60,000 milliseconds")
     drawing: Drawing
-    if isinstance(subject, Run):
+    if isinstance(subject, AutomatonRun):
         drawing = AutomatonDrawing(*BY_RUN[type(subject)](subject), size, progress)
     else:
         pattern = load(subject, rule=rule)
