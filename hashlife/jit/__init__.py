@@ -1,87 +1,126 @@
-"""Kernels: plain Python functions that numba compiles once, and that later load without it.
+"""Kernels are plain Python functions that numba compiles once, and that later load without it.
 
 Importing numba and waking its own cache takes longer than most jobs. So the decorators here only mark
 functions; `lowering` hands them to numba when `machine` has no cached code for them.
 
 A kernel takes integers, C-contiguous arrays and structs, and returns an integer or nothing. It runs
 without the interpreter lock, allocates nothing, and checks bounds only under NUMBA_BOUNDSCHECK=1.
+
+    arrays       the types of a kernel's arrays
+    structs      records that Python and kernels share
+    bits         operations on the bits of a word
+    branchless   named tricks that avoid a branch
+    intrinsics   raw addresses, prefetching, calls by address and atomic operations
+    circuit      help for code that is emitted without numba
 """
 
 import ctypes
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.jit import machine
-from hashlife.jit.marks import Helper, Kind, Primitive
+from hashlife.jit.arrays import Pointer
+from hashlife.jit.marks import ArgumentKind, Helper, Primitive, View
+from hashlife.jit.structs import Struct
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Function = TypeVar("Function", bound=Callable[..., object])
+SomeStruct = TypeVar("SomeStruct", bound=Struct)
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
-_Loaded = tuple[Callable[..., int], machine.Code]
+_ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
 
 
-class Kernel:
-    """Its code takes one array of words: a place for the result, each integer, and each array's address and shape."""
+class _Entry(NamedTuple):
+    """The machine code of a kernel for one list of argument kinds, and the function by which Python calls it."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    code: machine.Code
+    call: Callable[["ctypes.Array[ctypes.c_int64]"], int]
+
+
+class Kernel(Generic[Arguments]):
+    """A function that is compiled on first use, once for each list of argument kinds.
+
+    Its machine code takes the address of an array of words, and returns 0 unless it raised. The first word receives
+    the result. After it come the arguments: an integer, a struct's address, or an array's address and shape.
+    """
+
+    def __init__(self, function: Callable[Arguments, int | None]) -> None:
         self.function = function
-        self._entries: dict[tuple[Kind, ...], _Loaded] = {}
+        self.__wrapped__ = function  # A fingerprint sees only this, and not what has been loaded.
+        self._entries: dict[tuple[ArgumentKind, ...], _Entry] = {}
 
-    def __call__(self, *arguments: Any) -> int:
-        return self.bind(*arguments)()
+    def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> int:
+        return self.bind(*arguments, **named)()
 
-    def bind(self, *arguments: Any) -> Callable[[], int]:
-        """Packing the arguments takes ten times as long as a call, so loops do it once."""
-        (entry, _), packed = self._pack(arguments)
+    def bind(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Callable[[], int]:
+        """Return a function that calls the kernel with these arguments, and keeps them alive.
+
+        Packing the arguments takes ten times as long as a call, so loops do it once.
+        """
+        kinds, words = _pack(arguments, named)
+        run = self._entry_for(kinds).call
+        packed = (ctypes.c_int64 * len(words))(*words)
 
         def call(_kept_alive: object = arguments) -> int:
-            if entry(packed):
+            if run(packed):
                 raise IndexError(f"the kernel {self.function.__name__} went out of bounds")
             return packed[0]
 
         return call
 
-    def bind_for_kernels(self, *arguments: Any) -> tuple[int, NDArray[np.int64]]:
-        """The address of the code, and the words to call it with. The caller keeps the arguments alive."""
-        (_, code), packed = self._pack(arguments)
-        return code.address, np.array(packed, np.int64)
-
-    def _pack(self, arguments: tuple[Any, ...]) -> tuple[_Loaded, "ctypes.Array[ctypes.c_int64]"]:
-        words = [0]
-        kinds: list[Kind] = []
-        for argument in arguments:
-            if isinstance(argument, np.ndarray | np.void):
-                array = np.asarray(argument)
-                assert array.flags.c_contiguous
-                words += (array.ctypes.data, *array.shape)
-                kinds.append((array.dtype, array.ndim))
-            else:
-                words.append(argument)
-                kinds.append(None)
-        return self._entries.get(tuple(kinds)) or self._load(tuple(kinds)), (ctypes.c_int64 * len(words))(*words)
+    def bind_for_kernels(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> tuple[int, NDArray[np.int64]]:
+        """Return the address of the code, and the words to call it with. The caller keeps the arguments alive."""
+        kinds, words = _pack(arguments, named)
+        return self._entry_for(kinds).code.address, np.array(words, np.int64)
 
     def address(self) -> int:
-        """For other kernels to call, if it takes integers alone."""
+        """Return the address for `call_kernel`. The kernel must take integers alone."""
         kinds = (None,) * self.function.__code__.co_argcount
-        return (self._entries.get(kinds) or self._load(kinds))[1].address
+        return self._entry_for(kinds).code.address
 
-    def _load(self, kinds: tuple[Kind, ...]) -> _Loaded:
-        def lower() -> str:
-            machine.announce_long_compile()
-            from hashlife.jit.lowering import to_llvm
+    def _entry_for(self, kinds: tuple[ArgumentKind, ...]) -> _Entry:
+        return self._entries.get(kinds) or self._load(kinds)
 
-            return to_llvm(self.function, kinds)
-
-        code = machine.load(self.function.__module__, f"{self.function.__name__}{kinds}", lower)
-        return self._entries.setdefault(kinds, (_ENTRY(code.address), code))
+    def _load(self, kinds: tuple[ArgumentKind, ...]) -> _Entry:
+        code = machine.load(self.function.__module__, f"{self.function.__name__}{kinds}", lambda: _lower(self.function, kinds))
+        # Two threads may both get here. All must use one copy, since the other is freed.
+        return self._entries.setdefault(kinds, _Entry(code, _ENTRY_TYPE(code.address)))
 
 
-def kernel(function: Function) -> Function:
+def _lower(function: Callable[..., object], kinds: tuple[ArgumentKind, ...]) -> str:
+    """Return a kernel's LLVM code. The cache accounts for `lowering` itself, so it may be imported this late."""
+    machine.announce_long_compile()
+    from hashlife.jit.lowering import to_llvm
+
+    return to_llvm(function, kinds)
+
+
+def _pack(arguments: Sequence[Any], named: object) -> tuple[tuple[ArgumentKind, ...], list[int]]:
+    """Return the kinds of a kernel's arguments, and the words that its code takes."""
+    assert not named, "a kernel takes its arguments by position"
+    kinds: list[ArgumentKind] = []
+    words = [0]
+    for argument in arguments:
+        if isinstance(argument, np.ndarray | np.void):
+            array = np.asarray(argument)
+            assert array.flags.c_contiguous
+            kinds.append((array.dtype, array.ndim))
+            words += (array.ctypes.data, *array.shape)
+        elif isinstance(argument, Struct):
+            kinds.append((argument.dtype, 0))
+            words.append(argument.own_address)
+        else:
+            kinds.append(None)
+            words.append(argument)
+    return tuple(kinds), words
+
+
+def kernel(function: Callable[Arguments, int | None]) -> Kernel[Arguments]:
     """Mark a function that Python calls. It is compiled on first use."""
-    return cast(Function, Kernel(function))
+    return Kernel(function)
 
 
 def helper(function: Function) -> Function:
@@ -90,15 +129,29 @@ def helper(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Like `helper`, for a function too large to copy into each caller."""
+    """Mark a function that only kernels call, and that is too large to copy into each caller."""
     return cast(Function, Helper(function, inline=False))
 
 
-def primitive(emit: Callable[..., Any]) -> Callable[..., int]:
+def primitive(emit: Callable[Concatenate[Any, Arguments], object]) -> Callable[Arguments, int]:
     """Mark a function that emits LLVM code, given a builder and 64-bit integers. Kernels pass just the integers."""
-    return cast(Callable[..., int], Primitive(emit, None))
+    return cast(Callable[Arguments, int], Primitive(emit, np.dtype(np.int64)))
 
 
-def view_as(dtype: np.dtype[Any]) -> Callable[[int], Any]:
-    """A primitive that takes an address as a record or, for a plain type, as the start of an array."""
-    return cast(Callable[[int], Any], Primitive(None, dtype))
+@overload
+def view_as(kind: type[SomeStruct]) -> Callable[[int], SomeStruct]: ...
+
+
+@overload
+def view_as(kind: type[np.integer]) -> Callable[[int], Pointer]: ...
+
+
+@overload
+def view_as(kind: np.dtype[Any]) -> Callable[[int], Any]: ...
+
+
+def view_as(kind: Any) -> object:
+    """Return a function with which kernels take an address as a struct, or as the start of an array of integers."""
+    if isinstance(kind, type) and issubclass(kind, Struct):
+        return View(kind.dtype)
+    return View(np.dtype(kind))

@@ -178,7 +178,7 @@ def _trim_to_cells(tables: Array, height: int, root: int, quarters: Array, moves
 
 @helper
 def _grandchild(rows: int, quarters: Array, x: int, y: int) -> int:
-    return slots_at(rows + quarters[(y & 2) + (x >> 1)] * NODE_BYTES)[(y & 1) * 2 + (x & 1)]  # type: ignore[no-any-return]
+    return slots_at(rows + quarters[(y & 2) + (x >> 1)] * NODE_BYTES)[(y & 1) * 2 + (x & 1)]
 
 
 @helper
