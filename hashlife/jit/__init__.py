@@ -85,7 +85,7 @@ class Kernel(Generic[Arguments]):
         return self._entries.get(kinds) or self._load(kinds)
 
     def _load(self, kinds: tuple[ArgumentKind, ...]) -> _Entry:
-        code = machine.load(self.function.__module__, f"{self.function.__name__}{kinds}", lambda: _lower(self.function, kinds))
+        code = machine.load(_lower, self.function, kinds)
         # Two threads may both get here. All must use one copy, since the other is freed.
         return self._entries.setdefault(kinds, _Entry(code, _ENTRY_TYPE(code.address)))
 

@@ -1,10 +1,12 @@
-"""Machine code on disk, under a digest of all that went into it. If the folder cannot be written, nothing is kept."""
+"""The cache keeps machine code on disk. If its folder cannot be written, nothing is kept.
+
+Each compiler and processor has a folder of its own. In it, an entry is named by the fingerprint of what it was made
+from. An entry begins with a checksum of the rest, so that a damaged one is made afresh.
+"""
 
 import hashlib
 import os
-import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -15,80 +17,75 @@ import platformdirs
 
 from hashlife.runtime.atomic import replacing
 
-_CHECK_BYTES = 32
+_CHECKSUM_BYTES = 32
+_FOLDER_DIGITS = 16
+_ENTRY_DIGITS = 24
+_ENTRIES = "[0-9a-f]" * _FOLDER_DIGITS + "/" + "[0-9a-f]" * _ENTRY_DIGITS
+"""Only files that match this are ever deleted, in case the folder holds something else too."""
 _DAY = 24 * 3600
 _DAYS_KEPT = 30
-_ENTRIES = "[0-9a-f]" * 16 + "/" + "[0-9a-f]" * 24
-_IMPORT = re.compile(rb"^ *from (hashlife[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+"""An entry that has gone unused for so long is most likely that of an earlier release."""
 
 
-def path_of(module: str, key: str, target: object) -> Path:
-    """Code depends on its module and whatever that imports, on the compiler and its settings, and on the target."""
+def path_of(fingerprint: str, target: object) -> Path:
+    """Return where the code with that fingerprint is kept, when it is compiled for that target."""
     root = os.environ.get("HASHLIFE_CACHE_DIR") or platformdirs.user_cache_dir("hashlife", appauthor=False)
-    settings = sorted(setting for setting in os.environ.items() if setting[0].startswith("NUMBA_"))
-    return Path(root, _digest(target, _compiler(), settings)[:16], _digest(key, _sources(module))[:24])
+    settings = sorted((name, value) for name, value in os.environ.items() if name.startswith("NUMBA_"))
+    folder = hashlib.sha256(repr((target, _compiler_at_first_use(), settings)).encode()).hexdigest()
+    return Path(root, folder[:_FOLDER_DIGITS], fingerprint[:_ENTRY_DIGITS])
 
 
 def read(path: Path) -> bytes | None:
+    """Return the code of an entry, or None if it is missing or damaged. The entry is marked as used today."""
     try:
         stored = path.read_bytes()
     except OSError:
         return None
     with suppress(OSError):
-        if path.stat().st_mtime < time.time() - _DAY:
+        if _days_unused(path) > 1:
             path.touch()
-    return stored[_CHECK_BYTES:] if hashlib.sha256(stored[_CHECK_BYTES:]).digest() == stored[:_CHECK_BYTES] else None
+    checksum = stored[:_CHECKSUM_BYTES]
+    binary = stored[_CHECKSUM_BYTES:]
+    return binary if hashlib.sha256(binary).digest() == checksum else None
 
 
 def write(path: Path, binary: bytes) -> None:
-    """Entries that have long gone unused are deleted on the way."""
+    """Keep some code, and delete the entries that have long gone unused."""
     with suppress(OSError):
+        if _compiler() != _compiler_at_first_use():
+            return  # The compiler was replaced while this process ran, so nobody knows which one made the code.
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             file.write(hashlib.sha256(binary).digest() + binary)
-        for entry in list(path.parents[1].glob(_ENTRIES)):
-            with suppress(OSError):
-                if entry.stat().st_mtime < time.time() - _DAYS_KEPT * _DAY:
-                    entry.unlink()
-                    entry.parent.rmdir()  # It fails unless that was the last.
+        _prune(path.parents[1])
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+def _prune(root: Path) -> None:
+    for entry in list(root.glob(_ENTRIES)):
+        with suppress(OSError):
+            if _days_unused(entry) > _DAYS_KEPT:
+                entry.unlink()
+                entry.parent.rmdir()  # It fails unless that was the folder's last entry.
 
 
-@cache
-def _compiler() -> list[object]:
-    """Numba's version and settings file are read as text, since importing it is what the cache avoids."""
-    paths = [_file_of("numba._version"), Path(".numba_config.yaml")]
-    return [llvmlite.__version__, *(path.read_bytes() for path in paths if path.is_file())]
+def _days_unused(entry: Path) -> float:
+    return (time.time() - entry.stat().st_mtime) / _DAY
 
 
-@cache
-def _sources(module: str) -> list[str]:
-    reached = [module]
-    for name in reached:
-        reached += [imported for imported in _source(name)[1] if imported not in reached]
-    return sorted(_source(name)[0] for name in reached)
+def _compiler() -> str:
+    """Return a digest of the compiler's versions and settings file, and of the module that drives numba.
+
+    They are read as files, since importing them is what the cache avoids.
+    """
+    paths = [Path(__file__).with_name("lowering.py"), Path(".numba_config.yaml")]
+    numba = find_spec("numba")
+    if numba and numba.origin:
+        paths.append(Path(numba.origin).with_name("_version.py"))
+    digest = hashlib.sha256(llvmlite.__version__.encode())
+    for path in paths:
+        if path.is_file():
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
-@cache
-def _source(module: str) -> tuple[str, set[str]]:
-    """Its digest, and the modules of ours that it imports."""
-    text = _file_of(module).read_bytes()
-    return hashlib.sha256(text).hexdigest(), set(_imports(text))
-
-
-def _imports(source: bytes) -> Iterator[str]:
-    for parent, names in _IMPORT.findall(source):
-        is_package = _file_of(parent.decode()).name == "__init__.py"
-        for name in re.findall(rb"(?:^|[(,])\s*(\w+)", names) if is_package else [b""]:
-            child = f"{parent.decode()}.{name.decode()}"
-            yield child if name and _file_of(child).is_file() else parent.decode()
-
-
-@cache
-def _file_of(module: str) -> Path:
-    top, *parts = module.split(".")
-    path = Path(find_spec(top).origin).parent.joinpath(*parts)  # type: ignore[arg-type,union-attr]
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+_compiler_at_first_use = cache(_compiler)

@@ -1,31 +1,46 @@
-"""From LLVM code to machine code in memory, by way of the cache."""
+"""This module turns LLVM code into machine code in memory, by way of the cache."""
 
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVarTuple
 
 import llvmlite.binding as llvm
 
 from hashlife.jit import cache
+from hashlife.jit.fingerprint import fingerprint
+
+Arguments = TypeVarTuple("Arguments")
 
 ENTRY_NAME = "hashlife_entry"
+"""Every piece of code has one function that can be called from outside, and this is its name."""
+
+_OPTIONS = {"opt": 3, "codemodel": "jitdefault", "jit": True}
+_ADDRESS_PREFIX = "numba.dynamic.globals"
+"""Numba gives this name to a variable that holds an address in the compiling process."""
 
 _turn = threading.RLock()
+"""LLVM may be used by only one thread at a time."""
 _listeners: list[Callable[[], object]] = []
 
 if hasattr(os, "register_at_fork"):  # A child must not inherit the compiler's locks while they are held.
     os.register_at_fork(before=_turn.acquire, after_in_parent=_turn.release, after_in_child=_turn.release)
 
 
+class NotSelfContainedError(TypeError):
+    """The code refers to something outside itself, which a process that loads it from the cache may lack."""
+
+
 @dataclass(frozen=True)
 class Code:
+    """Machine code in memory. It is freed with this object."""
+
     address: int
     owner: object
-    """Keeps the machine code alive."""
 
 
 def on_long_compile(listener: Callable[[], object]) -> None:
@@ -34,16 +49,22 @@ def on_long_compile(listener: Callable[[], object]) -> None:
 
 
 def announce_long_compile() -> None:
+    """Tell the listeners that have not been told."""
     while _listeners:
         _listeners.pop()()
 
 
-def load(module: str, key: str, emit: Callable[[], str]) -> Code:
-    """Load the code that a module knows as `key`. On a miss, `emit` gives LLVM text that defines `ENTRY_NAME`."""
+def load(emit: Callable[[*Arguments], str], *arguments: *Arguments) -> Code:
+    """Return the machine code for `emit(*arguments)`, which gives LLVM text that defines `ENTRY_NAME`.
+
+    It is called only if the cache has nothing under the fingerprint of the function and its arguments.
+    """
     with _turn:
-        path = cache.path_of(module, key, (llvm.get_process_triple(), target_cpu()))
-        if not (binary := cache.read(path)):
-            binary = _target_machine().emit_object(llvm.parse_assembly(emit()))
+        target = (llvm.get_process_triple(), target_cpu(), _OPTIONS, sys.implementation.cache_tag)
+        path = cache.path_of(fingerprint(emit, *arguments), target)
+        binary = cache.read(path)
+        if not binary:
+            binary = _compile(emit(*arguments))
             cache.write(path, binary)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
@@ -51,25 +72,45 @@ def load(module: str, key: str, emit: Callable[[], str]) -> Code:
         return Code(engine.get_function_address(ENTRY_NAME), engine)
 
 
+def _compile(text: str) -> bytes:
+    """Return an object file for some LLVM code, unless that would work only in a process that has imported numba."""
+    module = llvm.parse_assembly(text)
+    for symbol in [*module.functions, *module.global_variables]:
+        if symbol.is_declaration and not symbol.name.startswith("llvm."):
+            raise NotSelfContainedError(f"compiled code may not use the outside symbol {symbol.name}")
+        if symbol.name.startswith(_ADDRESS_PREFIX):
+            raise NotSelfContainedError("compiled code may not hold an address, such as that of a large global array")
+    return bytes(_target_machine().emit_object(module))
+
+
 @functools.cache
 def target_cpu() -> tuple[str, str]:
-    """The name and features of the processor to compile for. Numba's own settings apply."""
-    name, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
-    if features is None and (name or "").lower() != "generic":
+    """Return the name and the features of the processor to compile for. Numba's own settings apply."""
+    name = os.environ.get("NUMBA_CPU_NAME", "")
+    features = os.environ.get("NUMBA_CPU_FEATURES")
+    if features is None and name.lower() != "generic":
         with suppress(RuntimeError):  # LLVM cannot tell on every system.
             features = llvm.get_host_cpu_features().flatten()
     return name or llvm.get_host_cpu_name(), features or ""
 
 
 def has_avx512() -> bool:
-    return "+avx512f" in target_cpu()[1].split(",")
+    """Return whether code may use the 512-bit vectors of x86."""
+    _, features = target_cpu()
+    return "+avx512f" in features.split(",")
 
 
-def _target_machine() -> Any:
+def _target_machine() -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    cpu, features = target_cpu()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    # The relocation models are those that numba uses for code that is loaded this way.
-    relocation = "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
-    return target.create_target_machine(cpu, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(*target_cpu(), reloc=_relocation_model(target.name), **_OPTIONS)
+
+
+def _relocation_model(architecture: str) -> str:
+    """Return the model that numba uses for code that is loaded this way."""
+    if architecture.startswith("x86"):
+        return "static"
+    if architecture.startswith("ppc"):
+        return "pic"
+    return "default"

@@ -37,7 +37,7 @@ class LookupStepper(ByteStepper):
             self._arrays = [np.ascontiguousarray(table.matches), np.array([line[1] for line in table.lines], np.uint8)]
             sizes = list(self._arrays[0].strides[:2])
         self._tables = np.array([*(array.ctypes.data for array in self._arrays), *sizes], np.int64)
-        self._code = machine.load(__name__, f"{table.cells} {bool(tree)}", partial(_emit, table.cells, bool(tree)))
+        self._code = machine.load(_emit, table.cells, bool(tree))
         self.address, self.tables = self._code.address, self._tables.ctypes.data
 
 

@@ -22,7 +22,7 @@ from hashlife_rle.tree.states import planes_for
 
 
 def compile_rows(rule: Transitions, plane_stride: int) -> machine.Code:
-    return machine.load(__name__, f"{rule} {plane_stride}", lambda: _emit(rule, plane_stride))
+    return machine.load(_emit, rule, plane_stride)
 
 
 def _emit(rule: Transitions, plane_stride: int) -> str:

@@ -30,7 +30,7 @@ Cells = list[Value]
 
 
 def compile_probe(rule: LifeLike) -> machine.Code:
-    return machine.load(__name__, str(rule), lambda: _emit(rule))
+    return machine.load(_emit, rule)
 
 
 def _emit(rule: LifeLike) -> str:

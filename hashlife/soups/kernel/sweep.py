@@ -20,9 +20,9 @@ _WORDS = ir.VectorType(I32, _COLUMNS)
 def compile_sweeps(rule: LifeLike) -> dict[str, machine.Code]:
     """By their names in `FIELD`."""
     return {
-        "sweep": machine.load(__name__, f"{rule} {RIM}", lambda: _emit_for_chunks(rule, RIM)),
-        "sweep_once": machine.load(__name__, f"{rule} 1", lambda: _emit_for_chunks(rule, 1)),
-        "sweep_small": machine.load(__name__, str(rule), lambda: _emit_for_row(rule)),
+        "sweep": machine.load(_emit_for_chunks, rule, RIM),
+        "sweep_once": machine.load(_emit_for_chunks, rule, 1),
+        "sweep_small": machine.load(_emit_for_row, rule),
     }
 
 
