@@ -1,7 +1,7 @@
-"""The two searches: of random soups, and of the user's own patterns."""
+"""These are the two searches: of random soups, and of the user's own patterns."""
 
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -13,15 +13,17 @@ from hashlife.runtime.limits import DEFAULT_LIMITS, MOST_THREADS, available_core
 from hashlife.runtime.quantities import Count, count_of
 from hashlife.soups import jobs, search_file, search_results
 from hashlife.soups.config import Config
-from hashlife.soups.schedule import MOST_SOUPS, Schedule
+from hashlife.soups.schedule import Schedule
 from hashlife.soups.search_results import SeedSearch, SoupSearch
-from hashlife.soups.seeds import seeds_of
+from hashlife.soups.seeds import Seed, seeds_of
 from hashlife.soups.totals import Totals
 from hashlife.workers.local import LocalPool
 from hashlife.workers.ordered import Workers
 
+MOST_SOUPS = 10**18
+"""Soups are numbered in 64 bits."""
 _SOUPS_PER_DEFAULT_WORKER = 2000
-"""Fewer are not worth starting a process for."""
+"""Running this many takes about as long as starting a process, so fewer are not worth a worker."""
 
 
 def search_soups(
@@ -37,22 +39,49 @@ def search_soups(
     path: PathLike | None = None,
     progress: Progress | None = None,
 ) -> SoupSearch:
-    """Run the soups whose ids are `seed` followed by 0, 1, 2 and so on, and count their ash.
+    """Run random 16x16 soups until they settle, and count the objects that they leave.
 
-    They run on local processes, or on the Dask cluster at the address `scheduler`. The search is kept in the file
-    at `path`, and goes on from what it finds there. `limit` is that of `lifespan`, for soups that need it.
+    Args:
+        soups: How many to run.
+        seed: Any text. The soups' ids are this text followed by 0, 1, 2 and so on.
+        rule: A rule with two states, on the unbounded plane.
+        symmetry: One of apgsearch's names, such as "D2_+1".
+        longest: How many of the longest-lived soups to list.
+        limit: For how many generations to follow a soup that the fast path cannot settle. By default, each gets a
+            small allowance of work instead.
+        workers: How many local processes to use. By default there is one for each core.
+        scheduler: The address of a Dask scheduler, whose workers are used instead.
+        path: A file in which the search is kept. If it holds part of this search, the search goes on from there.
+        progress: A function that is called now and then with the soups done and the soups asked for.
+
+    Returns:
+        The census, the rare objects, and the soups that live longest, grow or are undecided.
+
+    Raises:
+        RuleError: Soups explode in this rule, or it has more states or a bounded grid.
+        FileError: The file cannot be written, or holds a search with other settings.
+        FormatError: The file holds something other than a search.
+        WorkerError: The cluster cannot be reached, or workers keep dying.
+
+    Example:
+        >>> found = hl.search_soups(100, seed="bench")
+        >>> found.longest[0]
+        LongLived(id='bench22', lifespan=2674)
     """
-    config, soups = Config.checked(seed, rule, symmetry, longest, limit), count_of(soups, "a number of soups")
+    config = Config.checked(seed, rule, symmetry, longest, limit)
+    soups = count_of(soups, "a number of soups")
     if soups > MOST_SOUPS:
         raise LimitError("a search has at most 10^18 soups")
-    path = None if path is None else as_path(path)
-    totals, is_up_to_date = search_file.resume(path, config, soups) if path else (Totals(), True)
-    schedule = Schedule(config, totals, Budget(soups, progress), path)
-    with closing(_start_workers(workers, scheduler, soups - totals.soups)) as pool:
-        list(pool.results(jobs.require_settling, [(config,)]))
-        if not is_up_to_date:
-            schedule.examine_again(pool)
-        schedule.run(pool, jobs.run_soups, schedule.soups(pool, soups))
+    stored = search_file.StoredSearch(Totals())
+    if path is not None:
+        path = as_path(path)
+        stored = search_file.resume(path, config, soups)
+    with closing(_start_workers(workers, scheduler, soups - stored.totals.soups)) as pool:
+        next(pool.results(jobs.require_settling, [(config,)]))  # A worker does this, so that only workers compile.
+        schedule = Schedule(config, stored.totals, pool, Budget(soups, progress), path)
+        if stored.has_old_proofs:
+            schedule.examine_again()
+        schedule.run_soups(soups)
     return search_results.soup_search(config, schedule.totals)
 
 
@@ -68,23 +97,52 @@ def search(
 ) -> SeedSearch:
     """Run your own patterns as `search_soups` runs random ones, taking them as they come.
 
-    `patterns` yields arrays, or whatever `load` takes; RLE bodies and arrays are the quickest. Or it is a folder, or a
-    file with an RLE body or an apgcode on each line. Without a `rule`, all must have that of the first.
-    `progress` is told how many are done, out of a total that is not known and given as 10^18.
+    Args:
+        patterns: A folder, an archive, or a file with an RLE body or an apgcode on each line. Or anything that yields
+            arrays, or whatever `load` takes. RLE bodies and arrays are the quickest.
+        rule: The rule to run them all in. By default it is that of the first, and all must have it.
+        longest: How many of the longest-lived patterns to list.
+        limit: For how many generations to follow a pattern that the fast path cannot settle. By default, each gets an
+            allowance of work instead.
+        workers: How many local processes to use. By default there is one for each core.
+        scheduler: The address of a Dask scheduler, whose workers are used instead.
+        progress: A function that is called now and then with the patterns done. The total is not known, and is given
+            as 10^18.
+
+    Returns:
+        The same findings as `search_soups` gives. Patterns that cannot be read are listed in `errors`.
+
+    Raises:
+        RuleError: The rule has more than two states, or a bounded grid.
+        FileError: The file or folder cannot be read.
+        WorkerError: The cluster cannot be reached, or workers keep dying.
+
+    Example:
+        >>> hl.search(["3o!", "b2o$2o$bo!"]).longest[0]
+        LongLived(id=1, lifespan=1103)
     """
     seeds = seeds_of(patterns)
-    first, own = list(islice(seeds, _SOUPS_PER_DEFAULT_WORKER * available_cores())), LIFE
-    for seed in first[:1] if rule is None else ():
-        with suppress(HashlifeError):  # It is reported with the others.
-            own = seed.pattern(None).rule
-    config = Config.checked("", own if rule is None else rule, "C1", longest, limit)
-    schedule = Schedule(config, Totals(), Budget(MOST_SOUPS, progress))
-    with closing(_start_workers(workers, scheduler, len(first))) as pool:
-        schedule.run(pool, jobs.run_seeds, schedule.seeds(chain(first, seeds), rule is not None))
+    # Read far enough ahead to know how many workers are worth starting.
+    first_seeds = list(islice(seeds, _SOUPS_PER_DEFAULT_WORKER * available_cores()))
+    config = Config.checked("", _rule_of_first(first_seeds) if rule is None else rule, "C1", longest, limit)
+    with closing(_start_workers(workers, scheduler, len(first_seeds))) as pool:
+        schedule = Schedule(config, Totals(), pool, Budget(MOST_SOUPS, progress))
+        schedule.run_seeds(chain(first_seeds, seeds), rule_overrides=rule is not None)
     return search_results.seed_search(config, schedule.totals)
 
 
+def _rule_of_first(seeds: list[Seed]) -> Rule:
+    """Return the rule of the first seed, or Life if there is none or it cannot be read."""
+    if not seeds:
+        return LIFE
+    try:
+        return seeds[0].pattern(None).rule
+    except HashlifeError:  # The search will come to it again, and list the error with the others.
+        return LIFE
+
+
 def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Workers:
+    """Return the workers that the user asked for, or else as many as are of use for that many soups."""
     if workers is not None and not 0 < count_of(workers, "a number of workers") <= MOST_THREADS:
         raise ArgumentError(f"there must be from 1 to {MOST_THREADS} workers")
     if workers is not None and scheduler is not None:
@@ -93,5 +151,6 @@ def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Wo
         from hashlife.workers.cluster import Cluster
 
         return Cluster(scheduler)
-    count = workers or min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, DEFAULT_LIMITS.processes_with_room())
-    return LocalPool(count) if count > 1 else Workers()
+    if workers is None:
+        workers = min(available_cores(), soups // _SOUPS_PER_DEFAULT_WORKER, DEFAULT_LIMITS.processes_with_room())
+    return LocalPool(workers) if workers > 1 else Workers()

@@ -1,4 +1,4 @@
-"""What a search is asked to do. Its findings depend on this and on the number of soups, and on nothing else."""
+"""A search's findings depend on its `Config` and on the number of soups, and on nothing else."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,32 +13,46 @@ from hashlife.rule import Rule
 from hashlife.runtime.quantities import Count, count_of
 
 MOST_LONGEST = 10_000
+"""Proving a soup's exact lifespan takes hundreds of times as long as running it, so a longer list would take hours."""
 
 
 @dataclass(frozen=True)
 class Config:
+    """These are the settings of a search, as plain values that can be sent to a worker and saved in a file."""
+
     seed: str
+    """A soup's id is this text followed by the soup's number."""
     rule: str
     symmetry: str
     longest: int
+    """This many of the longest-lived soups are listed."""
     limit: int | None
+    """The general analysis follows a soup for this many generations, or else for a fixed amount of work."""
 
     @staticmethod
     def checked(seed: str, rule: Rule | str, symmetry: str, longest: Count, limit: Count | None) -> "Config":
-        encoded(seed)
-        if (rule := Rule.parse(rule).two_state("a soup search")).grid:
+        """Return the settings in their usual spelling, or raise an error that says which is wrong."""
+        encoded(seed)  # This refuses a seed that no id could hold.
+        rule = Rule.parse(rule).two_state("a soup search")
+        if rule.grid:
             raise RuleError(f"soups are searched on the unbounded plane, and rule {rule} has a grid")
-        if (longest := count_of(longest, "the number of longest-lived soups")) > MOST_LONGEST:
+        longest = count_of(longest, "the number of longest-lived soups")
+        if longest > MOST_LONGEST:
             raise ArgumentError(f"at most {MOST_LONGEST:,} longest-lived soups can be listed")
-        limit = None if limit is None else count_of(limit, "a limit")
+        if limit is not None:
+            limit = count_of(limit, "a limit")
         return Config(seed, str(rule), symmetry_named(symmetry), longest, limit)
 
     def id_of(self, number: int) -> str:
+        """Return the id that leads back to a soup, with its rule and its symmetry."""
         return spell_id(f"{self.seed}{number}", self.symmetry, Rule.parse(self.rule))
 
     def cells_of(self, numbers: Iterable[int]) -> NDArray[np.uint8]:
+        """Return the cells of some soups, indexed by soup, row and column."""
         seed = encoded(self.seed)
         return soup_cells([seed + b"%d" % number for number in numbers], self.symmetry)
 
     def pattern(self, number: int) -> Pattern:
-        return Pattern.from_array(self.cells_of([number])[0], rule=self.rule)
+        """Return one soup as a pattern."""
+        [cells] = self.cells_of([number])
+        return Pattern.from_array(cells, rule=self.rule)

@@ -1,13 +1,15 @@
-"""Soups that the kernels give up on go to the general analysis, with less patience than `lifespan` has.
+"""Soups that the fast path gives up on go to the general analysis, with less patience than `lifespan` has.
 
 In HighLife one soup in 240 holds a replicator among its ash, about which nothing can be proved. So a soup is first
-run for a while, which is cheap, and examined only if its population then holds or grows steadily.
+given a trial, in which it is only stepped. That is cheap, and it is examined only if its population then holds or
+grows steadily.
 """
 
 from itertools import pairwise
+from typing import NamedTuple
 
-from hashlife.analysis.context import Context
-from hashlife.analysis.findings import Findings
+from hashlife.analysis.context import DEFAULT_LIMIT, Context
+from hashlife.analysis.findings import Findings, lifespan_given_bound
 from hashlife.analysis.proofs.sites import SiteSearch
 from hashlife.analysis.report.results import Lifespan
 from hashlife.engine.engine import Engine
@@ -19,42 +21,72 @@ from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Quadtree
 
 _WORK = 8_000_000
-"""Enough to prove that a switch engine goes on for ever."""
+"""This is enough to prove that a switch engine goes on for ever, which is the commonest growth in Life."""
 _TRIAL_WORK = 1_000_000
+"""A switch engine gets through the trial on less than this, and a chaotic soup wastes only about a second."""
 _TRIAL_GENERATIONS = range(1 << 16, (1 << 17) + 1, 1 << 14)
+"""The population is sampled at these generations. The longest-lived soups known in Life have settled by the first."""
+_FIRST_STRIDE = 512
+"""The trial begins with short steps, so that a chaotic soup is noticed before it has cost much."""
 _STEADY_SLACK = 600
-"""Cells by which the working part of a puffer may swell."""
+"""The working part of a puffer may swell and shrink by this many cells, so that the gains between samples differ."""
+
+
+class _Trial(NamedTuple):
+    """This is how a soup's trial ended."""
+
+    tree: Quadtree
+    """These are its cells at the end."""
+    objection: str | None
+    """This says why it is not worth examining, if it is not."""
 
 
 def analyse(soup: Pattern, limit: int | None) -> Lifespan:
-    """With a `limit`, there is no trial."""
-    engine = fresh_engine()
+    """Find the fate of a soup. With a `limit` there is no trial, and it is followed for that many generations."""
+    engine = _fresh_engine()
     context = Context(tree_of(soup), soup.rule, limit, work=_WORK, engine=engine)
     if limit is not None:
         return Findings(context).lifespan()
-    if isinstance(last := _trial(soup, engine), str):
-        return Lifespan("undecided", False, last)
-    growth = SiteSearch(context).attempt(last, _TRIAL_GENERATIONS[-1], context.budget.part(work=_TRIAL_WORK))
+    trial = _run_trial(soup, engine)
+    if trial.objection:
+        return Lifespan("undecided", False, trial.objection)
+    growth = SiteSearch(context).attempt(trial.tree, _TRIAL_GENERATIONS[-1], context.budget.part(work=_TRIAL_WORK))
     return Findings(context, growth).lifespan()
 
 
-def fresh_engine() -> Engine:
-    """With no memos and one thread, its work is the same every time."""
+def exact_lifespan(soup: Pattern, age: int) -> int | None:
+    """Return the lifespan of a soup that has settled by that age, or None if it cannot be proved."""
+    context = Context(tree_of(soup), soup.rule, DEFAULT_LIMIT, engine=_fresh_engine())
+    return lifespan_given_bound(context, age)
+
+
+def _fresh_engine() -> Engine:
+    """Return an engine with no memos and one thread, so that a soup costs the same work whatever came before it."""
     return Engine(Limits(memory_cap(), 1))
 
 
-def _trial(soup: Pattern, engine: Engine) -> Quadtree | str:
-    """Its last state, or what speaks against it."""
-    budget, tree, now = Budget(), tree_of(soup), 0
-    populations, stride = [], Stride(512, cheap=_TRIAL_WORK // 16, longest=_TRIAL_GENERATIONS.step)
+def _run_trial(soup: Pattern, engine: Engine) -> _Trial:
+    """Step a soup to the last of `_TRIAL_GENERATIONS`, unless that takes too much work."""
+    budget = Budget()
+    stride = Stride(_FIRST_STRIDE, cheap=_TRIAL_WORK // 16, longest=_TRIAL_GENERATIONS.step)
+    tree = tree_of(soup)
+    now = 0
+    populations = []
     while now < _TRIAL_GENERATIONS[-1]:
-        if (before := budget.spent) > _TRIAL_WORK:
-            return f"it is still chaotic at generation {now:,}, with {measure.population(tree):,} cells"
-        tree, now = engine.advance(tree, soup.rule, stride.generations, budget), now + stride.generations
-        stride.note(budget.spent - before)
+        spent_before = budget.spent
+        if spent_before > _TRIAL_WORK:
+            return _Trial(tree, f"it is still chaotic at generation {now:,}, with {measure.population(tree):,} cells")
+        tree = engine.advance(tree, soup.rule, stride.generations, budget)
+        now += stride.generations
+        stride.note(budget.spent - spent_before)
         if now in _TRIAL_GENERATIONS:
             populations.append(measure.population(tree))
+    if not _is_steady(populations):
+        return _Trial(tree, f"it still changes irregularly at generation {now:,}, with {populations[-1]:,} cells")
+    return _Trial(tree, None)
+
+
+def _is_steady(populations: list[int]) -> bool:
+    """Return whether the gains from one sample to the next agree, to within a quarter and a puffer's slack."""
     gains = [later - earlier for earlier, later in pairwise(populations)]
-    if max(gains) - min(gains) > _STEADY_SLACK + max(gains) // 4:
-        return f"it still changes irregularly at generation {now:,}, with {populations[-1]:,} cells"
-    return tree
+    return max(gains) - min(gains) <= max(gains) // 4 + _STEADY_SLACK

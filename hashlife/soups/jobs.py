@@ -1,18 +1,18 @@
-"""The work that is sent to workers. Each job's result depends on its arguments alone, so it may be done twice."""
+"""These are the jobs that a search sends to workers. A result depends on the arguments alone, so it may be redone."""
 
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hashlife.analysis.context import DEFAULT_LIMIT, Context
-from hashlife.analysis.findings import lifespan_given_bound
 from hashlife.analysis.report.results import Lifespan
 from hashlife.api import analyses
 from hashlife.errors import RuleError
-from hashlife.pattern import Pattern, tree_of
+from hashlife.pattern import Pattern
 from hashlife.rule import Rule
 from hashlife.soups import fallback
 from hashlife.soups.config import Config
@@ -20,108 +20,134 @@ from hashlife.soups.kernel.namer import Namer
 from hashlife.soups.kernel.settling import GAVE_UP
 from hashlife.soups.kernel.soup_runner import SoupRunner, columns_of
 from hashlife.soups.seeds import ReadSeeds, Seed
-from hashlife.soups.totals import OLDEST, SAMPLES, Totals
-from hashlife_rle.tree.quadtree import Integers
+from hashlife.soups.totals import OLDEST, SAMPLES, Growing, Totals, Undecided, Unreadable
 
 _SOUPS_AT_ONCE = 4096
-_TRIAL_SOUPS, _MOST_EXPLOSIONS, _EXPLODED_POPULATION = 100, 5, 20_000
+"""The cells of this many soups take a few megabytes, and are enough to make numpy's cost for each call negligible."""
+_TRIAL_SOUPS = 100
+"""A rule is tried on this many soups before a search, which takes a few milliseconds in a rule that settles."""
+_EXPLODED_POPULATION = 20_000
+"""A soup that leaves the field with more cells has filled it. The trail of a puffer or a replicator has far fewer."""
+_MOST_EXPLOSIONS = 5
+"""If more trial soups explode, a search would spend nearly all its time on soups of which nothing can be proved."""
 
 
-class _WorkerState(threading.local):
-    """Kept from one job to the next, for the sake of what the namer has learnt."""
+class BatchFindings(NamedTuple):
+    """This is what a worker found in a batch of soups, and how long it took."""
 
-    rule: str | None = None
+    totals: Totals
+    seconds: float
+
+
+class _FastPath(threading.local):
+    """This keeps a thread's runner and namer from one job to the next, for the sake of what the namer has learnt."""
+
+    _rule: str | None = None
 
     def set_up(self, rule: str) -> None:
-        if rule != self.rule:
-            self.rule, self.runner, self.namer = rule, SoupRunner(Rule.parse(rule)), Namer(Rule.parse(rule))
+        """Make `runner` and `namer` ready for that rule."""
+        if rule != self._rule:
+            self.runner = SoupRunner(Rule.parse(rule))
+            self.namer = Namer(Rule.parse(rule))
+            self._rule = rule
 
 
-_state = _WorkerState()
+_fast_path = _FastPath()
 
 
 def require_settling(config: Config) -> None:
-    """Try the rule on soups of its own, so that every search in one rule and symmetry gets the same verdict."""
-    _state.set_up(config.rule)
+    """Raise a `RuleError` if soups explode in the search's rule and symmetry.
+
+    The trial soups do not depend on the search's seed, so every search in one rule and symmetry gets the same verdict.
+    """
+    _fast_path.set_up(config.rule)
+    trial_soups = replace(config, seed="").cells_of(range(_TRIAL_SOUPS))
     explosions = 0
-    for batch in _state.runner.run(columns_of(replace(config, seed="").cells_of(range(_TRIAL_SOUPS)))):
-        explosions += batch.population_left > _EXPLODED_POPULATION
+    for ashes in _fast_path.runner.run(columns_of(trial_soups)):
+        if ashes.population_left > _EXPLODED_POPULATION:
+            explosions += 1
         if explosions > _MOST_EXPLOSIONS:
+            tried = ashes.first + len(ashes.ages)
             raise RuleError(
-                f"rule {config.rule} explodes: {explosions} of {batch.first + len(batch.ages)} trial soups grew past "
+                f"rule {config.rule} explodes: {explosions} of {tried} trial soups grew past "
                 f"{_EXPLODED_POPULATION:,} cells without settling, so there is no ash to count"
             )
 
 
-def run_soups(config: Config, numbers: range, least_age: int) -> tuple[Totals, float]:
-    """Return the findings and the seconds taken. Soups that may have reached `least_age` are contenders."""
-    totals, began = Totals(len(numbers)), time.perf_counter()
+def run_soups(config: Config, numbers: range, least_age: int) -> BatchFindings:
+    """Run the random soups with those numbers. Those that reach `least_age` become contenders."""
+    began = time.perf_counter()
+    batch = _Batch(config, len(numbers), least_age, config.pattern)
     for start in range(0, len(numbers), _SOUPS_AT_ONCE):
         some = numbers[start : start + _SOUPS_AT_ONCE]
-        _run(
-            config,
-            columns_of(config.cells_of(some)),
-            np.arange(some.start, some.stop),
-            config.pattern,
-            least_age,
-            totals,
-        )
-    return totals, time.perf_counter() - began
+        batch.run_small(columns_of(config.cells_of(some)), np.arange(some.start, some.stop))
+    return BatchFindings(batch.totals, time.perf_counter() - began)
 
 
-def run_seeds(config: Config, first: int, seeds: list[Seed], overrides: bool, least_age: int) -> tuple[Totals, float]:
-    """Likewise. The seeds are numbered from `first`."""
-    totals, began = Totals(len(seeds)), time.perf_counter()
-    read = ReadSeeds.of(seeds, Rule.parse(config.rule), overrides)
+def run_seeds(config: Config, first: int, seeds: list[Seed], rule_overrides: bool, least_age: int) -> BatchFindings:
+    """Run the user's own seeds, which are numbered from `first`. Those that reach `least_age` become contenders."""
+    began = time.perf_counter()
+    read = ReadSeeds.of(seeds, Rule.parse(config.rule), rule_overrides)
 
     def pattern_of(number: int) -> Pattern:
         return seeds[number - first].pattern(config.rule)
 
-    _run(config, read.words[read.fits], first + np.flatnonzero(read.fits), pattern_of, least_age, totals)
+    batch = _Batch(config, len(seeds), least_age, pattern_of)
+    batch.run_small(read.words[read.fits], first + np.flatnonzero(read.fits))
     for place in np.flatnonzero(~read.fits).tolist():
         if place in read.errors:
-            totals.errors.append((seeds[place].id, read.errors[place]))
+            batch.totals.errors.append(Unreadable(seeds[place].id, read.errors[place]))
         else:
-            found = analyses.lifespan(pattern_of(first + place), limit=config.limit)
-            totals.contend(np.array([first + place]), np.array([_count(found, first + place, totals)]), least_age)
-    totals.seeds = {number: seeds[number - first] for number in totals.numbers()}
-    return totals, time.perf_counter() - began
+            batch.run_large(first + place)
+    batch.totals.seeds = {number: seeds[number - first] for number in batch.totals.numbers()}
+    return BatchFindings(batch.totals, time.perf_counter() - began)
 
 
-def _run(
-    config: Config,
-    words: Integers,
-    numbers: Integers,
-    pattern_of: Callable[[int], Pattern],
-    least_age: int,
-    totals: Totals,
-) -> None:
-    _state.set_up(config.rule)
-    for batch in _state.runner.run(words):
-        ages, own = batch.ages, numbers[batch.first : batch.first + len(batch.ages)]
-        for codes, count, earliest in _state.namer.name(batch, SAMPLES):
-            if codes is None:
-                ages[earliest[0] - batch.first] = GAVE_UP
-            else:
-                totals.count(codes, count, numbers[earliest].tolist())
-        for place in np.flatnonzero(ages == GAVE_UP).tolist():
-            ages[place] = _count(fallback.analyse(pattern_of(int(own[place])), config.limit), int(own[place]), totals)
-        totals.contend(own, ages, least_age)
-
-
-def _count(found: Lifespan, number: int, totals: Totals) -> int:
-    """Take in what the general analysis says of a soup, and return its age."""
-    if found.lifespan is not None and found.census is not None:
-        totals.count(found.census, 1, [number])
-        return min(found.lifespan, OLDEST)
-    if found.verdict == "grows":
-        totals.growing.append((number, found.proved, found.reason))
-    else:
-        totals.undecided.append((number, found.reason))
-    return GAVE_UP
-
-
-def prove(config: Config, number: int, age: int, seed: Seed | None) -> int | None:
-    """The lifespan of a soup that has settled by that age."""
+def prove_lifespan(config: Config, number: int, age: int, seed: Seed | None) -> int | None:
+    """Return the exact lifespan of a soup, or of the user's seed, that has settled by that age. None is unknown."""
     soup = seed.pattern(config.rule) if seed else config.pattern(number)
-    return lifespan_given_bound(Context(tree_of(soup), soup.rule, DEFAULT_LIMIT, engine=fallback.fresh_engine()), age)
+    return fallback.exact_lifespan(soup, age)
+
+
+class _Batch:
+    """This gathers the totals of one job. `pattern_of` gives the soup that has a certain number."""
+
+    def __init__(self, config: Config, soups: int, least_age: int, pattern_of: Callable[[int], Pattern]) -> None:
+        self.totals = Totals(soups)
+        self._config = config
+        self._least_age = least_age
+        self._pattern_of = pattern_of
+
+    def run_small(self, columns: NDArray[np.uint32], numbers: NDArray[np.int64]) -> None:
+        """Run soups on the fast path, and hand those that it gives up on to the general analysis."""
+        _fast_path.set_up(self._config.rule)
+        for ashes in _fast_path.runner.run(columns):
+            ages = ashes.ages
+            counts, unnamed = _fast_path.namer.name(ashes, SAMPLES)
+            for codes, times, first_soups in counts:
+                self.totals.count(codes, times, numbers[first_soups].tolist())
+            for soup in unnamed:
+                ages[soup - ashes.first] = GAVE_UP
+            own_numbers = numbers[ashes.first : ashes.first + len(ages)]
+            for place in np.flatnonzero(ages == GAVE_UP).tolist():
+                number = int(own_numbers[place])
+                found = fallback.analyse(self._pattern_of(number), self._config.limit)
+                ages[place] = self._take_in(number, found)
+            self.totals.add_contenders(own_numbers, ages, self._least_age)
+
+    def run_large(self, number: int) -> None:
+        """Run a seed that is too large for the fast path."""
+        found = analyses.lifespan(self._pattern_of(number), limit=self._config.limit)
+        age = self._take_in(number, found)
+        self.totals.add_contenders(np.array([number]), np.array([age]), self._least_age)
+
+    def _take_in(self, number: int, found: Lifespan) -> int:
+        """Add what the general analysis says of a soup. Return its age, or `GAVE_UP` if it has not settled."""
+        if found.lifespan is not None and found.census is not None:
+            self.totals.count(found.census, 1, [number])
+            return min(found.lifespan, OLDEST)
+        if found.verdict == "grows":
+            self.totals.growing.append(Growing(number, found.proved, found.reason))
+        else:
+            self.totals.undecided.append(Undecided(number, found.reason))
+        return GAVE_UP

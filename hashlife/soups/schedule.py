@@ -1,4 +1,4 @@
-"""Share out the soups, add up what comes back, and prove which lived longest.
+"""Share out the soups in batches, add up what comes back, and save it now and then.
 
 Batches are added strictly in order, so the totals always cover the soups from 0 up to some number, each once.
 """
@@ -10,72 +10,100 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from hashlife.errors import FileError, HashlifeError
 from hashlife.runtime.budget import Budget
-from hashlife.soups import jobs, search_file
+from hashlife.soups import jobs, ranking, search_file
 from hashlife.soups.config import Config
+from hashlife.soups.jobs import BatchFindings
 from hashlife.soups.seeds import Seed
-from hashlife.soups.totals import OLDEST, Totals
+from hashlife.soups.totals import Totals
 from hashlife.workers.ordered import Task, Workers
 
-MOST_SOUPS = 10**18
-_ASH_IS_COUNTED = "its ash is counted"
 SECONDS_PER_SAVE = 5.0
+"""A search that is killed loses at most this much work. A save takes a few milliseconds."""
 _MOST_FAILED_SAVES = 12
 """After so many in a row, which take a minute, the cause is no passing lock. Going on would only lose more work."""
 _SECONDS_PER_BATCH = 0.4
+"""Batches are sized to take this long, so that sending them costs little and Ctrl-C is answered within a second."""
 _FIRST_BATCH = 250
-_MOST_CONTENDERS, _MOST_KEPT_SEEDS = 1 << 17, 1 << 16
+"""Before the speed is known, a batch has this many soups, which even a slow rule runs in about a second."""
+_SMALLEST_BATCH = 10
+"""With fewer soups, a batch of the usual kind would cost more to send than to run."""
+_MOST_BATCH_GROWTH = 4
+"""A batch is at most this many times the last, and at least half of it, since one odd soup can distort a timing."""
+_MOST_CONTENDERS = 1 << 17
+"""Ranking is put off until there are this many, since the later it is done, the fewer proofs are wasted."""
+_MOST_KEPT_SEEDS = 1 << 16
+"""With the user's own seeds, ranking is done sooner, since each contender keeps its seed in memory."""
 
 
 class Schedule:
-    """`totals` is replaced and never changed, so that it is whole wherever Ctrl-C strikes."""
+    """This runs one search on some workers, and keeps it in the file at `path` if there is one.
 
-    def __init__(self, config: Config, totals: Totals, budget: Budget, path: Path | None = None) -> None:
-        self.totals, self._config, self._budget, self._path = totals, config, budget, path
-        self._batch, self._save_at = _FIRST_BATCH, time.monotonic() + SECONDS_PER_SAVE
+    `totals` is only ever replaced, never changed, so that it is whole wherever Ctrl-C strikes.
+    """
+
+    def __init__(
+        self, config: Config, totals: Totals, workers: Workers, budget: Budget, path: Path | None = None
+    ) -> None:
+        self.totals = totals
+        self._config = config
+        self._workers = workers
+        self._budget = budget
+        self._path = path
+        self._batch_size = _FIRST_BATCH
+        self._next_save_at = time.monotonic() + SECONDS_PER_SAVE
         self._failed_saves = 0
 
-    def soups(self, workers: Workers, soups: int) -> Iterator[Task]:
-        """For `jobs.run_soups`."""
-        start = self.totals.soups
-        while start < soups:
-            share = max((soups - start) // (2 * workers.count), _FIRST_BATCH)  # So that all end together.
-            stop = min(start + min(self._batch, share), soups)
-            yield self._config, range(start, stop), self._least_age()
-            start = stop
+    def run_soups(self, soups: int) -> None:
+        """Run random soups until the totals cover that many."""
+        self._run(jobs.run_soups, self._tasks_for_soups(soups))
 
-    def seeds(self, seeds: Iterator[Seed], overrides: bool) -> Iterator[Task]:
-        """For `jobs.run_seeds`."""
-        first = 0
-        while some := list(islice(seeds, self._batch)):
-            yield self._config, first, some, overrides, self._least_age()
-            first += len(some)
+    def run_seeds(self, seeds: Iterator[Seed], rule_overrides: bool) -> None:
+        """Run the user's own seeds. Unless the search's rule overrides a seed's own, the two must agree."""
+        self._run(jobs.run_seeds, self._tasks_for_seeds(seeds, rule_overrides))
 
-    def examine_again(self, workers: Workers) -> None:
-        """The soups that did not settle, which another release may have put in other words, or left unproved."""
-        counted = [row for row in self.totals.undecided if row[1].startswith(_ASH_IS_COUNTED)]
-        numbers = [row[0] for row in self.totals.growing] + [
-            row[0] for row in self.totals.undecided if row not in counted
-        ]
-        totals = replace(self.totals, growing=[], undecided=counted)
-        for one, _ in workers.results(jobs.run_soups, ((self._config, range(n, n + 1), 0) for n in numbers)):
-            totals += replace(one, soups=0)
+    def examine_again(self) -> None:
+        """Run the growing and the undecided soups again, of which an earlier release may have had less to say."""
+        numbers = [soup.number for soup in self.totals.growing] + [soup.number for soup in self.totals.undecided]
+        tasks = ((self._config, range(number, number + 1), 0) for number in numbers)
+        totals = replace(self.totals, growing=[], undecided=[])
+        for findings in self._workers.results(jobs.run_soups, tasks):
+            totals += replace(findings.totals, soups=0)  # The soup itself was counted before.
             self._budget.report(0)
         self.totals = totals
 
-    def run(self, workers: Workers, job: Callable[..., tuple[Totals, float]], tasks: Iterator[Task]) -> None:
+    def _tasks_for_soups(self, soups: int) -> Iterator[Task]:
+        """Yield the arguments for `jobs.run_soups`. Each batch is sized only when a worker is about to need it."""
+        start = self.totals.soups
+        while start < soups:
+            # Batches shrink towards the end, so that all workers finish at about the same time.
+            half_share = max((soups - start) // (2 * self._workers.count), _FIRST_BATCH)
+            stop = min(start + self._batch_size, start + half_share, soups)
+            yield self._config, range(start, stop), self._least_age()
+            start = stop
+
+    def _tasks_for_seeds(self, seeds: Iterator[Seed], rule_overrides: bool) -> Iterator[Task]:
+        """Yield the arguments for `jobs.run_seeds`."""
+        first = 0
+        while batch := list(islice(seeds, self._batch_size)):
+            yield self._config, first, batch, rule_overrides, self._least_age()
+            first += len(batch)
+
+    def _least_age(self) -> int:
+        return ranking.least_age(self.totals, self._config.longest)
+
+    def _run(self, job: Callable[..., BatchFindings], tasks: Iterator[Task]) -> None:
+        """Do all the tasks and rank the soups. Whatever stops this, what has been found so far is saved."""
         try:
-            for batch, seconds in workers.results(job, tasks):
-                self.totals += batch
-                fitting = int(batch.soups * _SECONDS_PER_BATCH / seconds)
-                self._batch = min(max(fitting, self._batch // 2, 10), 4 * self._batch)
-                if len(self.totals.contenders) > (_MOST_KEPT_SEEDS if self.totals.seeds else _MOST_CONTENDERS):
-                    self._rank(workers)
+            for findings in self._workers.results(job, tasks):
+                self.totals += findings.totals
+                self._resize_batches(findings)
+                most_contenders = _MOST_KEPT_SEEDS if self.totals.seeds else _MOST_CONTENDERS
+                if len(self.totals.contenders) > most_contenders:
+                    self._rank()
                 self._note_progress()
-            self._rank(workers)
+            self._rank()
         except BaseException:
             with suppress(HashlifeError):
                 self._save(is_finished=False)
@@ -83,44 +111,25 @@ class Schedule:
         self._save(is_finished=True)
         self._budget.finish()
 
-    def _least_age(self) -> int:
-        """What a soup must reach to be among the longest."""
-        longest, wanted = self.totals.longest, self._config.longest
-        if len(longest) < wanted:
-            return 0
-        return min(longest[-1][1], OLDEST) if wanted else OLDEST + 1
+    def _resize_batches(self, latest: BatchFindings) -> None:
+        """Move the size of a batch towards that which takes `_SECONDS_PER_BATCH`."""
+        fitting = int(latest.totals.soups * _SECONDS_PER_BATCH / latest.seconds)
+        smallest = max(self._batch_size // 2, _SMALLEST_BATCH)
+        largest = _MOST_BATCH_GROWTH * self._batch_size
+        self._batch_size = min(max(fitting, smallest), largest)
 
-    def _rank(self, workers: Workers) -> None:
-        """Prove lifespans, from the highest bound down, until no contender is left that could make the list."""
-        while True:
-            totals, wanted, least = self.totals, self._config.longest, self._least_age()
-            numbers, ages = totals.contenders.T
-            last = totals.longest[-1][0] if 0 < len(totals.longest) == wanted and least < OLDEST else MOST_SOUPS
-            contenders = totals.contenders[ages >= least + (numbers > last)]  # Of two that tie, the earlier is listed.
-            contenders = contenders[np.lexsort((contenders[:, 0], -contenders[:, 1]))]
-            size = min(max(wanted - len(totals.longest), workers.count), 8 * workers.count)
-            chosen, longest, undecided = contenders[:size].tolist(), [*totals.longest], [*totals.undecided]
-            proofs = workers.results(
-                jobs.prove, ((self._config, number, age, totals.seeds.get(number)) for number, age in chosen)
-            )
-            for (number, age), lifespan in zip(chosen, proofs, strict=True):
-                if lifespan is None:
-                    undecided.append(
-                        (number, f"{_ASH_IS_COUNTED}, but its lifespan is only known to be at most {age:,}")
-                    )
-                else:
-                    longest.append((number, lifespan))
-            longest = sorted(longest, key=lambda entry: (-entry[1], entry[0]))[:wanted]
-            self.totals = replace(totals, longest=longest, undecided=undecided, contenders=contenders[size:])
-            if not chosen:
-                return
+    def _rank(self) -> None:
+        """Prove lifespans until no contender is left."""
+        while len(self.totals.contenders):
+            self.totals = ranking.rank_some(self.totals, self._config, self._workers)
             self._note_progress()
 
     def _note_progress(self) -> None:
-        self._budget.report(min(self.totals.soups, self._budget.total - 1))
-        if time.monotonic() >= self._save_at:
+        """Report how many soups are done, and save them if it is time."""
+        self._budget.report(min(self.totals.soups, self._budget.total - 1))  # Ranking is still to come.
+        if time.monotonic() >= self._next_save_at:
             self._save_on_the_way()
-            self._save_at = time.monotonic() + SECONDS_PER_SAVE
+            self._next_save_at = time.monotonic() + SECONDS_PER_SAVE
 
     def _save_on_the_way(self) -> None:
         """Save the unfinished search. A failure passes, since the next save makes up for it, unless it lasts."""

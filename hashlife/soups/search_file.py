@@ -1,10 +1,11 @@
-"""The file that a search keeps: JSON, written whole or not at all. `docs/soups.md` describes it."""
+"""Save a search in a file, and go on from it. The file is JSON, and `docs/soups.md` describes its keys."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,93 +17,133 @@ from hashlife.rule import Rule
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife.runtime.atomic import check_writable, replacing
 from hashlife.soups.config import Config
-from hashlife.soups.totals import Totals
+from hashlife.soups.totals import Growing, Ranked, Totals, Undecided, Unranked
 
-FORMAT, VERSION = "hashlife soup search", 1
+FORMAT = "hashlife soup search"
+VERSION = 1
 _PROOFS = 2
-"""It goes up whenever the general analysis has more to say of a soup."""
+"""This goes up whenever the general analysis has more to say of a soup."""
 _MOST_BYTES = 1 << 30
+"""No search writes a larger file, so one that is named by mistake is refused without being read."""
+_UNRANKED_IN_OLD_FILES = re.compile(r"its ash is counted, but its lifespan is only known to be at most ([0-9,]+)")
+"""Files without the key `unranked` mark those soups only by this reason. It is part of their format, and is fixed."""
+
+Document = dict[str, Any]
+"""This is a file's JSON as it was read, which may hold anything."""
+
+
+class StoredSearch(NamedTuple):
+    """This is what a file holds of a search."""
+
+    totals: Totals
+    has_old_proofs: bool = False
+    """This tells whether the file's growing and undecided soups are worth examining again."""
 
 
 def save(path: Path, config: Config, totals: Totals, is_finished: bool) -> None:
-    facts = {
+    """Write the search whole or not at all, with one key on each line."""
+    document = {
         "format": FORMAT,
         "version": VERSION,
         "proofs": _PROOFS,
         "finished": is_finished,
         **asdict(config),
         "soups": totals.soups,
-    }
-    facts |= {
         "census": most_common_first(totals.census),
         "samples": dict(sorted(totals.samples.items())),
         "growing": totals.growing,
-        "undecided": totals.undecided,
+        "undecided": totals.reported_as_undecided(),
+        "unranked": totals.unranked,
         "lifespans": totals.longest,
         "contenders": totals.contenders.tolist(),
     }
-    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()]
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
     with about_file(path), replacing(path) as file:
-        file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+        file.write(text.encode())
 
 
-def resume(path: Path, config: Config, soups: int) -> tuple[Totals, bool]:
-    """What the file holds of this search, and whether its proofs are today's.
+def resume(path: Path, config: Config, soups: int) -> StoredSearch:
+    """Return what the file holds of a search for that many soups, which is nothing if it is missing or empty.
 
-    Anything else in it is refused, so that it is not overwritten.
+    A file that holds anything else is refused, so that it is not overwritten.
     """
     with about_file(path):
         check_writable(path)
-        if not path.is_file() or not path.stat().st_size:
-            return Totals(), True
-        facts = _read(path)
+        if not path.is_file() or path.stat().st_size == 0:
+            return StoredSearch(Totals())
+        document = _read(path)
         for key, wanted in asdict(config).items():
-            if facts.get(key) != wanted:
-                raise FileError(f"this is a search with {key} {facts.get(key)!r}, not {wanted!r}; name another file")
+            if document.get(key) != wanted:
+                raise FileError(f"this is a search with {key} {document.get(key)!r}, not {wanted!r}; name another file")
         try:
-            totals = _recounted(_totals(facts), Rule.parse(config.rule))
+            totals = _with_codes_merged(_totals_in(document), Rule.parse(config.rule))
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             raise FormatError("this search's findings are damaged") from None
         if totals.soups > soups:
             raise FileError(f"this search already has {totals.soups:,} soups; ask for at least as many")
-        return totals, facts.get("proofs") == _PROOFS
+        return StoredSearch(totals, has_old_proofs=document.get("proofs") != _PROOFS)
 
 
-def _recounted(totals: Totals, rule: Rule) -> Totals:
-    """In a hexagonal rule, a file may hold one object under several codes."""
-    if symmetries(rule.life_like.table)[0] == OFFSETS:
+def _read(path: Path) -> Document:
+    """Return the file's JSON, if it is a search in a version that we know."""
+    try:
+        document = json.loads(path.read_bytes()) if path.stat().st_size < _MOST_BYTES else None
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise FormatError("this is not a soup search, or is cut short; it is left as it is")
+    version = document.get("version")
+    if version != VERSION:
+        raise FormatError(f"this search has format version {version!r:.20}, which needs a later hashlife")
+    return document
+
+
+def _totals_in(document: Document) -> Totals:
+    """Return the findings in a file. If they are damaged, one of Python's own errors is raised."""
+    undecided = [Undecided(_count(number), str(reason)) for number, reason in document["undecided"]]
+    if "unranked" in document:
+        unranked = [Unranked(_count(number), _count(age)) for number, age in document["unranked"]]
+    else:
+        unranked = _unranked_in_old_file(undecided)
+    unranked_numbers = {soup.number for soup in unranked}
+    contenders = [(_count(number), _count(age)) for number, age in document["contenders"]]
+    return Totals(
+        soups=_count(document["soups"]),
+        census=Counter({code: _count(times) for code, times in document["census"].items()}),
+        samples={code: list(map(_count, document["samples"][code])) for code in document["census"]},
+        growing=[Growing(_count(number), bool(proved), str(reason)) for number, proved, reason in document["growing"]],
+        undecided=[soup for soup in undecided if soup.number not in unranked_numbers],
+        unranked=unranked,
+        longest=[Ranked(_count(number), _count(lifespan)) for number, lifespan in document["lifespans"]],
+        contenders=np.array(contenders, np.int64).reshape(-1, 2),
+    )
+
+
+def _count(value: object) -> int:
+    """Return a value that must be a whole number and not negative. JSON's `true` is no number."""
+    if type(value) is not int or value < 0:
+        raise ValueError
+    return value
+
+
+def _unranked_in_old_file(undecided: list[Undecided]) -> list[Unranked]:
+    unranked = []
+    for number, reason in undecided:
+        found = _UNRANKED_IN_OLD_FILES.fullmatch(reason)
+        if found:
+            unranked.append(Unranked(number, int(found[1].replace(",", ""))))
+    return unranked
+
+
+def _with_codes_merged(totals: Totals, rule: Rule) -> Totals:
+    """Return the totals with today's code for each object. In a hexagonal rule, an old file may have several."""
+    has_square_symmetry = symmetries(rule.life_like.table)[0] == OFFSETS
+    if has_square_symmetry:
         return totals
     merged = replace(totals, census=Counter(), samples={})
     for code, times in totals.census.items():
-        codes = None if code.startswith("ov_") else census(parse(code, rule=rule)).census
+        is_oversized = code.startswith("ov_")  # Such a code does not spell out the cells.
+        codes = None if is_oversized else census(parse(code, rule=rule)).census
         merged.count(codes or {code: 1}, times, totals.samples[code])
     return merged
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        facts = json.loads(path.read_bytes()) if path.stat().st_size < _MOST_BYTES else None
-    except (ValueError, RecursionError):
-        facts = None
-    if not isinstance(facts, dict) or facts.get("format") != FORMAT:
-        raise FormatError("this is not a soup search, or is cut short; it is left as it is")
-    if facts.get("version") != VERSION:
-        raise FormatError(f"this search has format version {facts.get('version')!r:.20}, which needs a later hashlife")
-    return facts
-
-
-def _totals(facts: dict[str, Any]) -> Totals:
-    def count(value: object) -> int:
-        if type(value) is not int or value < 0:
-            raise ValueError
-        return value
-
-    return Totals(
-        count(facts["soups"]),
-        Counter({code: count(times) for code, times in facts["census"].items()}),
-        {code: list(map(count, facts["samples"][code])) for code in facts["census"]},
-        [(count(number), bool(proved), str(reason)) for number, proved, reason in facts["growing"]],
-        [(count(number), str(reason)) for number, reason in facts["undecided"]],
-        [(count(number), count(lifespan)) for number, lifespan in facts["lifespans"]],
-        np.array([(count(number), count(age)) for number, age in facts["contenders"]], np.int64).reshape(-1, 2),
-    )

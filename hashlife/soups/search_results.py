@@ -1,70 +1,85 @@
-"""What a search reports. Attributes are named like the keys that `--json` prints."""
+"""These classes are what a search reports. Their attributes are named like the keys that `--json` prints."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from hashlife.analysis.report.census import most_common_first
 from hashlife.analysis.report.naming import names_of
-from hashlife.api.loading import soup
+from hashlife.api import loading
 from hashlife.pattern import Pattern
 from hashlife.soups.config import Config
 from hashlife.soups.totals import Totals
 
 SOUPS_PER_RARITY = 10_000
+"""An object is rare if at most one soup in this many has it. That leaves out all that a Life soup commonly makes."""
 
 Id = Any
-"""Text for a soup or a file, and a number for a line or a place in a list."""
+"""An id is text for a random soup or a file, and a number for a line or for a place in a list."""
 
 
 @dataclass(frozen=True)
 class Soup:
+    """This is a soup that a report mentions."""
+
     id: Id
 
     @property
     def pattern(self) -> Pattern:
-        make: Callable[[], Pattern] = vars(self).get("_pattern") or partial(soup, self.id)
-        return make()
+        """This is the soup itself, under the rule of the search."""
+        load_seed: Callable[[], Pattern] | None = vars(self).get("_load_seed")
+        return load_seed() if load_seed else loading.soup(self.id)
 
 
 @dataclass(frozen=True)
 class LongLived(Soup):
+    """This is one of the longest-lived soups."""
+
     lifespan: int
 
 
 @dataclass(frozen=True)
 class Unsettled(Soup):
+    """This is a soup that grows, or whose fate is undecided."""
+
     proved: bool
-    """Whether it is proved to grow for ever."""
+    """This tells whether it is proved to grow for ever."""
     reason: str
 
 
 @dataclass(frozen=True)
 class Unread:
+    """This is one of the user's patterns that could not be read."""
+
     id: Id
     error: str
 
 
 @dataclass(frozen=True)
 class Report:
+    """This is what both kinds of search find."""
+
     rule: str
     census: dict[str, int]
-    """Of the soups that settle, the most common first."""
+    """This counts the objects of all soups that settle, by apgcode, with the most common first."""
     names: dict[str, str]
+    """This gives the common names of those apgcodes that have one."""
     rare: dict[str, tuple[Id, ...]]
-    """Objects found only once, or at most once in 10,000 soups, with the first few ids that hold them."""
+    """These objects were found only once, or at most once in 10,000 soups. Each has the first few ids that hold it."""
     longest: tuple[LongLived, ...]
     growing: tuple[Unsettled, ...]
     undecided: tuple[Unsettled, ...]
 
     def source_of(self, rare_id: Id) -> Any:
-        """For an id in `rare`: what `load` takes, or the array that was given."""
-        return vars(self)["_sources"][rare_id] if "_sources" in vars(self) else f"soup:{rare_id}"
+        """Return the source of a soup whose id is in `rare`: something that `load` takes, or the array given."""
+        return f"soup:{rare_id}"
 
 
 @dataclass(frozen=True)
 class SoupSearch(Report):
+    """This is what `search_soups` found."""
+
     soups: int
     seed: str
     symmetry: str
@@ -72,46 +87,74 @@ class SoupSearch(Report):
 
 @dataclass(frozen=True)
 class SeedSearch(Report):
+    """This is what `search` found."""
+
     patterns: int
-    """Without those in `errors`."""
+    """This many were run. Those in `errors` are not counted."""
     errors: tuple[Unread, ...]
+
+    def source_of(self, rare_id: Id) -> Any:
+        return vars(self)["_sources"][rare_id]
 
 
 def soup_search(config: Config, totals: Totals) -> SoupSearch:
-    return SoupSearch(*_findings(config, totals), totals.soups, config.seed, config.symmetry)  # type: ignore[call-arg]
+    """Return the report of a search of random soups."""
+    report = _Reporter(config, totals).report()
+    return SoupSearch(**vars(report), soups=totals.soups, seed=config.seed, symmetry=config.symmetry)
 
 
 def seed_search(config: Config, totals: Totals) -> SeedSearch:
-    errors = tuple(Unread(*error) for error in totals.errors)
-    found = SeedSearch(*_findings(config, totals), totals.soups - len(errors), errors)  # type: ignore[call-arg]
-    vars(found)["_sources"] = {seed.id: seed.source for seed in totals.seeds.values()}
+    """Return the report of a search of the user's own patterns."""
+    report = _Reporter(config, totals).report()
+    errors = tuple(Unread(seed_id, error) for seed_id, error in totals.errors)
+    found = SeedSearch(**vars(report), patterns=totals.soups - len(errors), errors=errors)
+    _attach(found, "_sources", {seed.id: seed.source for seed in totals.seeds.values()})
     return found
 
 
-def _findings(config: Config, totals: Totals) -> tuple[Any, ...]:
-    """The fields of a `Report`."""
+def _attach(result: Soup | Report, name: str, value: object) -> None:
+    """Give a frozen result something that is no field of it, so that it is not printed, compared or put into JSON."""
+    vars(result)[name] = value
 
-    def id_of(number: int) -> Id:
-        return totals.seeds[number].id if totals.seeds else config.id_of(number)
 
-    def found(kind: type[Soup], number: int, *facts: object) -> Any:
-        one = kind(id_of(number), *facts)
-        if totals.seeds:
-            vars(one)["_pattern"] = partial(totals.seeds[number].pattern, config.rule)
-        return one
+AnySoup = TypeVar("AnySoup", bound=Soup)
 
-    census, rarest = most_common_first(totals.census), max(totals.soups // SOUPS_PER_RARITY, 1)
-    rare = {
-        code: totals.samples[code]
-        for code in sorted(census, key=lambda code: code.startswith("xs"))
-        if census[code] <= rarest
-    }
-    return (
-        config.rule,
-        census,
-        names_of(census),
-        {code: tuple(map(id_of, samples)) for code, samples in rare.items()},
-        tuple(found(LongLived, *row) for row in totals.longest),
-        tuple(found(Unsettled, *row) for row in sorted(totals.growing)),
-        tuple(found(Unsettled, number, False, reason) for number, reason in sorted(totals.undecided)),
-    )
+
+class _Reporter:
+    """This turns totals, which know soups by their numbers, into a report, which knows them by their ids."""
+
+    def __init__(self, config: Config, totals: Totals) -> None:
+        self._config = config
+        self._totals = totals
+
+    def report(self) -> Report:
+        totals = self._totals
+        census = most_common_first(totals.census)
+        undecided = totals.reported_as_undecided()
+        return Report(
+            rule=self._config.rule,
+            census=census,
+            names=names_of(census),
+            rare=self._rare_objects(census),
+            longest=tuple(self._soup(LongLived, number, lifespan) for number, lifespan in totals.longest),
+            growing=tuple(self._soup(Unsettled, *soup) for soup in sorted(totals.growing)),
+            undecided=tuple(self._soup(Unsettled, number, False, reason) for number, reason in undecided),
+        )
+
+    def _rare_objects(self, census: dict[str, int]) -> dict[str, tuple[Id, ...]]:
+        """Return the ids of the first soups that hold each rare object. Still lifes, the least exciting, come last."""
+        most_finds = max(self._totals.soups // SOUPS_PER_RARITY, 1)
+        codes = [code for code, count in census.items() if count <= most_finds]
+        codes.sort(key=lambda code: code.startswith("xs"))
+        return {code: tuple(map(self._id_of, self._totals.samples[code])) for code in codes}
+
+    def _id_of(self, number: int) -> Id:
+        seeds = self._totals.seeds
+        return seeds[number].id if seeds else self._config.id_of(number)
+
+    def _soup(self, kind: type[AnySoup], number: int, *facts: object) -> AnySoup:
+        """Return a soup of that class, whose fields are its id and then the `facts`."""
+        soup = kind(self._id_of(number), *facts)
+        if self._totals.seeds:
+            _attach(soup, "_load_seed", partial(self._totals.seeds[number].pattern, self._config.rule))
+        return soup

@@ -1,7 +1,12 @@
-"""The findings for some soups in a row. Totals add up, so it does not matter how soups are shared out."""
+"""`Totals` are the findings for some soups in a row. They add up, so it does not matter how soups are shared out.
+
+A soup is known here by its number, which counts from 0. Its *age* is a generation by which it has surely settled.
+The fast path gives that for nothing, whereas the exact *lifespan* is dear, and is proved only for the oldest soups.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,56 +14,118 @@ from numpy.typing import NDArray
 from hashlife.soups.seeds import Seed
 
 SAMPLES = 3
+"""For each object, this many of the soups that hold it are kept, which is enough to look at a rare one."""
 OLDEST = 1 << 62
-"""A bound that stands for any lifespan from here on."""
+"""Ages are kept in 64 bits. This one stands for itself and for any greater age."""
+
+
+class Growing(NamedTuple):
+    """This is a soup that grows for ever, or seems to."""
+
+    number: int
+    is_proved: bool
+    reason: str
+
+
+class Undecided(NamedTuple):
+    """This is a soup whose fate is not known."""
+
+    number: int
+    reason: str
+
+
+class Unranked(NamedTuple):
+    """This is a soup whose ash is in the census, but whose exact lifespan could not be proved."""
+
+    number: int
+    age: int
+
+
+class Ranked(NamedTuple):
+    """This is a soup with its proved lifespan."""
+
+    number: int
+    lifespan: int
+
+
+class Unreadable(NamedTuple):
+    """This is one of the user's seeds that could not be read as a pattern."""
+
+    id: int | str
+    error: str
+
+
+def _no_contenders() -> NDArray[np.int64]:
+    return np.zeros((0, 2), np.int64)
 
 
 @dataclass
 class Totals:
+    """These are the findings for some soups in a row."""
+
     soups: int = 0
     census: Counter[str] = field(default_factory=Counter)
     samples: dict[str, list[int]] = field(default_factory=dict)
-    """The numbers of the first few soups that hold each object."""
-    growing: list[tuple[int, bool, str]] = field(default_factory=list)
-    """A number, whether the growth is proved, and the reason."""
-    undecided: list[tuple[int, str]] = field(default_factory=list)
-    longest: list[tuple[int, int]] = field(default_factory=list)
-    """A number and its proved lifespan, longest first."""
-    contenders: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
-    """Numbers that may yet be among the longest, each with a bound on its lifespan."""
-    errors: list[tuple[int | str, str]] = field(default_factory=list)
+    """For each apgcode, these are the numbers of the first few soups that hold it."""
+    growing: list[Growing] = field(default_factory=list)
+    undecided: list[Undecided] = field(default_factory=list)
+    unranked: list[Unranked] = field(default_factory=list)
+    longest: list[Ranked] = field(default_factory=list)
+    """The longest-lived comes first, and of two that tie, the earlier."""
+    contenders: NDArray[np.int64] = field(default_factory=_no_contenders)
+    """Each row has the number and the age of a soup that may yet be among the longest-lived."""
+    errors: list[Unreadable] = field(default_factory=list)
     seeds: dict[int, Seed] = field(default_factory=dict)
-    """In a search of the user's own: the ids of those that are no patterns, and the seeds of all numbers above."""
+    """In a search of the user's own patterns, this has the seed for each of `numbers`. Otherwise it is empty."""
 
     def numbers(self) -> set[int]:
-        rows: list[tuple[int, *tuple[object, ...]]] = [*self.growing, *self.undecided, *self.longest]
-        return {row[0] for row in rows}.union(self.contenders[:, 0].tolist(), *self.samples.values())
+        """Return the numbers of all the soups that the findings mention."""
+        numbers = set(self.contenders[:, 0].tolist())
+        for soups in (self.growing, self.undecided, self.unranked, self.longest):
+            numbers.update(soup.number for soup in soups)
+        for samples in self.samples.values():
+            numbers.update(samples)
+        return numbers
 
-    def contend(self, numbers: NDArray[np.int64], ages: NDArray[np.int64], least_age: int) -> None:
-        self.contenders = np.concatenate([self.contenders, np.stack([numbers, ages], axis=1)[ages >= least_age]])
+    def reported_as_undecided(self) -> list[Undecided]:
+        """Return the soups that a report lists as undecided, which include the unranked ones, in their order."""
+        unranked = [
+            Undecided(number, f"its ash is counted, but its lifespan is only known to be at most {age:,}")
+            for number, age in self.unranked
+        ]
+        return sorted(self.undecided + unranked)
+
+    def add_contenders(self, numbers: NDArray[np.int64], ages: NDArray[np.int64], least_age: int) -> None:
+        """Add those of these soups that have reached `least_age` to the contenders."""
+        rows = np.stack([numbers, ages], axis=1)
+        self.contenders = np.concatenate([self.contenders, rows[ages >= least_age]])
 
     def count(self, codes: dict[str, int], times: int, numbers: list[int]) -> None:
+        """Add some objects to the census so many times over. `numbers` are the first soups that held them."""
         for code, count in codes.items():
             self.census[code] += count * times
             self._add_samples(code, numbers)
 
     def __add__(self, later: "Totals") -> "Totals":
-        """The later one has no proved lifespans."""
+        """Return the findings of both. The later ones come from a worker, so they have ranked no soup."""
         both = Totals(
-            self.soups + later.soups,
-            self.census + later.census,
-            dict(self.samples),
-            self.growing + later.growing,
-            self.undecided + later.undecided,
-            self.longest,
-            np.concatenate([self.contenders, later.contenders]),
-            self.errors + later.errors,
+            soups=self.soups + later.soups,
+            census=self.census + later.census,
+            samples=dict(self.samples),
+            growing=self.growing + later.growing,
+            undecided=self.undecided + later.undecided,
+            unranked=self.unranked,
+            longest=self.longest,
+            contenders=np.concatenate([self.contenders, later.contenders]),
+            errors=self.errors + later.errors,
         )
         for code, numbers in later.samples.items():
             both._add_samples(code, numbers)
-        if seeds := self.seeds | later.seeds:
+        seeds = self.seeds | later.seeds
+        if seeds:
             both.seeds = {number: seeds[number] for number in both.numbers()}
         return both
 
     def _add_samples(self, code: str, numbers: list[int]) -> None:
-        self.samples[code] = sorted({*self.samples.get(code, ()), *numbers})[:SAMPLES]
+        known = self.samples.get(code, [])
+        self.samples[code] = sorted({*known, *numbers})[:SAMPLES]

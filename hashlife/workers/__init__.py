@@ -1,1 +1,1 @@
-"""Who does a long list of jobs: this process, local ones or a cluster."""
+"""Workers do a long list of jobs: in this process, in other processes on this machine, or on a cluster."""

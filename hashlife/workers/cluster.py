@@ -3,51 +3,60 @@
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError
 from importlib.metadata import version
-from typing import Any
 
 from hashlife.errors import WorkerError
 from hashlife.runtime.limits import DEFAULT_LIMITS, safe_cap, set_memory_cap
-from hashlife.workers.ordered import ProcessPool, Result, Task
+from hashlife.workers.ordered import Pending, ProcessPool, Result, Task
 
 _SECONDS_TO_CONNECT = 10
+"""A scheduler that is running answers well within this, and a mistyped address is soon reported."""
 _SECONDS_FOR_A_WORKER = 60
+"""Workers that were started together with the search have this long to join."""
 
 
 class Cluster(ProcessPool):
+    """This is a connection to the scheduler at some address. Making it waits until there is a worker."""
+
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
         except ImportError:
             raise WorkerError("a cluster needs Dask: install hashlife with its `cluster` extra") from None
-        self._address, self._release = address, version("hashlife")
+        self._address = address
+        self._release = version("hashlife")
         try:
             self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-        except (OSError, ValueError, TypeError, RuntimeError) as error:
-            cause = "nothing answers there" if isinstance(error, OSError) else error
-            raise WorkerError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+        except OSError:
+            raise WorkerError(f"cannot reach a Dask scheduler at {address}: nothing answers there") from None
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise WorkerError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         try:
             self._client.wait_for_workers(1, _SECONDS_FOR_A_WORKER)
-        except BaseException as error:
+        except OSError:
             self.close()
-            raise (
-                WorkerError(f"the cluster at {address} has no workers") if isinstance(error, OSError) else error
-            ) from None
+            raise WorkerError(f"the cluster at {address} has no workers") from None
+        except BaseException:
+            self.close()
+            raise
 
     @property
-    def count(self) -> int:  # type: ignore[override]
-        """As the scheduler last reported it, so that workers may come and go."""
-        return max(int(self._client._scheduler_identity.get("total_threads", 0)), 1)  # noqa: SLF001
+    def count(self) -> int:
+        """This is the number of threads that the scheduler last reported, so that workers may come and go."""
+        threads: int = self._client._scheduler_identity.get("total_threads", 0)  # noqa: SLF001
+        return max(threads, 1)
 
-    def _submit(self, job: Callable[..., Result], task: Task) -> Any:
+    def _submit(self, job: Callable[..., Result], task: Task) -> Pending[Result]:
         if self._client.status != "running":
             raise self._lost()
-        return self._client.submit(_do, self._release, DEFAULT_LIMITS.chosen_cap, job, task, pure=False)
+        cap = DEFAULT_LIMITS.chosen_cap
+        pending: Pending[Result] = self._client.submit(_do_task, self._release, cap, job, task, pure=False)
+        return pending
 
-    def _wait(self, future: Any) -> Any:
+    def _wait(self, pending: Pending[Result]) -> Result:
         from distributed import KilledWorker
 
         try:
-            return super()._wait(future)
+            return super()._wait(pending)
         except KilledWorker:
             raise BrokenExecutor from None
         except (CancelledError, OSError):
@@ -60,11 +69,17 @@ class Cluster(ProcessPool):
         self._client.close()
 
 
-def _do(release: str, cap: int | None, job: Callable[..., Result], task: Task) -> Result:
+def _do_task(release: str, chosen_cap: int | None, job: Callable[..., Result], task: Task) -> Result:
+    """Do one task on a Dask worker, which must have the same release of hashlife as the client that sent it."""
     if version("hashlife") != release:
         raise WorkerError(f"a worker has hashlife {version('hashlife')}, and this is {release}")
     from distributed import get_worker
 
-    allowed = get_worker().memory_manager.memory_limit  # Dask shares a machine's memory among its workers.
-    set_memory_cap(cap or (allowed and safe_cap(allowed)) or None)
+    worker_limit = get_worker().memory_manager.memory_limit  # Dask shares a machine's memory among its workers.
+    if chosen_cap:
+        set_memory_cap(chosen_cap)
+    elif worker_limit:
+        set_memory_cap(safe_cap(worker_limit))
+    else:
+        set_memory_cap(None)
     return job(*task)

@@ -1,4 +1,4 @@
-"""Processes on this machine."""
+"""Send jobs to other processes on this machine."""
 
 import os
 import signal
@@ -6,32 +6,40 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe
-from typing import Any
+from multiprocessing.connection import Connection
 
 from hashlife.runtime.limits import DEFAULT_LIMITS, set_memory_cap
-from hashlife.workers.ordered import ProcessPool, Result, Task
+from hashlife.workers.ordered import Pending, ProcessPool, Result, Task
 
 
 class LocalPool(ProcessPool):
-    """Loky's processes, unlike the standard library's, do not run the user's script again as they start."""
+    """This is a fixed number of worker processes, each with its own memory cap.
+
+    They are loky's, because those do not run the user's script again as they start, as the standard library's would.
+    """
 
     def __init__(self, count: int) -> None:
-        self.count = count
+        self._count = count
         self._parent_alive, self._held_open = Pipe(duplex=False)
         self._start()
+
+    @property
+    def count(self) -> int:
+        return self._count
 
     def _start(self) -> None:
         from loky import ProcessPoolExecutor
 
         self._executor = ProcessPoolExecutor(
             self.count,
-            initializer=_join,
+            initializer=_set_up_worker,
             initargs=(DEFAULT_LIMITS.cap_for_each(self.count), self._parent_alive),
-            env={"OPENBLAS_NUM_THREADS": "1"},
+            env={"OPENBLAS_NUM_THREADS": "1"},  # Or numpy would start a thread for every core in every worker.
         )
 
-    def _submit(self, job: Callable[..., Result], task: Task) -> Any:
-        return self._executor.submit(job, *task)
+    def _submit(self, job: Callable[..., Result], task: Task) -> Pending[Result]:
+        pending: Pending[Result] = self._executor.submit(job, *task)
+        return pending
 
     def _restart(self) -> None:
         self.close()
@@ -41,14 +49,18 @@ class LocalPool(ProcessPool):
         self._executor.shutdown(kill_workers=True)
 
 
-def _join(cap: int, parent_alive: Any) -> None:
+def _set_up_worker(cap: int, parent_alive: Connection) -> None:
+    """Prepare a worker process that has just started."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search, which then ends its workers.
     set_memory_cap(cap)
     threading.Thread(target=_end_with_parent, args=[parent_alive], daemon=True).start()
 
 
-def _end_with_parent(parent_alive: Any) -> None:
-    """Nothing is ever sent. The pipe ends when the search's process does, however that comes about."""
+def _end_with_parent(parent_alive: Connection) -> None:
+    """Wait until the parent process has ended, even by being killed, and then end this one.
+
+    The parent never sends anything. It only holds the other end of the pipe, which the system closes when it ends.
+    """
     with suppress(EOFError, OSError):
         parent_alive.recv_bytes()
     os._exit(1)

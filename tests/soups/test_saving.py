@@ -1,4 +1,4 @@
-"""A search outlasts a lock on its file, but does not go on for ever without saving."""
+"""A search outlasts a lock on its file, and counts no soup twice when it goes on from the file."""
 
 import json
 
@@ -6,7 +6,7 @@ import pytest
 
 import hashlife as hl
 from hashlife.runtime import atomic
-from hashlife.soups import schedule
+from hashlife.soups import fallback, schedule
 from locks import FileLock
 
 
@@ -41,3 +41,17 @@ def test_a_search_that_can_no_longer_save_stops(path, monkeypatch):
     FileLock(monkeypatch, path)
     with pytest.raises(hl.FileError, match="Access is denied"):
         hl.search_soups(10**15, seed="locked", longest=0, workers=1, path=path)
+
+
+@pytest.mark.parametrize("has_own_key", [True, False], ids=["today's file", "an older file"])
+def test_a_soup_whose_ash_is_counted_is_not_counted_again(tmp_path, monkeypatch, has_own_key):
+    monkeypatch.setattr(fallback, "exact_lifespan", lambda soup, age: None)
+    path = tmp_path / "search.json"
+    first = hl.search_soups(3, seed="test", path=path)
+    assert [soup.id for soup in first.undecided] == ["test0", "test1", "test2"]
+    document = json.loads(path.read_text())
+    del document["proofs"]
+    if not has_own_key:
+        del document["unranked"]
+    path.write_text(json.dumps(document))
+    assert hl.search_soups(3, seed="test", path=path) == first

@@ -1,11 +1,11 @@
-"""Give apgcodes to the islands that the kernels list. Each kind is worked out once, by the general analysis.
+"""Give apgcodes to the islands that the kernels list. Each kind of island is worked out once, by the general analysis.
 
-An island that does alone just what it does in the ash is counted by itself. One that needs its neighbours, like
-half of an aircraft carrier, is counted together with all that lie near it.
+An island that does alone just what it does in the ash is *independent*, and is counted by itself. One that needs its
+neighbours, like half of an aircraft carrier, is counted together with all the islands that lie near it.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,123 +17,158 @@ from hashlife.analysis.objects.grouping import near_groups
 from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
 from hashlife.analysis.report import naming
 from hashlife.analysis.report.census import count_codes
-from hashlife.engine.direct.cell_list import ROW, Keys
-from hashlife.jit import kernel
-from hashlife.jit.intrinsics import Array
+from hashlife.engine.direct.cell_list import ROW
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.soups.kernel.islands import ROW_BITS
+from hashlife.soups.kernel.kinds import count_kinds, number_kinds
 from hashlife.soups.kernel.settling import LONGEST_PERIOD
-from hashlife.soups.kernel.soup_runner import BatchResult
+from hashlife.soups.kernel.soup_runner import Ashes
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import EMPTY
 
 _MOST_KINDS = 20_000
+"""Then all are forgotten, so that memory stays bounded. The common kinds are soon worked out again."""
 
 Codes = dict[str, int]
+"""This says how many objects of each apgcode an island or a group of islands holds."""
+
+Footprint = NDArray[np.int64]
+"""A footprint lists every cell that some islands ever use, in reading order.
+
+Each entry is twice the cell's key, as `cell_list` has it, plus 1 if the cell is alive in the first phase. Keys count
+from the first cell, so the same islands have the same footprint wherever they lie.
+"""
+
+
+class Found(NamedTuple):
+    """This says that some objects were found so many times, and in which soups first."""
+
+    codes: Codes
+    times: int
+    first_soups: list[int]
 
 
 class Namer:
+    """This names the islands of one rule, and remembers what it has worked out."""
+
     def __init__(self, rule: Rule) -> None:
+        self._rule = rule
         self._recogniser = Recogniser(Context(EMPTY, rule, 0))
+        self._forget()
+
+    def _forget(self) -> None:
+        # In these, None stands for islands that are not independent.
         self._by_key: dict[int, Codes | None] = {}
-        self._by_shape: dict[Shape, str] = {}
-        self._by_cells: dict[tuple[bytes, bool], Codes | None] = {}
+        self._by_footprint: dict[tuple[bytes, bool], Codes | None] = {}
+        self._code_of_shape: dict[Shape, str] = {}
+        self._recogniser.known = {}
 
-    def name(self, batch: BatchResult, samples: int) -> Iterator[tuple[Codes | None, int, list[int]]]:
-        """Yield some objects, how often they occur, and the first few soups. None is a soup too large to name."""
-        if len(self._by_cells) > _MOST_KINDS:
-            self._by_key, self._by_cells, self._by_shape, self._recogniser.known = {}, {}, {}, {}
-        islands = batch.islands
-        kinds, firsts = np.empty((2, len(islands)), np.int64)
-        count = _number_kinds(islands, np.full(2 << len(islands).bit_length(), -1, np.int32), kinds, firsts)
-        keys, firsts = islands["key"][firsts[:count]], firsts[:count]
-        alone = [self._alone(batch, key, first) for key, first in zip(keys.tolist(), firsts.tolist(), strict=True)]
-        is_dependent = np.array([codes is None for codes in alone], bool)[kinds]
-        is_left, soups = np.ones(len(islands), bool), np.ascontiguousarray(islands["soup"], np.intp)
+    def name(self, ashes: Ashes, samples: int) -> tuple[list[Found], list[int]]:
+        """Return the objects in some ashes, each with up to `samples` soups, and the soups that could not be named.
+
+        Nothing is counted for a soup that could not be named.
+        """
+        if len(self._by_footprint) > _MOST_KINDS:
+            self._forget()
+        kinds, examples = number_kinds(ashes.islands)
+        keys = ashes.islands["key"][examples].tolist()
+        codes_of_kind = [self._alone(ashes, key, island) for key, island in zip(keys, examples.tolist(), strict=True)]
+        is_dependent = np.array([codes is None for codes in codes_of_kind], bool)[kinds]
+        soups = np.ascontiguousarray(ashes.islands["soup"], np.int64)
+
+        found = []
+        unnamed = []
+        counts_alone = np.ones(len(ashes.islands), bool)
         for soup in np.unique(soups[is_dependent]).tolist():
-            own = np.arange(*soups.searchsorted([soup, soup + 1]))
-            groups = _dependent_groups(islands[own], is_dependent[own], own)
-            found = [self._codes(_listed(batch, group), False) for group in groups]
-            is_left[np.concatenate(groups) if all(found) else own] = False
-            yield from ((codes, 1, [soup]) for codes in (found if all(found) else [None]))
-        tally = np.zeros((count, 2 + samples), np.int64)
-        _tally(kinds[is_left], soups[is_left], tally)
-        for codes, (times, known, *earliest) in zip(alone, tally.tolist(), strict=True):
-            if times:
-                yield codes, times, earliest[:known]
+            own_islands = np.arange(*soups.searchsorted([soup, soup + 1]))
+            groups = _dependent_groups(ashes, own_islands, is_dependent)
+            codes_of_groups = [self._codes(_footprint(ashes, group), is_ship=False) for group in groups]
+            if all(codes_of_groups):
+                found += [Found(codes, 1, [soup]) for codes in codes_of_groups if codes]
+                counts_alone[np.concatenate(groups)] = False
+            else:
+                unnamed.append(soup)
+                counts_alone[own_islands] = False
 
-    def _alone(self, batch: BatchResult, key: int, island: int) -> Codes | None:
+        tallies = count_kinds(kinds[counts_alone], soups[counts_alone], len(examples), samples)
+        for codes, (times, first_soups) in zip(codes_of_kind, tallies, strict=True):
+            if codes and times:
+                found.append(Found(codes, times, first_soups))
+        return found, unnamed
+
+    def _alone(self, ashes: Ashes, key: int, island: int) -> Codes | None:
+        """Return the objects in one island, which has that key, or None if it is not independent."""
         if key in self._by_key:
             return self._by_key[key]
-        codes = self._codes(_listed(batch, np.array([island])), bool(batch.islands["is_ship"][island]))
-        return self._by_key.setdefault(key, codes) if key >= 0 else codes
+        is_ship = bool(ashes.islands["is_ship"][island])
+        codes = self._codes(_footprint(ashes, np.array([island])), is_ship)
+        if key >= 0:  # A large island's negative key means nothing outside its own batch.
+            self._by_key[key] = codes
+        return codes
 
-    def _codes(self, listed: Keys, is_ship: bool) -> Codes | None:
-        """None unless the cells repeat when left alone, and then use no others."""
-        mark = (listed.tobytes(), is_ship)
-        if mark not in self._by_cells:  # It may have been seen the other way round.
-            images = naming.images(Cells.of_keys(listed >> 1), self._recogniser.context.rule)
-            listed = min((_counted_from_first(2 * (ys * ROW + xs) + (listed & 1)) for xs, ys in images), key=bytes)
-            self._by_cells[mark] = self._codes_of_least_image(listed, is_ship)
-        return self._by_cells[mark]
+    def _codes(self, footprint: Footprint, is_ship: bool) -> Codes | None:
+        """Return the objects in some islands, or None if they are not independent. All orientations share the work."""
+        as_found = (footprint.tobytes(), is_ship)
+        if as_found not in self._by_footprint:
+            standard = self._in_standard_orientation(footprint)
+            as_standard = (standard.tobytes(), is_ship)
+            if as_standard not in self._by_footprint:
+                self._by_footprint[as_standard] = self._work_out(standard, is_ship)
+            self._by_footprint[as_found] = self._by_footprint[as_standard]
+        return self._by_footprint[as_found]
 
-    def _codes_of_least_image(self, listed: Keys, is_ship: bool) -> Codes | None:
-        mark = (listed.tobytes(), is_ship)
-        if mark not in self._by_cells:
-            ever, alive = listed >> 1, listed[listed & 1 == 1] >> 1
-            shape = self._recogniser.small_shape(alive - alive[0], LONGEST_PERIOD) if len(alive) else None
-            is_alike = isinstance(shape, SmallShape) and (
-                is_ship
-                or (not any(shape.displacement) and np.array_equal(np.unique(shape.trace.keys), ever - alive[0]))
-            )
-            self._by_cells[mark] = (
-                count_codes(self._recogniser, Counter([shape]), self._by_shape) if shape and is_alike else None
-            )
-        return self._by_cells[mark]
+    def _in_standard_orientation(self, footprint: Footprint) -> Footprint:
+        """Return the one of a footprint's turned and reflected images whose bytes sort first."""
+        is_alive = footprint & 1
+        images = naming.images(Cells.of_keys(footprint >> 1), self._rule)
+        return min((_as_footprint(ys * ROW + xs, is_alive) for xs, ys in images), key=bytes)
+
+    def _work_out(self, footprint: Footprint, is_ship: bool) -> Codes | None:
+        """Run some islands alone, and return their objects if they are independent."""
+        shape = self._independent_shape(footprint, is_ship)
+        if shape is None:
+            return None
+        return count_codes(self._recogniser, Counter([shape]), self._code_of_shape)
+
+    def _independent_shape(self, footprint: Footprint, is_ship: bool) -> Shape | None:
+        """Return what some islands are when they are left alone, if they then repeat and use the very same cells.
+
+        No other island touches their cells. So if they use the same cells alone as in the ash, they do the same.
+        """
+        used_in_ash = footprint >> 1
+        alive = used_in_ash[(footprint & 1).astype(bool)]
+        if not len(alive):
+            return None
+        shape = self._recogniser.small_shape(alive - alive[0], LONGEST_PERIOD)
+        if not isinstance(shape, SmallShape):
+            return None
+        if is_ship:  # It has already been seen to repeat alone.
+            return shape
+        used_alone = np.unique(shape.trace.keys) + alive[0]
+        if any(shape.displacement) or not np.array_equal(used_alone, used_in_ash):
+            return None
+        return shape
 
 
-def _dependent_groups(islands: NDArray[np.void], is_dependent: NDArray[np.bool_], numbers: Places) -> list[Places]:
-    # A ship's box is not on the field. It is never dependent, and near nothing.
-    resting = islands["is_ship"] == 0
-    labels = near_groups(islands["box"][resting].astype(np.int64), REACH, Budget())
+def _dependent_groups(ashes: Ashes, own_islands: Places, is_dependent: NDArray[np.bool_]) -> list[Places]:
+    """Group one soup's islands by nearness, and return the groups that hold a dependent island."""
+    # A ship's box is no place on the field. It is never dependent, and is near nothing.
+    resting = own_islands[ashes.islands["is_ship"][own_islands] == 0]
+    labels = near_groups(ashes.islands["box"][resting].astype(np.int64), REACH, Budget())
     assert labels is not None
-    return [numbers[resting][labels == label] for label in np.unique(labels[is_dependent[resting]])]
+    return [resting[labels == label] for label in np.unique(labels[is_dependent[resting]])]
 
 
-def _listed(batch: BatchResult, chosen: Places) -> Keys:
-    """The cells of those islands in reading order: twice a key counted from the first, plus 1 if it is alive."""
-    cells = np.concatenate([batch.cells[start:end] for start, end in batch.islands[["start", "end"]][chosen].tolist()])
-    return _counted_from_first(cells + (cells >> (ROW_BITS + 1)).astype(np.int64) * (2 * ROW - (2 << ROW_BITS)))
+def _footprint(ashes: Ashes, islands: Places) -> Footprint:
+    """Return the footprint of some islands together."""
+    spans = ashes.islands[["start", "end"]][islands].tolist()
+    listed = np.concatenate([ashes.cells[start:end] for start, end in spans]).astype(np.int64)
+    ys, xs = np.divmod(listed >> 1, 1 << ROW_BITS)
+    return _as_footprint(ys * ROW + xs, listed & 1)
 
 
-def _counted_from_first(listed: Keys) -> Keys:
-    listed = np.sort(listed)
-    return listed - (listed[0] & ~1)  # type: ignore[no-any-return]
-
-
-@kernel
-def _number_kinds(islands: Array, slots: Array, kinds: Array, firsts: Array) -> int:
-    """Like `np.unique` on their keys, without sorting. `slots` is a hash table, whose length is a power of two."""
-    count = 0
-    for number in range(len(islands)):
-        key = islands[number].key
-        slot = ((key * 0x1E3779B97F4A7C15) >> 40) & (len(slots) - 1)
-        while slots[slot] >= 0 and islands[firsts[slots[slot]]].key != key:
-            slot = (slot + 1) & (len(slots) - 1)
-        if slots[slot] < 0:
-            slots[slot], firsts[count] = count, number
-            count += 1
-        kinds[number] = slots[slot]
-    return count
-
-
-@kernel
-def _tally(kinds: Array, soups: Array, tally: Array) -> None:
-    """A kind's row has its count, the number of soups noted, and those soups."""
-    for number in range(len(kinds)):
-        row = tally[kinds[number]]
-        row[0] += 1
-        if row[1] < len(row) - 2 and (not row[1] or row[1 + row[1]] != soups[number]):
-            row[2 + row[1]] = soups[number]
-            row[1] += 1
+def _as_footprint(keys: NDArray[np.int64], is_alive: NDArray[np.int64]) -> Footprint:
+    """Return the footprint of cells whose keys are in any order and count from anywhere."""
+    footprint: Footprint = np.sort(2 * (keys - keys.min()) + is_alive)
+    return footprint

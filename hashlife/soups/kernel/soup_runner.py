@@ -19,7 +19,7 @@ SOUP_SIDE = 32
 
 
 @dataclass(frozen=True)
-class BatchResult:
+class Ashes:
     """What became of some soups in a row. The arrays are valid until the next batch."""
 
     first: int
@@ -61,7 +61,7 @@ class SoupRunner:
         record[name] = self._memory[-1].ctypes.data
         return self._memory[-1]
 
-    def run(self, words: NDArray[np.uint32]) -> Iterator[BatchResult]:
+    def run(self, words: NDArray[np.uint32]) -> Iterator[Ashes]:
         """Each soup has a word for each of its columns."""
         ages, done, ash = np.empty(len(words), np.int64), 0, self._ash
         while done < len(words):
@@ -74,7 +74,7 @@ class SoupRunner:
             except BaseException:
                 self._clear()
                 raise
-            yield BatchResult(first, ages[first:done], self._islands[: ash["island_count"]], self._cells, population)
+            yield Ashes(first, ages[first:done], self._islands[: ash["island_count"]], self._cells, population)
 
     def _clear(self) -> None:
         self._words[:] = self._canvas[:] = self._field["awake"] = self._field["awake_strips"] = 0
