@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 
-from hashlife.engine.direct.cell_list import Tracer
+from hashlife.analysis.tracing import Tracer
 from hashlife.engine.engine import DEFAULT_ENGINE, Engine
 from hashlife.engine.instant import Instant
 from hashlife.geometry import compare

@@ -12,7 +12,7 @@ from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.periods import prime_factors
 from hashlife.analysis.proofs.trend import populations
 from hashlife.analysis.report import naming
-from hashlife.engine.direct.cell_list import KEY_REACH, ROW, Keys
+from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.rules import notation
 from hashlife.rules.symmetry import OFFSETS, SQUARE_SYMMETRIES
 from hashlife.runtime.budget import Budget

@@ -6,11 +6,11 @@ from hypothesis import given, settings, strategies as st
 import hashlife as hl
 import hashlife_catalog
 import oracle
+from hashlife.analysis import tracing
 from hashlife.analysis.context import Context
 from hashlife.analysis.findings import Findings
 from hashlife.analysis.objects.cells import Cells
 from hashlife.catalog_checks import false_claims
-from hashlife.engine.direct import cell_list
 from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
 from strategies import rules, soup, spelling
@@ -74,7 +74,7 @@ def test_the_period_of_many_oscillators_is_their_least_common_multiple():
 def test_periods_beyond_the_direct_stepper():
     ship = hl.load("cordership")
     context = Context(tree_of(ship), ship.rule, None)
-    context.tracer = cell_list.Tracer(ship.rule, 2000 * 128, context.budget)
+    context.tracer = tracing.Tracer(ship.rule, 2000 * 128, context.budget)
     found = Findings(context).classification()
     assert (found.class_, found.period, found.speed) == ("III", 96, "c/12 diagonal")
 
@@ -107,7 +107,7 @@ def test_a_glider_on_bounded_grids(grid, facts):
 def test_the_direct_stepper_agrees_with_the_naive_one(rule, seed):
     cells = soup(seed, 9, 9) | {(0, 0)}
     keys = Cells.of(tree_of(hl.Pattern.from_cells(cells)), Budget()).keys()
-    trace = cell_list.Tracer(hl.Rule.parse(spelling(*rule)), 1 << 24, Budget()).trace(keys, 6)
+    trace = tracing.Tracer(hl.Rule.parse(spelling(*rule)), 1 << 24, Budget()).trace(keys, 6)
     assert set(zip(*Cells.of_keys(trace.phase(trace.generations)), strict=True)) == oracle.run(
         cells, trace.generations, *rule
     )

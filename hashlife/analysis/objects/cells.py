@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.engine.direct.cell_list import KEY_REACH, ROW, Keys
+from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import memory_cap

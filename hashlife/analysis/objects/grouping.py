@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife.analysis.objects.cells import Cells
-from hashlife.engine.direct.cell_list import KEY_REACH, ROW, Keys
+from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.jit import helper, kernel
 from hashlife.jit.intrinsics import Array
 from hashlife.runtime import costs

@@ -9,7 +9,7 @@ from hashlife.analysis.objects.collisions import REACH
 from hashlife.analysis.objects.grouping import members, near_groups
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.shapes import Placing, Recogniser, Shape, SmallShape
-from hashlife.engine.direct.cell_list import KEY_REACH, ROW
+from hashlife.analysis.tracing import KEY_REACH, ROW
 from hashlife.runtime import costs
 from hashlife_rle.digits import Places
 

@@ -19,7 +19,7 @@ from hashlife.analysis.objects.grouping import members, near_cells, near_groups
 from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.same_velocity import SameVelocityGroups
 from hashlife.analysis.objects.shapes import Recogniser, Shape
-from hashlife.engine.direct.cell_list import ROW
+from hashlife.analysis.tracing import ROW
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places

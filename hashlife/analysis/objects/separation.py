@@ -14,7 +14,7 @@ import numpy as np
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.objects.grouping import Groups, members
 from hashlife.analysis.objects.shapes import Placing, Recogniser, Shape, SmallShape
-from hashlife.engine.direct.cell_list import ROW, Keys, Trace
+from hashlife.analysis.tracing import ROW, Keys, Trace
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife_rle.digits import Places
 

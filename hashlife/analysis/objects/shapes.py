@@ -7,11 +7,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from hashlife.analysis import tracing
 from hashlife.analysis.context import Context, Shift
 from hashlife.analysis.objects import periods
 from hashlife.analysis.objects.cells import Cells
-from hashlife.engine.direct import cell_list
-from hashlife.engine.direct.cell_list import Keys, Trace
+from hashlife.analysis.tracing import Keys, Trace
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree import measure
@@ -119,9 +119,9 @@ class Recogniser:
                 return shape
             widest = periods.widest_phase(cells.box().longer_side - 1, horizon)
             trace = self.context.tracer.trace(keys, min(horizon, 1 << 30), work // 2, widest)
-            if trace.outcome in (cell_list.REPEATS, cell_list.NEVER_REPEATS):
+            if trace.outcome in (tracing.REPEATS, tracing.NEVER_REPEATS):
                 return self._keep(trace)
-            traced = horizon if trace.outcome == cell_list.TOO_WIDE else trace.generations
+            traced = horizon if trace.outcome == tracing.TOO_WIDE else trace.generations
         cells = cells.from_first()
         multiple = self._since_seen(hash((*cells.xs.tolist(), *cells.ys.tolist())), now)
         if multiple > traced or (horizon > traced and (allowance.left // (3 * _WORK_PER_TREE_STEP)) ** 2 > traced):
@@ -147,7 +147,7 @@ class Recogniser:
         return max(now - before, 0)
 
     def _keep(self, trace: Trace) -> Shape | None:
-        if trace.outcome != cell_list.REPEATS:
+        if trace.outcome != tracing.REPEATS:
             return None
         trace = Trace(trace.outcome, trace.keys.copy(), trace.starts.copy())
         xs, ys = Cells.of_keys(trace.phase(trace.generations)[:1])

@@ -10,7 +10,7 @@ import numpy as np
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
-from hashlife.engine.direct.cell_list import Keys
+from hashlife.analysis.tracing import Keys
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Integers, Quadtree
 

@@ -17,7 +17,7 @@ from hashlife.analysis.objects.grouping import near_groups
 from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
 from hashlife.analysis.report import naming
 from hashlife.analysis.report.census import count_codes
-from hashlife.engine.direct.cell_list import ROW
+from hashlife.analysis.tracing import ROW
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.soups.kernel.islands import ROW_BITS
