@@ -29,6 +29,8 @@ SYMMETRIES += [("oneDimensional", "reflect")] + [(shape, name) for shape in RING
 def pattern_of(case, cells, grid=""):
     if case.rule.startswith("@RULE"):
         return hl.Pattern.from_cells(cells, hl.parse(f"x = 0, y = 0, rule = Random{grid}\n!\n{case.rule}").rule)
+    if grid and case.rule.startswith("R"):  # The grid may be narrower than the neighbourhood.
+        return hl.Pattern.from_cells(cells, f"{case.rule},literal{grid}")
     return hl.Pattern.from_cells(cells, case.rule + grid)
 
 

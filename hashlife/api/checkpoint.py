@@ -36,9 +36,7 @@ class ResumableRun:
         self._start = self._latest = self._saved = start
         self._goal = within_limit(start.generation + generations, "generations")
         self._say, self._engine, self._seconds_per_step = say, engine, seconds_per_step
-        digest = tree_of(start).digest(
-            f"{start.rule}{getattr(start.rule.transitions, 'definition', '')} {start.generation:x}"
-        )[:16]
+        digest = tree_of(start).digest(f"{start.rule.identity} {start.generation:x}")[:16]
         self.path = output.with_name(f"{output.name[:50]}.{digest}.progress")
         self._is_ours = True
         self._save_at = self._worth_keeping_at = time.monotonic() + seconds_per_step

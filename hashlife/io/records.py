@@ -1,11 +1,11 @@
 """Codecs keep a rule as text, and states as numbers. This gives them their meaning."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hashlife.errors import FormatError, RuleError
-from hashlife.rule import LIFE, Rule, with_rule_lines
+from hashlife.rule import LIFE, Rule, as_stored
 from hashlife.rules import families
 from hashlife.rules.marked import Marked
 from hashlife.rules.table import Table
@@ -14,33 +14,42 @@ from hashlife_rle.record import Record
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.states import highest_state, recoded, with_planes
 
+if TYPE_CHECKING:
+    from hashlife.rules.lookup import ArchiveLookup
+
 
 def rule_of(
     record: Record,
     chosen: Rule | str | None = None,
-    packed_with: Callable[[str], Table | None] | None = None,
+    packed_with: "ArchiveLookup | None" = None,
     beside: Path | None = None,
 ) -> Rule:
     """The record's own, unless another is `chosen`. Only that one may be a path."""
 
     def named(text: str) -> Rule:
-        return with_rule_lines(text, record.rule_lines, packed_with, beside)
+        return Rule.named(text, packed_with, beside, record.rule_lines)
 
-    return named(record.rule or str(LIFE)) if chosen is None else Rule.parse(chosen, named)
+    if chosen is not None:
+        return Rule.parse(chosen, named)
+    own = record.rule or str(LIFE)
+    return named(as_stored(own) if record.is_macrocell else own)
 
 
 def give_rule(record: Record, rule: Rule, with_installed_rule: bool) -> None:
     """A table from a file goes with the pattern, which could not be read without it."""
-    table = rule.transitions if isinstance(rule.transitions, Table) else None
-    record.rule, record.has_states = str(rule), rule.states > 2 or bool(table)
-    record.rule_lines = list(table.source) if table and (with_installed_rule or not table.is_installed) else []
+    transitions = rule.transitions
+    record.rule = str(rule)
+    record.has_states = rule.states > 2 or isinstance(transitions, Table)
+    record.rule_lines = list(transitions.file_lines) if with_installed_rule or not transitions.is_installed else []
 
 
 def tree_of(record: Record, rule: Rule) -> Quadtree:
     tree, (state, line) = record.tree, record.highest_state
     own = rule.transitions
-    with suppress(RuleError):  # Another rule may have been chosen because the file's own is unknown.
-        own = families.parse("".join((record.rule or "").split()).partition(":")[0]) or own
+    own_name = "".join((record.rule or "").split()).partition(":")[0]
+    if own_name != str(own):  # If they are equal, a table may have taken a name such as LifeHistory.
+        with suppress(RuleError):  # Another rule may have been chosen because the file's own is unknown.
+            own = families.parse_with_nicknames(own_name) or own
     if state >= rule.states and record.forgives_states:
         tree = recoded(tree, [kept if kept < rule.states else 1 for kept in range(state + 1)])
     elif state >= (own.states if isinstance(own, Marked) else rule.states):

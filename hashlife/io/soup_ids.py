@@ -18,8 +18,17 @@ SYMMETRIES = (
     *("D4_+1", "D4_+2", "D4_+4", "D4_x1", "D4_x4", "D8_1", "D8_4", "8x32"),
 )
 _SIDE = 16
-_ANY_SYMMETRY = r"i*[CDGH][0-9]+(?:_[+x]?[0-9]*)?|[0-9]+x[0-9]+"
-"""All of apgsearch's, so that one which we lack is refused."""
+_ANY_SYMMETRY = "|".join(
+    [
+        r"i*[CDGH][0-9]+(?:_[+x]?[0-9]*o?)?(?:_gO[0-9]+s[0-9]+)?",  # Each i inflates a soup, and gO gives it a gutter.
+        r"i*[0-9]+x[0-9]+",
+        r"[\w+]+_Test",  # Soups of other sizes and kinds, such as Mateon1_32x32_Test.
+        r"[\w+]*stdin[\w+]*",  # Patterns that another program supplied.
+    ]
+)
+"""This matches all of apgsearch's symmetries, so that one which we lack is refused and not taken for a seed."""
+_FOR_GRAPHICS_CARDS = str.maketrans("gh", "cd")
+"""On a graphics card, apgsearch writes G for C and H for D. The soups are the same."""
 _PREFIX = re.compile(rf"(?:({_ANY_SYMMETRY})|(B[-0-9a-z]*/S[-0-9a-z]*|MAP[+/\w]{{86}})):", re.IGNORECASE)
 
 
@@ -45,7 +54,7 @@ def read_id(soup_id: str, symmetry: str | None) -> tuple[str, str, Rule]:
 
 def symmetry_named(name: str) -> str:
     for symmetry in SYMMETRIES:
-        if isinstance(name, str) and name.lower() == symmetry.lower():
+        if isinstance(name, str) and name.lower().translate(_FOR_GRAPHICS_CARDS) == symmetry.lower():
             return symmetry
     raise ArgumentError(f"a symmetry is one of {', '.join(SYMMETRIES)}, not {name!r:.40}")
 

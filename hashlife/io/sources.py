@@ -6,14 +6,13 @@ import re
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from hashlife.errors import ArgumentError, FileError, FormatError, about_file
 from hashlife.io import records
 from hashlife.io.save import PathLike, as_path
 from hashlife.io.soup_ids import encoded, read_id, soup_cells
 from hashlife.rule import Rule
-from hashlife.rules.table import Table
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import reading
 from hashlife_rle.archive import Archive, is_archive
@@ -21,6 +20,9 @@ from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.record import Record
 from hashlife_rle.text import encode, from_start
 from hashlife_rle.tree import raster
+
+if TYPE_CHECKING:
+    from hashlife.rules.rule_file import RuleFile
 
 Found = tuple[Record, Rule]
 
@@ -94,7 +96,7 @@ def _from_record(record: Record, rule: Rule | str | None, *places: Any) -> Found
     return record, records.rule_of(record, rule, *places)
 
 
-def _table_in(archive: Archive, name: str) -> Table | None:
+def _table_in(archive: Archive, name: str) -> "RuleFile | None":
     from hashlife.rules import lookup
 
     for member in filter(None, (archive.named(name + suffix) for suffix in lookup.SUFFIXES)):

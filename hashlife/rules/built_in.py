@@ -2,7 +2,7 @@
 
 from hashlife.rules import von_neumann
 from hashlife.rules.names import key_of
-from hashlife.rules.rule_file import images
+from hashlife.rules.rings import arrangements
 from hashlife.rules.table import MOORE, VON_NEUMANN, Cases, Table
 
 _LOOP_CHANGES = {
@@ -48,7 +48,7 @@ def _langtons_loops() -> Cases:
         ((1 << state, *image), result)
         for (state, result), changes in _LOOP_CHANGES.items()
         for around in changes.split()
-        for image in images([1 << int(digit) for digit in around], "rotate4")
+        for image in arrangements([1 << int(digit) for digit in around], "rotate4")
     ]
     return Cases(VON_NEUMANN, lines)
 
@@ -56,7 +56,7 @@ def _langtons_loops() -> Cases:
 def _wireworld() -> Cases:
     """Brian Silverman's: a head (1) becomes a tail (2), then wire (3), which is a head again beside one or two."""
     head, others, anything = 0b0010, 0b1101, (0b1111,) * 8
-    sparks = (around for heads in (1, 2) for around in images([head] * heads + [others] * (8 - heads), "permute"))
+    sparks = (around for heads in (1, 2) for around in arrangements([head] * heads + [others] * (8 - heads), "permute"))
     return Cases(
         MOORE, [((head, *anything), 2), ((0b0100, *anything), 3), *(((0b1000, *around), 1) for around in sparks)]
     )
@@ -85,14 +85,14 @@ _TABLES = [
     Table(
         name="WireWorld",
         states=4,
-        cases=_wireworld,
+        make_cases=_wireworld,
         colours={1: (70, 150, 255), 2: (250, 250, 250), 3: (235, 135, 40)},
         names={0: "empty", 1: "head of a signal", 2: "tail of a signal", 3: "wire"},
     ),
     Table(
         name="Langtons-Loops",
         states=8,
-        cases=_langtons_loops,
+        make_cases=_langtons_loops,
         colours=dict(enumerate(_LOOP_COLOURS, 1)),
         names=dict(enumerate(_LOOP_NAMES)),
     ),

@@ -1,41 +1,43 @@
-"""Rules of two states on the 3x3 neighbourhood."""
+"""Rules of two states on the 3x3 neighbourhood. `notation.py` explains their tables and blocks."""
 
 from dataclasses import dataclass, field, replace
 
+from hashlife.errors import RuleError
 from hashlife.rules import notation
+from hashlife.rules.notation import BLOCKS, CENTRE, Counts
 from hashlife.rules.transitions import Transitions
 from hashlife.runtime.lazy import lazy
 
-Counts = tuple[frozenset[int], frozenset[int]]
-"""The numbers of live neighbours for birth, and those for survival."""
-
-_ALL = (1 << 512) - 1
+_EVERY_BLOCK = (1 << BLOCKS) - 1
+_FULL_BLOCK = BLOCKS - 1
 
 
 @dataclass(frozen=True)
 class LifeLike(Transitions):
+    """A rule of two states on 3x3 cells, in which empty space stays empty."""
+
     table: int
     """Bit n is a cell's next state if its 3x3 block, read row by row as a binary number, is n."""
     name: str | None = field(default=None, compare=False)
+    """The spelling, where it is not the one that the table would give."""
     states = 2
 
     @staticmethod
     def wolfram(number: int) -> "LifeLike":
-        """Live cells stay, and each row is born from the one above."""
-        return LifeLike(
-            sum((((cells >> 4) | (number >> (cells >> 6))) & 1) << cells for cells in range(512)), f"W{number}"
-        )
+        """Make one of Wolfram's rules: live cells stay, and each row is born from the one above."""
+        if number % 2 or number > 254:
+            raise RuleError("must have an even number up to 254")
+        table = 0
+        for block in range(BLOCKS):
+            row_above = block >> 6
+            if block & CENTRE or number >> row_above & 1:
+                table |= 1 << block
+        return LifeLike(table, f"W{number}")
 
     @lazy
     def counts(self) -> Counts | None:
-        """None unless the rule is outer-totalistic on all eight neighbours."""
-        return notation.counts_of(self.table, notation.NEIGHBOURS[""])
-
-    @lazy
-    def neighbours(self) -> int:
-        """The bits of Moore's neighbourhood, unless the rule counts von Neumann's or the hexagonal one."""
-        choices = notation.NEIGHBOURS.values()
-        return next((bits for bits in choices if notation.counts_of(self.table, bits)), notation.NEIGHBOURS[""])
+        """Return the counts for birth and survival, if only the number of live cells among all eight matters."""
+        return notation.counts_of(self.table, notation.MOORE)
 
     def __str__(self) -> str:
         return self.name or notation.spell(self.table)
@@ -47,20 +49,24 @@ class BirthOnZero(Transitions):
 
     table: int
     parity: int = 0
+    """It is 1 at odd generations if empty space blinks, and otherwise 0."""
     states = 2
 
     @property
     def alternates(self) -> bool:
-        """If not, empty space is alive at every generation."""
-        return not self.table >> 511
+        """Say whether empty space blinks. If not, it is alive at every generation."""
+        return not self.table >> _FULL_BLOCK
 
     @property
     def shown(self) -> tuple[LifeLike, LifeLike]:
-        """What the cells shown do in the first generation, and in the next."""
-        on_complement = int(f"{self.table:0512b}"[::-1], 2)
+        """Return the rules that the cells shown follow in the first generation, and in the next. Neither has B0."""
+        # Inverting the cells of a block turns number n into 511 - n, so it reverses the table.
+        from_inverted = int(f"{self.table:0{BLOCKS}b}"[::-1], 2)
         if not self.alternates:
-            return LifeLike(_ALL ^ on_complement), LifeLike(_ALL ^ on_complement)
-        even, odd = LifeLike(_ALL ^ self.table), LifeLike(on_complement)
+            always = LifeLike(_EVERY_BLOCK ^ from_inverted)
+            return always, always
+        even = LifeLike(_EVERY_BLOCK ^ self.table)
+        odd = LifeLike(from_inverted)
         return (odd, even) if self.parity else (even, odd)
 
     def at(self, generation: int) -> "BirthOnZero":

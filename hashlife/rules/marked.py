@@ -1,15 +1,18 @@
 """The History and Super forms of a two-state rule. Odd states are alive, and the rest is marks, except for walls."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
+from hashlife.rules import notation
 from hashlife.rules.life_like import LifeLike
-from hashlife.rules.transitions import Transitions
+from hashlife.rules.transitions import Colour, Transitions
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.states import planes_for, recoded, with_planes
 
 WALL = 6
-"""It never changes, and kills its live neighbours."""
+"""A cell in this state never changes, and kills its live neighbours."""
 FORMS = {"History": 7, "Super": 26}
+"""The number of states of each form."""
 _COLOURS = {
     1: (90, 235, 120),
     2: (40, 60, 150),
@@ -18,7 +21,7 @@ _COLOURS = {
     5: (250, 225, 70),
     6: (115, 115, 115),
 }
-_HISTORY_NAMES = (
+_NAMES = (
     "dead",
     "alive",
     "once alive",
@@ -26,9 +29,7 @@ _HISTORY_NAMES = (
     "marked, dead",
     "alive from the start",
     "wall",
-)
-_SUPER_NAMES = (
-    *_HISTORY_NAMES,
+    # The rest are only in the Super form.
     "trail stopper, alive",
     "trail stopper, dead",
     "alive, with the second trail",
@@ -53,23 +54,30 @@ _SUPER_NAMES = (
 
 @dataclass(frozen=True)
 class Marked(Transitions):
+    """A two-state rule with marks. The live cells follow the base rule, except beside a wall."""
+
     base: LifeLike
     form: str
-    colours = _COLOURS
+    """It is "History" or "Super"."""
+    neighbours: int = 0
+    """The cells that a wall kills and that marks look at, as a block. As in Golly, they are the neighbourhood that
+    the rule was spelled in. If they are not given, they are that of the base's canonical spelling."""
+    colours: Mapping[int, Colour] = field(default_factory=_COLOURS.copy, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "states", FORMS[self.form])
+        if not self.neighbours:
+            object.__setattr__(self, "neighbours", notation.usual_neighbours(self.base.table))
 
-    @property
-    def state_names(self) -> tuple[str, ...]:
-        return _HISTORY_NAMES if self.form == "History" else _SUPER_NAMES
+    def _usual_name(self, state: int) -> str:
+        return _NAMES[state]
 
     def __str__(self) -> str:
-        return ("Life" if str(self.base) == "B3/S23" else str(self.base)) + self.form
+        base = self.base.name or notation.spell_in(self.base.table, self.neighbours)
+        return ("Life" if base == "B3/S23" else base) + self.form
 
 
 def without_marks(tree: Quadtree, states: int) -> Quadtree:
-    """Live cells and walls alone, which are all that bears on the future."""
-    return with_planes(
-        recoded(tree, [state if state == WALL else state % 2 for state in range(states)]), planes_for(states)
-    )
+    """Return the live cells and the walls alone, which are all that bears on the future."""
+    kept = [state if state == WALL else state % 2 for state in range(states)]
+    return with_planes(recoded(tree, kept), planes_for(states))

@@ -1,146 +1,257 @@
-"""The spellings of a rule's table: counts, Alan Hensel's letters for isotropic rules, and MAP strings.
+"""The spellings of two-state rules on 3x3 cells: counts, Alan Hensel's letters for isotropic rules, and MAP strings.
 
-A neighbourhood is nine bits, with the north-west cell the highest and the south-east the lowest.
-Errors complete a sentence that begins with the rule.
+A *block* is the 3x3 cells as nine bits, with the north-west cell the highest and the south-east the lowest. A rule's
+*table* is 512 bits, of which bit n says whether the centre of block n is alive a generation later. The same 512 bits
+also serve as a set of blocks. Errors complete a sentence that begins with the rule.
 """
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from hashlife.errors import RuleError
 
-_BITS = dict(zip(["nw", "n", "ne", "w", "centre", "e", "sw", "s", "se"], (256 >> k for k in range(9)), strict=True))
-_CENTRE = _BITS["centre"]
+Counts = tuple[frozenset[int], frozenset[int]]
+"""The numbers of live neighbours for birth, and those for survival."""
+
+BLOCKS = 512
+_CELLS = ["nw", "n", "ne", "w", "centre", "e", "sw", "s", "se"]
+_BITS = {name: 256 >> place for place, name in enumerate(_CELLS)}
+CENTRE = _BITS["centre"]
+"""Adding this to a block makes its centre alive. So shifting a set of blocks left by it turns birth into survival."""
 
 
-def _cells(names: str) -> int:
+def _block(names: str) -> int:
     return sum(_BITS[name] for name in names.split())
 
 
-NEIGHBOURS = {"": _cells("nw n ne w e sw s se"), "V": _cells("n w e s"), "H": _cells("nw n w e s se")}
-"""By suffix: Moore's, von Neumann's, and the hexagonal neighbourhood."""
+MOORE = _block("nw n ne w e sw s se")
+HEXAGONAL = _block("nw n w e s se")
+NEIGHBOURS = {"": MOORE, "V": _block("n w e s"), "H": HEXAGONAL}
+"""The cells that count, by a spelling's suffix: Moore's neighbourhood, von Neumann's, and the hexagonal one."""
 
-# One arrangement for each letter. Five or more neighbours take the letter of the dead ones.
 _LETTERS = {
     0: {"": ""},
     1: {"c": "nw", "e": "n"},
     2: {"a": "nw n", "c": "nw ne", "e": "n w", "i": "w e", "k": "nw e", "n": "ne sw"},
-    3: {"a": "nw n w", "c": "nw ne sw", "e": "n w e", "i": "nw n ne", "j": "n ne w"}
-    | {"k": "n e sw", "n": "nw ne w", "q": "n ne sw", "r": "nw w e", "y": "nw e sw"},
-    4: {"a": "nw n ne w", "c": "nw ne sw se", "e": "n w e s", "i": "nw ne w e", "j": "n w e sw"}
-    | {"k": "nw n e sw", "n": "nw n ne sw", "q": "n ne e sw", "r": "nw n w e", "t": "nw w e sw"}
-    | {"w": "n ne w sw", "y": "nw ne e sw", "z": "ne w e sw"},
+    3: {
+        "a": "nw n w",
+        "c": "nw ne sw",
+        "e": "n w e",
+        "i": "nw n ne",
+        "j": "n ne w",
+        "k": "n e sw",
+        "n": "nw ne w",
+        "q": "n ne sw",
+        "r": "nw w e",
+        "y": "nw e sw",
+    },
+    4: {
+        "a": "nw n ne w",
+        "c": "nw ne sw se",
+        "e": "n w e s",
+        "i": "nw ne w e",
+        "j": "n w e sw",
+        "k": "nw n e sw",
+        "n": "nw n ne sw",
+        "q": "n ne e sw",
+        "r": "nw n w e",
+        "t": "nw w e sw",
+        "w": "n ne w sw",
+        "y": "nw ne e sw",
+        "z": "ne w e sw",
+    },
 }
+"""One arrangement of live neighbours for each count and letter. Five or more take the letter of the dead ones."""
+_HEXAGONAL_LETTERS = set("omp")
+"""Isotropic hexagonal rules use these. They are recognised only so that the refusal can name them."""
 
-_PART = r"(?:[0-9]-?[aceijknqrtwyz]*)*"
-_BIRTH, _SURVIVAL = f"(?P<birth>{_PART})", f"(?P<survival>{_PART})"
+_TERMS = r"(?:[0-9]-?[aceijkmnopqrtwyz]*)*"
+_BIRTH = f"(?P<birth>{_TERMS})"
+_SURVIVAL = f"(?P<survival>{_TERMS})"
 _SPELLINGS = [
     f"b{_BIRTH}[_,]?s{_SURVIVAL}",
     f"s{_SURVIVAL}[_,]?b{_BIRTH}",
     # Beside a slash, a letter may stand before or after its counts. Without letters, survival comes first.
     f"s?{_SURVIVAL}s?/b?{_BIRTH}b?",
     f"b?{_BIRTH}b?/s?{_SURVIVAL}s?",
+    # One half may be left out, if the other has its letter.
     f"(?=.*b)b?{_BIRTH}b?(?P<survival>)",
     f"(?=.*s)s?{_SURVIVAL}s?(?P<birth>)",
 ]
-_MAP_ORDERS = {86: " ".join(_BITS), 22: "s se w centre e nw n", 6: "n w centre e s"}
-"""By the number of letters: the cells that count, as Golly weighs them, the highest first."""
+_LONGEST_SPELLING = 400
+"""One with every letter is under a third of this. Longer text is not worth matching."""
+
+_MAP_NEIGHBOURS = {86: MOORE, 22: HEXAGONAL, 6: NEIGHBOURS["V"]}
+"""The cells that count in a MAP, by its number of letters."""
+_TWO_STATE_HEXAGONAL_ORDER = [_BITS[name] for name in ("s", "se", "w", "centre", "e", "nw", "n")]
+"""Golly's two-state algorithms weigh the cells of a hexagonal MAP so, highest first. All else is in reading order."""
 
 
-def parse(text: str) -> int | None:
-    """None if the text is in none of these spellings."""
-    if (spelled := re.fullmatch("(?i:MAP)([A-Za-z0-9+/]+)(?:==)?", text)) and len(spelled[1]) in _MAP_ORDERS:
-        return _from_map(spelled[1])
-    for spelling in _SPELLINGS if len(text) <= 400 else ():
+class Spelled(NamedTuple):
+    """What a spelling says."""
+
+    table: int
+    neighbours: int
+    """The neighbourhood that it is written in, as a block. The table may depend on fewer cells."""
+
+
+def has_birth_on_zero(table: int) -> bool:
+    return bool(table & 1)
+
+
+def parse(text: str, with_more_states: bool = False) -> Spelled | None:
+    """Read a spelling, or return None if the text is in none of these.
+
+    `with_more_states` says that the text is part of a Generations, History or Super rule. Golly reads a hexagonal MAP
+    in another order there.
+    """
+    letters = re.fullmatch("(?i:MAP)([A-Za-z0-9+/]+)(?:==)?", text)
+    if letters and len(letters[1]) in _MAP_NEIGHBOURS:
+        return _read_map(letters[1], with_more_states)
+    if len(text) > _LONGEST_SPELLING:
+        return None
+    for spelling in _SPELLINGS:
         if parts := re.fullmatch(f"{spelling}(?P<suffix>[vh]?)", text.lower()):
             neighbours = NEIGHBOURS[parts["suffix"].upper()]
-            return _table(parts["birth"], neighbours) | (_table(parts["survival"], neighbours) << _CENTRE)
+            birth = _read_terms(parts["birth"], neighbours)
+            survival = _read_terms(parts["survival"], neighbours)
+            return Spelled(birth | survival << CENTRE, neighbours)
     return None
 
 
-def _from_map(letters: str) -> int:
-    """A MAP has a bit for each state of the cells that count, the first for none alive."""
-    data, order = base64.b64decode(letters + "=="), _MAP_ORDERS[len(letters)].split()
-    fates = f"{int.from_bytes(data):0{8 * len(data)}b}"
-    places = (int("".join("1" if cells & _BITS[name] else "0" for name in order), 2) for cells in range(512))
-    return sum(int(fates[place]) << cells for cells, place in enumerate(places))
+def _in_reading_order(neighbours: int) -> list[int]:
+    """Return the bit of each of those cells and of the centre."""
+    return [bit for bit in _BITS.values() if bit & (neighbours | CENTRE)]
 
 
-def _table(part: str, neighbours: int) -> int:
-    """The table's bits for the neighbourhoods in `part`, with the centre dead."""
-    table, terms = 0, re.findall(r"([0-9])(-?)([a-z]*)", part)
+def _place_in_map(block: int, order: list[int]) -> int:
+    """Read some cells of a block as a binary number, in that order."""
+    return int("".join("1" if block & bit else "0" for bit in order), 2)
+
+
+def _read_map(letters: str, with_more_states: bool) -> Spelled:
+    """Read a MAP, which has a bit in base64 for each way in which the cells that count can be alive."""
+    neighbours = _MAP_NEIGHBOURS[len(letters)]
+    is_special = neighbours == HEXAGONAL and not with_more_states
+    order = _TWO_STATE_HEXAGONAL_ORDER if is_special else _in_reading_order(neighbours)
+    bits = "".join(f"{byte:08b}" for byte in base64.b64decode(letters + "=="))
+    table = _set_of(block for block in range(BLOCKS) if bits[_place_in_map(block, order)] == "1")
+    return Spelled(table, neighbours)
+
+
+def _read_terms(text: str, neighbours: int) -> int:
+    """Return the set of blocks with a dead centre that terms such as `2-a3` stand for."""
+    terms = re.findall(r"([0-9])(-?)([a-z]*)", text)
+    blocks = 0
     for digit, minus, letters in terms:
         count = int(digit)
-        # Golly adds repeats up only if all list letters, or none does.
-        if part.count(digit) > 1 and (minus or len({bool(term[2]) for term in terms if term[0] == digit}) > 1):
+        # Golly adds up the terms of one count only if all of them list letters, or none does.
+        have_letters = [bool(other_letters) for other, _, other_letters in terms if other == digit]
+        if len(have_letters) > 1 and (minus or len(set(have_letters)) > 1):
             raise RuleError(f"is ambiguous: it gives the count {count} twice")
         if count > neighbours.bit_count():
             raise RuleError(f"is impossible: no cell has {count} neighbours")
-        if letters and (neighbours != NEIGHBOURS[""] or not set(letters) <= _lettered(count).keys()):
-            raise RuleError(f"is impossible: {count} neighbours have no arrangement {letters!a}")
-        chosen = _union(_lettered(count)[letter] for letter in set(letters))
-        table |= chosen if letters and not minus else _counted(neighbours)[count] & ~chosen
-    return table
+        listed = _read_letters(letters, count, neighbours)
+        blocks |= listed if letters and not minus else _by_count(neighbours)[count] & ~listed
+    return blocks
 
 
-def _union(tables: Iterable[int]) -> int:
-    return sum(set(tables))  # They never overlap.
+def _read_letters(letters: str, count: int, neighbours: int) -> int:
+    """Return the set of blocks in which so many live neighbours are arranged as one of the letters says."""
+    if not letters:
+        return 0
+    if neighbours == HEXAGONAL and set(letters) <= _HEXAGONAL_LETTERS:
+        raise RuleError("is not supported: a hexagonal rule takes counts here, without the letters o, m and p")
+    if neighbours != MOORE or not set(letters) <= _by_letter(count).keys():
+        raise RuleError(f"is impossible: {count} neighbours have no arrangement {letters!a}")
+    return _union(_by_letter(count)[letter] for letter in letters)
+
+
+def _union(sets: Iterable[int]) -> int:
+    union = 0
+    for blocks in sets:
+        union |= blocks
+    return union
+
+
+def _set_of(blocks: Iterable[int]) -> int:
+    return _union(1 << block for block in blocks)
 
 
 @cache
-def _counted(neighbours: int) -> list[int]:
-    tables = [0] * (neighbours.bit_count() + 1)
-    for cells in range(512):
-        if not cells & _CENTRE:
-            tables[(cells & neighbours).bit_count()] |= 1 << cells
-    return tables
+def _by_count(neighbours: int) -> list[int]:
+    """For each number of live cells among `neighbours`, return the set of such blocks whose centre is dead."""
+    sets = [0] * (neighbours.bit_count() + 1)
+    for block in range(BLOCKS):
+        if not block & CENTRE:
+            sets[(block & neighbours).bit_count()] |= 1 << block
+    return sets
 
 
 @cache
-def _lettered(count: int) -> dict[str, int]:
-    flip = NEIGHBOURS[""] if count > 4 else 0
+def _by_letter(count: int) -> dict[str, int]:
+    """For each letter of a count, return the set of such blocks whose centre is dead."""
+    inverted = MOORE if count > 4 else 0
     return {
-        letter: _union(1 << (cells ^ flip) for cells in _orientations(_cells(names)))
+        letter: _set_of(block ^ inverted for block in _orientations(_block(names)))
         for letter, names in _LETTERS[min(count, 8 - count)].items()
     }
 
 
-def _orientations(cells: int) -> Iterable[int]:
-    rows = [tuple(f"{cells:09b}"[start : start + 3]) for start in (0, 3, 6)]
-    for turn in range(8):
-        rows = rows[::-1] if turn % 2 else list(zip(*rows, strict=True))
+def _orientations(block: int) -> Iterator[int]:
+    """Yield the eight turns and reflections of a block, by transposing it and flipping it in turn."""
+    rows = [tuple(f"{block:09b}"[start : start + 3]) for start in (0, 3, 6)]
+    for step in range(8):
+        rows = rows[::-1] if step % 2 else list(zip(*rows, strict=True))
         yield int("".join(map("".join, rows)), 2)
 
 
-def counts_of(table: int, neighbours: int) -> tuple[frozenset[int], frozenset[int]] | None:
-    """Birth and survival counts, if the number of live cells among `neighbours` is all that matters."""
-    counted = _counted(neighbours)
-    birth, survival = (
-        frozenset(count for count, bits in enumerate(counted) if half & bits) for half in (table, table >> _CENTRE)
-    )
-    rebuilt = _union(counted[n] for n in birth) | _union(counted[n] for n in survival) << _CENTRE
+def counts_of(table: int, neighbours: int) -> Counts | None:
+    """Return the counts for birth and survival, if the number of live cells among `neighbours` is all that matters."""
+    sets = _by_count(neighbours)
+    birth = frozenset(count for count, blocks in enumerate(sets) if table & blocks)
+    survival = frozenset(count for count, blocks in enumerate(sets) if table >> CENTRE & blocks)
+    rebuilt = _union(sets[count] for count in birth) | _union(sets[count] for count in survival) << CENTRE
     return (birth, survival) if rebuilt == table else None
 
 
+def usual_neighbours(table: int) -> int:
+    """Return the smaller neighbourhood if the table can be spelled only by counting that, and otherwise Moore's."""
+    return next((neighbours for neighbours in NEIGHBOURS.values() if counts_of(table, neighbours)), MOORE)
+
+
 def spell(table: int) -> str:
-    """The canonical spelling, which is Golly's."""
-    for suffix, neighbours in NEIGHBOURS.items():
-        if counts := counts_of(table, neighbours):
-            birth, survival = ("".join(map(str, sorted(part))) for part in counts)
-            return f"B{birth}/S{survival}{suffix}"
-    isotropic = f"B{_spell_letters(table)}/S{_spell_letters(table >> _CENTRE)}"
-    if parse(isotropic) == table:
+    """Return the canonical spelling, which is Golly's."""
+    return spell_in(table, usual_neighbours(table))
+
+
+def spell_in(table: int, neighbours: int) -> str:
+    """Return the shortest kind of spelling in that neighbourhood. A MAP is in the order for more than two states."""
+    if counts := counts_of(table, neighbours):
+        birth, survival = ("".join(map(str, sorted(half))) for half in counts)
+        suffix = next(suffix for suffix, cells in NEIGHBOURS.items() if cells == neighbours)
+        return f"B{birth}/S{survival}{suffix}"
+    isotropic = f"B{_spell_letters(table)}/S{_spell_letters(table >> CENTRE)}"
+    if parse(isotropic) == Spelled(table, neighbours):
         return isotropic
-    return "MAP" + base64.b64encode(int(f"{table:0512b}"[::-1], 2).to_bytes(64)).decode().rstrip("=")
+    # The blocks without any other cell alive come in the order of a MAP.
+    blocks = [block for block in range(BLOCKS) if not block & ~(neighbours | CENTRE)]
+    bits = "".join(str(table >> block & 1) for block in blocks)
+    return "MAP" + base64.b64encode(int(bits, 2).to_bytes(len(bits) // 8)).decode().rstrip("=")
 
 
-def _spell_letters(table: int) -> str:
+def _spell_letters(blocks: int) -> str:
+    """Spell the arrangements that a set of blocks touches. Each count lists its letters, or those it lacks if fewer."""
     text = ""
     for count in range(9):
-        present = [letter for letter, bits in _lettered(count).items() if table & bits]
-        absent = [letter for letter in _lettered(count) if letter not in present]
-        if present:
-            text += str(count) + (min("".join(present), "-" + "".join(absent), key=len) if absent else "")
+        present = "".join(letter for letter, lettered in _by_letter(count).items() if blocks & lettered)
+        absent = "".join(letter for letter in _by_letter(count) if letter not in present)
+        if not blocks & _by_count(MOORE)[count]:
+            continue
+        text += str(count)
+        if absent:
+            text += min(present, f"-{absent}", key=len)
     return text

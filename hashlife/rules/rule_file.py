@@ -1,195 +1,173 @@
-"""Golly's rule files: `.rule` with its sections, and a bare `.table` or `.tree`."""
+"""Golly's rule files: `.rule` with its sections, and a bare `.table` or `.tree`.
+
+A section begins with a heading such as `@TABLE`. Of several with one heading, only the first counts. A file need not
+have a table or tree at all. It then lends its colours and names to the rule of its name that is found further on.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
-from math import prod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from hashlife.errors import LimitError, RuleError
-from hashlife.rules.table import MOORE, VON_NEUMANN, Cases, Line, Table, Tree
-from hashlife.rules.transitions import Colour
+from hashlife.rules import table_text, tree_text
+from hashlife.rules.file_lines import FileLine, setting_in
+from hashlife.rules.table import Table
+from hashlife.rules.transitions import Colour, Transitions
 
-Numbered = list[tuple[int, str]]
+Sections = dict[str, list[FileLine]]
+"""The lines under each heading, in the file's order. Those before the first heading count as under `@RULE`."""
 
-MOST_LINES = 300_000
-"""In a table, once its symmetries and bound variables are spelled out."""
-_NEIGHBOURHOODS = {
-    "moore": MOORE,
-    "vonneumann": VON_NEUMANN,
-    "hexagonal": tuple((x, y) for x, y in MOORE if x * y >= 0),
-    "onedimensional": ((0, 0), (-1, 0), (1, 0)),
-}
-_TREE_ORDER = ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
-_SYMMETRIES = {
-    "moore": ("rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal"),
-    "vonneumann": ("rotate4", "rotate4reflect", "reflect_horizontal"),
-    "hexagonal": ("rotate2", "rotate3", "rotate6", "rotate6reflect"),
-    "onedimensional": ("reflect",),
-}
-_SETTING = re.compile(r"(\w+)\s*[:=]\s*(.*)")
-_VARIABLE = re.compile(r"var\s+([^\s={]+)[\s={]+([^{}]*)\}?")
+_READERS = {"@TABLE": table_text.read_table, "@TREE": tree_text.read_tree}
 
 
-def parse(lines: Sequence[str], name: str) -> Table:
-    """Of a table and a tree, the first counts."""
-    sections: dict[str, Numbered] = {"": []}
-    current = sections[""]
+@dataclass(frozen=True)
+class RuleFile:
+    """A rule file that has been read."""
+
+    sections: Sections
+    table: Table | None = None
+    """It is None if the file has only colours, names or icons."""
+
+    def lend_looks(self, transitions: Transitions) -> Transitions:
+        """Return a rule with this file's colours and names laid over its own."""
+        colours = _read_colours(self.sections, transitions.states)
+        names = _read_names(self.sections, transitions.states)
+        if not colours and not names:
+            return transitions
+        colours = {**transitions.colours, **colours}
+        names = {**transitions.names, **names}
+
+        texts = _texts_of(split_sections(transitions.file_lines))
+        texts["@COLORS"] = [f"{state} {red} {green} {blue}" for state, (red, green, blue) in colours.items()]
+        texts["@NAMES"] = [f"{state} {name}" for state, name in names.items()]
+        # Golly could not run a built-in table from a saved pattern that carried only its colours.
+        is_built_in = isinstance(transitions, Table) and not transitions.definition
+        return replace(
+            transitions,
+            colours=colours,
+            names=names,
+            file_lines=_joined(file_name_of(str(transitions)), texts),
+            is_installed=transitions.is_installed or is_built_in,
+        )
+
+
+def file_name_of(rule: str) -> str:
+    """Return what Golly calls the file of a rule: `B3_S23` for `B3/S23`."""
+    return rule.replace("/", "_")
+
+
+def lines_of_rule(name: str, lines: Sequence[str]) -> Sequence[str]:
+    """Return the lines from `@RULE name` up to the next rule's heading, or none if there is no rule of that name."""
+    headings = [(place, line.split()[1:2]) for place, line in enumerate(lines) if line.split()[:1] == ["@RULE"]]
+    start = next((place for place, given in headings if given == [name]), len(lines))
+    stop = next((place for place, given in headings if place > start and given != [name]), len(lines))
+    return lines[start:stop]
+
+
+def split_sections(lines: Iterable[str]) -> Sections:
+    """Sort the lines under their headings, and drop each section whose heading has come before."""
+    sections: Sections = {"@RULE": []}
+    current = sections["@RULE"]
+    headings_seen = set()
     for number, line in enumerate(lines, 1):
-        if line.startswith("@"):
-            current = sections.setdefault(line.split()[0], [])
-        elif content := line.partition("#")[0].strip():
-            current.append((number, content))
-    kind = next((section for section in sections if section in ("@TABLE", "@TREE")), None)
-    if not kind and len(sections) > 1:
-        raise RuleError("there is no @TABLE or @TREE section")
-    body = sections[kind or ""]
-    kind = kind or ("@TREE" if body and body[0][1].startswith("num_") else "@TABLE")
-    states, cases = _read_tree(body) if kind == "@TREE" else _read_table(body)
-    source = (
-        f"@RULE {name}",
-        *[kind] * (len(sections) == 1),
-        *(line for line in lines if not line.startswith("@RULE")),
-    )
-    definition = "\n".join(content for _, content in body)
-    colours = _read_colours(sections.get("@COLORS", []), states)
-    names = _read_names(lines[number - 1] for number, _ in sections.get("@NAMES", []))
-    return Table(name, states, definition, lambda: cases, colours, source, names=names)
-
-
-def _read_names(lines: Iterable[str]) -> dict[int, str]:
-    """Read lines that hold a state and its name. A name may contain `#`. Any other line is passed over."""
-    matches = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line) for line in lines)
-    return {int(match[1]): match[2] for match in matches if match}
-
-
-def _error(number: int, cause: str) -> RuleError:
-    return RuleError(f"line {number}: {cause}")
-
-
-def _number(text: str, what: str, least: int, most: int, line: int) -> int:
-    if not (re.fullmatch("[0-9]{1,9}", text) and least <= int(text) <= most):
-        raise _error(line, f"{what} must be a number from {least} to {most}, not {text[:20]!a}")
-    return int(text)
-
-
-def _take_settings(body: Numbered, *names: str) -> tuple[list[tuple[str, int]], Numbered]:
-    """The value and line of each of those, which come first in any order; and the rest."""
-    found = {}
-    for number, content in body[: len(names)]:
-        if setting := _SETTING.fullmatch(content):
-            found[setting[1].lower()] = (setting[2], number)
-    for name in names:
-        if name not in found:
-            raise _error(body[0][0] if body else 1, f"{', '.join(names)} must come first, and {name} is missing")
-    return [found[name] for name in names], body[len(names) :]
-
-
-def _read_tree(body: Numbered) -> tuple[int, Cases]:
-    (states_at, neighbours, count_at), body = _take_settings(body, "num_states", "num_neighbors", "num_nodes")
-    states = _number(states_at[0], "num_states", 2, 256, states_at[1])
-    cells = {"4": _TREE_ORDER[4:], "8": _TREE_ORDER}.get(neighbours[0])
-    if not cells:
-        raise _error(neighbours[1], "num_neighbors must be 4 or 8")
-    if len(body) != _number(count_at[0], "num_nodes", 1, 10**8, count_at[1]):
-        raise _error(count_at[1], f"num_nodes is {count_at[0]}, but {len(body)} follow")
-    nodes: dict[tuple[int, tuple[int, ...]], int] = {}
-    ids: list[int] = []
-    levels: list[int] = []
-    for number, content in body:
-        if not re.fullmatch(rf"[0-9](?:\s+[0-9]{{1,9}}){{{states}}}", content):
-            raise _error(number, f"a node must be its level and {states} numbers")
-        level, *entries = map(int, content.split())
-        if level == 1 and max(entries) >= states:
-            raise _error(number, f"there is no state {max(entries)}")
-        if level != 1 and (max(entries) >= len(ids) or {levels[entry] for entry in entries} != {level - 1}):
-            raise _error(number, "a node must refer to earlier nodes of the level below")
-        ids.append(nodes.setdefault((level, tuple(entries if level == 1 else (ids[k] for k in entries))), len(nodes)))
-        levels.append(level)
-    if levels[-1] != len(cells):
-        raise _error(body[-1][0], f"the last node must have level {len(cells)}")
-    tree: Tree = [row for _, row in nodes]
-    return states, Cases(cells, tree=tree[: ids[-1] + 1])
-
-
-def _read_table(body: Numbered) -> tuple[int, Cases]:
-    (states_at, shape, symmetry), body = _take_settings(body, "n_states", "neighborhood", "symmetries")
-    states, cells = _number(states_at[0], "n_states", 2, 256, states_at[1]), _NEIGHBOURHOODS.get(shape[0].lower())
-    if not cells:
-        raise _error(shape[1], "the neighborhood must be Moore, vonNeumann, hexagonal or oneDimensional")
-    if symmetry[0] not in (known := ("none", "permute", *_SYMMETRIES[shape[0].lower()])):
-        raise _error(symmetry[1], f"the symmetries of {shape[0]} are {', '.join(known)}")
-    variables: dict[str, list[int]] = {}
-    lines: dict[tuple[int, ...], int] = {}
-    spelled = 0
-    for number, content in body:
-        if variable := _VARIABLE.fullmatch(content):
-            members = (_values(word, variables, states, number) for word in re.findall(r"[^\s,]+", variable[2]))
-            variables[variable[1]] = list(dict.fromkeys(state for values in members for state in values))
+        text = line.strip()
+        if not text.startswith("@"):
+            current.append(FileLine(number, text))
             continue
-        words = list(content) if content.isdigit() and states <= 10 else re.findall(r"[^\s,]+", content)
-        if len(words) != len(cells) + 1:
-            raise _error(number, f"a transition must have {len(cells) + 1} entries, not {len(words)}")
-        for (centre, *around), result in _bindings(words, variables, states, number):
-            for image in images(around, symmetry[0]):
-                lines.setdefault((centre, *image), result)
-                if (spelled := spelled + 1) > MOST_LINES:
-                    raise LimitError(f"line {number}: spelled out, the table passes the limit of {MOST_LINES:,} lines")
-    return states, Cases(cells, list(lines.items()))
+        heading = text.split()[0]
+        current = [] if heading in headings_seen else sections.setdefault(heading, [])
+        headings_seen.add(heading)
+    return sections
 
 
-def _values(word: str, variables: dict[str, list[int]], states: int, line: int) -> list[int]:
-    if word in variables:
-        return variables[word]
-    if not word.isdigit():
-        raise _error(line, f"the variable {word[:20]!a} is not defined")
-    return [_number(word, "a state", 0, states - 1, line)]
+def parse(lines: Sequence[str], name: str) -> RuleFile:
+    """Read a rule file. If it has both a table and a tree, the first counts."""
+    sections = split_sections(lines)
+    if not any(line.lstrip().startswith("@") for line in lines):
+        bare = sections["@RULE"]
+        is_tree = any(line.text.startswith("num_") for line in _without_comments(bare)[:1])
+        sections = {"@RULE": [], "@TREE" if is_tree else "@TABLE": bare}
+    heading = next((heading for heading in sections if heading in _READERS), None)
+    if not heading:
+        _refuse_stray_settings(sections)
+        return RuleFile(sections)
+
+    states, cases, used = _READERS[heading](_without_comments(sections[heading]))
+    texts = _texts_of(sections)
+    texts[heading] = [_with_talk_as_comment(line, used[-1].number) for line in sections[heading]]
+    table = Table(
+        name=name,
+        states=states,
+        definition="\n".join(line.text for line in used),
+        make_cases=lambda: cases,
+        colours=_read_colours(sections, states),
+        names=_read_names(sections, states),
+        file_lines=_joined(name, texts),
+    )
+    return RuleFile(sections, table)
 
 
-def _bindings(words: list[str], variables: dict[str, list[int]], states: int, line: int) -> Iterator[Line]:
-    """A variable that stands twice has one value throughout."""
-    values = {word: _values(word, variables, states, line) for word in words}
-    bound = [word for word in values if words.count(word) > 1 or word == words[-1]]
-    if words.count(words[-1]) == 1 and len(values[words[-1]]) != 1:
-        raise _error(line, f"the result {words[-1][:20]!a} must be a state, or a variable that stands before it")
-    if prod(len(values[word]) for word in bound) > MOST_LINES:
-        raise LimitError(f"line {line}: spelled out, the table passes the limit of {MOST_LINES:,} lines")
-    sets = {word: sum(1 << state for state in allowed) for word, allowed in values.items()}
-    for choice in product(*(values[word] for word in bound)):
-        sets.update((word, 1 << state) for word, state in zip(bound, choice, strict=True))
-        yield tuple([sets[word] for word in words[:-1]]), sets[words[-1]].bit_length() - 1
+def _without_comments(lines: Iterable[FileLine]) -> list[FileLine]:
+    """Cut off comments, and drop the lines that are then blank."""
+    cut = (FileLine(line.number, line.text.partition("#")[0].strip()) for line in lines)
+    return [line for line in cut if line.text]
 
 
-def images(ring: list[int], symmetry: str) -> Iterable[tuple[int, ...]]:
-    if symmetry == "permute":
-        return _permutations(sorted(ring))
-    turns = int(found[1]) if (found := re.match("rotate(.)", symmetry)) else 1
-    turned = [(*ring[k:], *ring[:k]) for k in range(0, len(ring), len(ring) // turns)]
-    mirrored = [image[::-1] if symmetry == "reflect" else (image[0], *image[:0:-1]) for image in turned]
-    return turned + mirrored * ("reflect" in symmetry)
+def _with_talk_as_comment(line: FileLine, last_used: int) -> str:
+    """Make a line after the end of a table a comment, since Golly would refuse it in a file that we save."""
+    is_talk = line.number > last_used and line.text and not line.text.startswith("#")
+    return f"# {line.text}" if is_talk else line.text
 
 
-def _permutations(ring: list[int]) -> Iterator[tuple[int, ...]]:
-    """Each different one, in order."""
-    while True:
-        yield tuple(ring)
-        rise = next((k for k in reversed(range(len(ring) - 1)) if ring[k] < ring[k + 1]), None)
-        if rise is None:
-            return
-        other = next(k for k in reversed(range(len(ring))) if ring[k] > ring[rise])
-        ring[rise], ring[other] = ring[other], ring[rise]
-        ring[rise + 1 :] = ring[:rise:-1]
+def _refuse_stray_settings(sections: Sections) -> None:
+    """Refuse a table or tree whose heading is missing or misspelt, so that no other rule runs in its place."""
+    for lines in sections.values():
+        for line in lines:
+            if setting_in(line, ["n_states", "num_states"]):
+                raise line.error("there is no @TABLE or @TREE line before this")
 
 
-def _read_colours(body: Numbered, states: int) -> dict[int, Colour]:
-    """A line is a state and its colour, or the two ends of a gradient. As in Golly, any other is passed over."""
+def _texts_of(sections: Sections) -> dict[str, list[str]]:
+    return {heading: [line.text for line in lines] for heading, lines in sections.items()}
+
+
+def _joined(name: str, texts: dict[str, list[str]]) -> tuple[str, ...]:
+    """Return the lines of a rule file with those sections."""
+    lines = []
+    for heading, section in texts.items():
+        lines.append(f"@RULE {name}" if heading == "@RULE" else heading)
+        lines += section
+    return tuple(lines)
+
+
+def _read_names(sections: Sections, states: int) -> dict[int, str]:
+    """Read the lines that hold a state and its name. A name may contain `#`. Any other line is passed over."""
+    matches = (re.fullmatch(r"([0-9]{1,3})\s+(.+)", line.text) for line in sections.get("@NAMES", []))
+    return {int(match[1]): match[2] for match in matches if match and int(match[1]) < states}
+
+
+def _read_colours(sections: Sections, states: int) -> dict[int, Colour]:
+    """Read the lines that hold a state and its colour, or the two ends of a gradient. Any other is passed over."""
     colours: dict[int, Colour] = {}
-    for _, content in body:
-        match [min(int(word), 255) for word in re.match(r"(?:[0-9]{1,3}\b\s*)*", content)[0].split()]:  # type: ignore[index]
-            case [state, red, green, blue]:
-                colours[state] = (red, green, blue)
-            case [_, _, _, _, _, _] as ends:
-                for state in range(1, states):
-                    share = (state - 1) / max(states - 2, 1)
-                    red, green, blue = (round(ends[k] + share * (ends[k + 3] - ends[k])) for k in range(3))
-                    colours[state] = (red, green, blue)
+    for line in _without_comments(sections.get("@COLORS", [])):
+        words = re.findall(r"\w+|\S", line.text)
+        numbers = [int(word) for word in takewhile(re.compile("[0-9]{1,3}").fullmatch, words)]
+        if len(numbers) >= 6:
+            colours |= _gradient(numbers[:3], numbers[3:6], states)
+        elif len(numbers) >= 4 and numbers[0] < states:
+            colours[numbers[0]] = _colour(numbers[1:4])
     return colours
+
+
+def _gradient(first: list[int], last: list[int], states: int) -> dict[int, Colour]:
+    """Colour the states from 1 up, evenly from the first colour to the last."""
+    colours = {}
+    for state in range(1, states):
+        share = (state - 1) / max(states - 2, 1)
+        colours[state] = _colour(round(start + share * (end - start)) for start, end in zip(first, last, strict=True))
+    return colours
+
+
+def _colour(parts: Iterable[int]) -> Colour:
+    red, green, blue = (min(part, 255) for part in parts)
+    return red, green, blue

@@ -2,37 +2,53 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from types import MappingProxyType
+from dataclasses import dataclass, field
 
 Colour = tuple[int, int, int]
 
+MOST_STATES = 256
+"""A cell's state is one byte, as in Golly."""
 
-class Transitions(ABC):
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class _Trimmings:
+    """These fields hold what a rule file can add to a rule. They have no bearing on cells, nor on equality."""
+
+    colours: Mapping[int, Colour] = field(default_factory=dict, compare=False, repr=False)
+    """The colours of those states that have one."""
+    names: Mapping[int, str] = field(default_factory=dict, compare=False, repr=False)
+    """The names that were given to states. `state_names` adds those that go without saying."""
+    file_lines: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The lines of a rule file that gives this rule again. It is empty if the rule's name is enough."""
+    is_installed: bool = field(default=False, compare=False, repr=False)
+    """Whether the rule comes with Golly, so that a saved pattern need not carry its file."""
+
+
+class Transitions(_Trimmings, ABC):
     """How cells change, whatever the grid. Each family is a frozen dataclass, so equal rules share their memos."""
 
     states: int
     radius: int = 1
     """How far a cell sees."""
-    colours: Mapping[int, Colour] = MappingProxyType({})
-    """Of the states for which the rule has any."""
 
     @abstractmethod
     def __str__(self) -> str:
-        """The canonical spelling, which is Golly's."""
+        """Return the canonical spelling, which Golly reads."""
 
     @property
     def state_names(self) -> tuple[str, ...]:
-        """Return a name for each state, in order. It is "" where none is known.
+        """Return a name for each state, in order. It is "" where none is known."""
+        return tuple(self.names.get(state) or self._usual_name(state) for state in range(self.states))
 
-        These names suit every family in which a cell that does not survive decays through the higher states.
-        """
-        decaying = (f"dying, stage {state - 1}" for state in range(2, self.states))
-        return ("dead", "alive", *decaying)
+    def _usual_name(self, state: int) -> str:
+        """Name a state of any family in which a cell that does not survive decays through the higher states."""
+        return ("dead", "alive")[state] if state < 2 else f"dying, stage {state - 1}"
 
     @property
     def fills_empty_space(self) -> bool:
+        """Say whether cells appear in empty space. Such a rule needs a grid of finite size."""
         return False
 
     def at(self, generation: int) -> "Transitions":
-        """Those that hold from that generation on."""
+        """Return the transitions that hold from that generation on. They differ only where empty space blinks."""
         return self

@@ -194,7 +194,7 @@ _NAMES = [
     "crossing, with signals both ways",
 ]
 TABLES = [
-    Table(name, states, "", partial(_cases, outcomes, states), _COLOURS, names=dict(enumerate(_NAMES)))
+    Table(name, states, "", partial(_cases, outcomes, states), colours=_COLOURS, names=dict(enumerate(_NAMES)))
     for name, states, outcomes in [
         ("JvN29", 29, partial(_von_neumann)),
         ("Nobili32", 32, partial(_von_neumann, has_crossings=True)),

@@ -37,6 +37,8 @@ class Record:
     """From reading: that state, if it is above 1, and the first line that has it."""
     forgives_states: bool = False
     """Whether a state that the rule lacks stands for 1."""
+    is_macrocell: bool = False
+    """From reading: whether it came from a macrocell file, which is how patterns are stored."""
     _note_bytes: int = 0
     _unfinished: Note | None = None
 

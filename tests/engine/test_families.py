@@ -12,7 +12,7 @@ from families import pattern_of, soup_of
 from hashlife.engine.engine import Engine
 from hashlife.engine.tuning import Tuning
 from hashlife.pattern import tree_of
-from hashlife.rules import table
+from hashlife.rules import tree_building
 from hashlife.runtime.limits import Limits
 from strategies import soup, spelling
 
@@ -85,7 +85,7 @@ def test_threads_share_a_board(rule):
 
 @pytest.mark.parametrize("seed", range(0, 21, 4))
 def test_a_table_too_large_for_a_tree_is_matched_directly(monkeypatch, seed):
-    monkeypatch.setattr(table, "_MOST_STEPS", 0)
+    monkeypatch.setattr(tree_building, "_MOST_STEPS", 0)
     case = families.table(100 + seed)
     cells = soup_of(case, seed, 20, 20)
     start = pattern_of(case, cells)

@@ -71,7 +71,7 @@ def test_names_stand_for_canonical_rules():
         ("W111", "even"),
         ("R501,C0,M1,S34..58,B34..45,NM", "range"),
         ("R1,C0,M1,S3..10,B3..3,NM", "end by 9"),
-        ("R2,C0,M1,S3..9,B0..3,NM", "bounded grid"),
+        ("R2,C3,M1,S3..9,B0..3,NM", "bounded grid"),
         ("R2,C0,M1,S3..9,B3..3,NM:K20*,20", "plane or a torus"),
         ("WoolWorld", "unknown.*built-in"),
         ("B2-a2c/S", "2 twice"),

@@ -6,8 +6,9 @@ from itertools import product
 
 from hashlife.jit.circuit import Circuit, TruthTable, Value, truth_table
 from hashlife.rules.generations import Generations
-from hashlife.rules.life_like import Counts, LifeLike
+from hashlife.rules.life_like import LifeLike
 from hashlife.rules.marked import WALL, Marked
+from hashlife.rules.notation import Counts
 from hashlife.rules.transitions import Transitions
 
 Lines = Sequence[Value]
@@ -41,7 +42,7 @@ def next_planes(circuit: Circuit, rule: Transitions, planes: Sequence[Lines]) ->
             )
     assert isinstance(rule, Marked)
     lives = next_cells(circuit, rule.base, planes[0], are_rows=True)
-    beside = cache(lambda *states: _any_neighbour(circuit, rule.base, where(states.__contains__)))
+    beside = cache(lambda *states: _any_neighbour(circuit, rule, where(states.__contains__)))
     usual = _by_state(circuit, rule, own, [lives, beside(WALL)], _marked_state)
     return usual if rule.form == "History" else _super_planes(circuit, rule, own, lives, beside, usual)
 
@@ -68,7 +69,7 @@ def _count(circuit: Circuit, lines: Lines) -> list[Value]:
     return [circuit.apply(gate, *bits) for bits in (ones, twos) for gate in (_SUM, _CARRY)]
 
 
-def _any_neighbour(circuit: Circuit, rule: LifeLike, lines: Lines) -> Value:
+def _any_neighbour(circuit: Circuit, rule: Marked, lines: Lines) -> Value:
     columns = [[lines[row] for row in range(3) if rule.neighbours & (256 >> (3 * row + column))] for column in range(3)]
     gathered = (_sideways(circuit, reduce(circuit.builder.or_, rows))[column] for column, rows in enumerate(columns))
     return reduce(circuit.builder.or_, gathered)

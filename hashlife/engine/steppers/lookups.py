@@ -16,7 +16,7 @@ from hashlife.engine.steppers.byte_leaves import ByteStepper
 from hashlife.engine.store.layout import KEY_BYTES
 from hashlife.jit import machine
 from hashlife.jit.circuit import I32, I64, Value, load, new_kernel, repeat
-from hashlife.rules.table import Cells, Table, Tree
+from hashlife.rules.table import Neighbourhood, Table, Tree
 
 _SIDE = 4
 _BYTE = ir.IntType(8)
@@ -31,13 +31,13 @@ class LookupStepper(ByteStepper):
     def __init__(self, table: Table) -> None:
         super().__init__(table.states, _SIDE)
         if tree := table.tree:
-            self._arrays = [_as_places(tree, len(table.cells))]
+            self._arrays = [_as_places(tree, len(table.neighbourhood))]
             sizes = [(len(tree) - 1) * table.states]
         else:
             self._arrays = [np.ascontiguousarray(table.matches), np.array([line[1] for line in table.lines], np.uint8)]
             sizes = list(self._arrays[0].strides[:2])
         self._tables = np.array([*(array.ctypes.data for array in self._arrays), *sizes], np.int64)
-        self._code = machine.load(_emit, table.cells, bool(tree))
+        self._code = machine.load(_emit, table.neighbourhood, bool(tree))
         self.address, self.tables = self._code.address, self._tables.ctypes.data
 
 
@@ -51,7 +51,7 @@ def _as_places(tree: Tree, levels: int) -> NDArray[np.int32]:
     return nodes
 
 
-def _emit(cells: Cells, has_tree: bool) -> str:
+def _emit(cells: Neighbourhood, has_tree: bool) -> str:
     builder, (tables, leaves, keys, count, generations, _, centres) = new_kernel(7)
     fields = [load(builder, I64, tables, I64(k)) for k in range(2 if has_tree else 4)]
     next_states = partial(_walk_tree if has_tree else _match_lines, builder, *fields)
@@ -81,7 +81,7 @@ def _span(margin: int) -> range:
 
 
 def _next_square(
-    next_states: NextStates, cells: Cells, states: dict[tuple[int, int], Value], span: range
+    next_states: NextStates, cells: Neighbourhood, states: dict[tuple[int, int], Value], span: range
 ) -> dict[tuple[int, int], Value]:
     rows = {y: next_states([[states[x + dx, y + dy] for dx, dy in cells] for x in span]) for y in span}
     return {(x, y): state for y in span for x, state in zip(span, rows[y], strict=True)}

@@ -22,6 +22,7 @@ _TABLES = struct_type(
     *("side", "radius", "states", "reaches", "count_bytes", "is_square", "is_diamond"),
     "spread",  # How far beyond the box of the live cells one can be born.
     *("least_birth", "most_birth", "least_survival", "most_survival"),
+    *("is_inverted_when_even", "is_inverted_when_odd"),  # Whether the cells shown are the dead ones, so much later.
 )
 _tables_at = view_as(_TABLES)
 _shorts_at, _longs_at = view_as(np.dtype(np.uint16)), view_as(np.dtype(np.uint32))
@@ -29,18 +30,22 @@ _shorts_at, _longs_at = view_as(np.dtype(np.uint16)), view_as(np.dtype(np.uint32
 
 class SumStepper(ByteStepper):
     def __init__(self, rule: LargerThanLife) -> None:
-        side = max(2 << (rule.radius - 1).bit_length(), _LEAST_SIDE)
+        # Where empty space blinks, a block must advance an even number of generations for its result to be reused.
+        least_reach = 2 * rule.radius if rule.alternates else rule.radius
+        side = max(2 << (least_reach - 1).bit_length(), _LEAST_SIDE)
         super().__init__(rule.states, side)
         self.generations = 1 << ((side // 2 // rule.radius).bit_length() - 1)
-        count_bytes = 1 if rule.cells < 255 else 2 if rule.cells < (1 << 16) - 1 else 4
+        count_bytes = 1 if rule.size < 255 else 2 if rule.size < (1 << 16) - 1 else 4
         self.scratch_bytes = (1 + 4 * count_bytes) * (2 * side + 2) * 2 * side
         self._reaches = np.array(rule.reaches, np.int64)
-        (least, most), (first, last) = rule.survival, rule.birth
+        least, most = (rule.survival[0], rule.survival[-1]) if rule.survival else (1, 0)
+        first, last = rule.birth[0], rule.birth[-1]
         spread = max(rule.radius + 1 + first // -(2 * rule.radius + 1), 0) if first else 2 * side
         shapes = (rule.shape == "M", rule.shape == "N" and side > _LEAST_SIDE)
         fields = (side, rule.radius, rule.states, self._reaches.ctypes.data, count_bytes, *shapes, spread)
         itself = not rule.counts_itself  # Sums always take it in.
-        self._tables = np.array([(*fields, first, last, least + itself, most + itself)], _TABLES)
+        inverted = (rule.is_inverted(0), rule.is_inverted(1))
+        self._tables = np.array([(*fields, first, last, least + itself, most + itself, *inverted)], _TABLES)
         self.address, self.tables = _step_blocks.address(), self._tables.ctypes.data
 
 
@@ -59,6 +64,8 @@ def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: i
         corner = min((left - reach) & -8, 2 * side - width)
         for row in range(top - reach, bottom + reach):
             _copy_row(leaves, side, key, row, corner, width, scratch + row * width)
+        if rule.is_inverted_when_even:
+            _invert(scratch + (top - reach) * width, (bottom - top + 2 * reach) * width)
         for margin in range(reach - rule.radius, -1, -rule.radius):
             if rule.count_bytes == 1:
                 _step(rule, scratch, bytes_at(scratch + size), size, width, top - margin, bottom + margin)
@@ -66,9 +73,18 @@ def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: i
                 _step(rule, scratch, _shorts_at(scratch + size), size, width, top - margin, bottom + margin)
             else:
                 _step(rule, scratch, _longs_at(scratch + size), size, width, top - margin, bottom + margin)
+        if rule.is_inverted_when_odd if generations & 1 else rule.is_inverted_when_even:
+            _invert(scratch + top * width, (bottom - top) * width)
         for row in range(top, bottom):
             source, target = scratch + row * width + left - corner, centre + (row - side // 2) * side + left - side // 2
             _copy(source, target, right - left)
+
+
+@helper
+def _invert(cells: int, count: int) -> None:
+    """Swap the states 0 and 1. A rule whose background is hidden is stepped on its true cells."""
+    for place in range(count):
+        bytes_at(cells)[place] ^= np.uint8(1)
 
 
 @helper

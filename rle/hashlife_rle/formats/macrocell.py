@@ -31,7 +31,7 @@ _BATCH = 1 << 14
 
 
 def read(text: Text, memory: int) -> Record:
-    record = Record()
+    record = Record(is_macrocell=True)
     block = text.peek()
     next(text.lines())
     parts, count = [(np.zeros((1, 6), np.int32), np.zeros(1, np.uint64))], 1
