@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 
 from hashlife.engine.direct.board import Board, board_bytes
+from hashlife.engine.driver import Driver
 from hashlife.engine.instant import Instant
-from hashlife.engine.plane import PlaneRunner
-from hashlife.engine.runner import Runner
+from hashlife.engine.plane import PlaneDriver
 from hashlife.geometry.boolean import combine
 from hashlife.geometry.compare import CycleFinder
 from hashlife.rule import Rule
@@ -32,7 +32,7 @@ _ROUND = 256
 Cell = tuple[int, int]
 
 
-class GridRunner(Runner):
+class GridDriver(Driver):
     def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
         grid, boards = _grid_of(state.rule), self._caches.boards
         if state.place in boards and generations <= (boards[state.place].longest_step or generations):
@@ -71,7 +71,7 @@ class GridRunner(Runner):
         return done
 
     def _on_plane(self, tree: Quadtree, rule: Rule, generations: int, budget: Budget) -> tuple[Quadtree, int]:
-        plane = PlaneRunner(self._caches, self._cap, self._threads)
+        plane = PlaneDriver(self._caches, self._cap, self._threads)
         later = plane.advance(Instant(tree, Rule(rule.transitions)), generations, budget)
         return plane.tree_of(later, budget), later.age
 

@@ -17,7 +17,7 @@ from hashlife_rle.tree.quadtree import Quadtree
 
 if TYPE_CHECKING:  # They load LLVM, which converting a file should not wait for.
     from hashlife.engine.caches import Caches
-    from hashlife.engine.runner import Runner
+    from hashlife.engine.driver import Driver
 
 
 class Engine:
@@ -82,19 +82,19 @@ class Engine:
 
         return Caches(self.tuning, self.statistics)
 
-    def _runner(self, rule: Rule, reserved: int) -> "Runner":
+    def _runner(self, rule: Rule, reserved: int) -> "Driver":
         return _runner_type(bool(rule.grid))(self._caches, self.limits.memory_cap - reserved, self.limits.threads)
 
 
 @cache
-def _runner_type(has_grid: bool) -> type["Runner"]:
+def _runner_type(has_grid: bool) -> type["Driver"]:
     if has_grid:
-        from hashlife.engine.bounded import GridRunner
+        from hashlife.engine.bounded import GridDriver
 
-        return GridRunner
-    from hashlife.engine.plane import PlaneRunner
+        return GridDriver
+    from hashlife.engine.plane import PlaneDriver
 
-    return PlaneRunner
+    return PlaneDriver
 
 
 def _after_fork() -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from hashlife.engine.algorithm import Chooser
 from hashlife.engine.direct.board import Board
+from hashlife.engine.driver import Driver
 from hashlife.engine.instant import Instant
+from hashlife.engine.recursion.descent import Descent
 from hashlife.engine.recursion.memos import Memos, Root, does_not_fit
-from hashlife.engine.recursion.run import Run
-from hashlife.engine.runner import Runner
-from hashlife.engine.store.measure import TALLEST_MEASURED
+from hashlife.engine.store.node_measures import TALLEST_MEASURED
 from hashlife.rules.life_like import LifeLike
 from hashlife.rules.transitions import Transitions
 from hashlife.runtime.budget import Budget, CancelledError
@@ -18,7 +18,7 @@ _NEAR = 1 << 40
 """Larger steps, and patterns further out, go by way of trees. Kernels count in 64 bits."""
 
 
-class PlaneRunner(Runner):
+class PlaneDriver(Driver):
     def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
         if not (chooser := state.chooser):
             chooser = state.chooser = Chooser(state.rule, self.tree_of(state, budget), self._tuning, self._cap)
@@ -60,7 +60,7 @@ class PlaneRunner(Runner):
         """A step that is stopped is put off for the part that it has done, whose memos remain."""
         blocks = done = 0
 
-        def should_stop(run: Run) -> bool:
+        def should_stop(run: Descent) -> bool:
             nonlocal blocks, done
             if run.blocks - blocks < chooser.blocks_to_review and not budget.is_used_up:
                 return False
@@ -79,7 +79,7 @@ class PlaneRunner(Runner):
         return later[0] if later else state
 
     def _walk(
-        self, state: Instant, generations: int, budget: Budget, should_stop: Callable[[Run], bool]
+        self, state: Instant, generations: int, budget: Budget, should_stop: Callable[[Descent], bool]
     ) -> tuple[Instant, int] | None:
         """Return the later state and the blocks stepped, or None if it was stopped."""
         caches, transitions, place = self._caches, state.rule.transitions, state.place
@@ -89,7 +89,7 @@ class PlaneRunner(Runner):
             self.tree_of(state, budget)
         memos, spent = caches.take_memos(transitions), budget.spent
 
-        def between_slices(run: Run) -> bool:
+        def between_slices(run: Descent) -> bool:
             self._add_streams(run, transitions)
             return should_stop(run)
 
@@ -112,24 +112,26 @@ class PlaneRunner(Runner):
             later.place = None
         return later, run.blocks
 
-    def _add_streams(self, run: Run, transitions: Transitions) -> None:
+    def _add_streams(self, run: Descent, transitions: Transitions) -> None:
         if isinstance(transitions, LifeLike) and run.wants_shortcut:
-            from hashlife.engine.streams.shortcut import streams_for
+            from hashlife.engine.streams.account import streams_for
 
             if streams := streams_for(transitions, self._tuning.search_factor):
                 run.use_shortcut(streams)
 
-    def _enter(self, memos: Memos, state: Instant, root: Root | None, generations: int) -> Run:
+    def _enter(self, memos: Memos, state: Instant, root: Root | None, generations: int) -> Descent:
         """If the memos have piled up or leave no room, they start afresh."""
         cap, statistics = self._caches.cap_beside_boards(self._cap), self._caches.statistics
         if not memos.has_piled_up():
             start = root or memos.stepper.to_stored(state.tree or EMPTY, cap)
-            if (run := Run(memos, start, generations, cap, self._tuning, statistics)).enter():
+            if (run := Descent(memos, start, generations, cap, self._tuning, statistics)).enter():
                 return run
         if root and not state.tree:
             state.with_tree(memos.tree_of(root, cap))
         memos.clear()
-        run = Run(memos, memos.stepper.to_stored(state.tree or EMPTY, cap), generations, cap, self._tuning, statistics)
+        run = Descent(
+            memos, memos.stepper.to_stored(state.tree or EMPTY, cap), generations, cap, self._tuning, statistics
+        )
         if not run.enter():
             raise does_not_fit(cap)
         return run

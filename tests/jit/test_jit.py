@@ -19,7 +19,7 @@ from llvmlite import ir
 import hashlife as hl
 from hashlife.engine.recursion.frames import FRAME, STATE
 from hashlife.engine.recursion.walk import walk
-from hashlife.engine.store.layout import KEY, TABLE
+from hashlife.engine.store.memory_layout import KEY, TABLE
 from hashlife.jit import machine, primitive
 from hashlife.jit.circuit import ROWS, Circuit, new_function
 from hashlife.jit.lowering import to_llvm

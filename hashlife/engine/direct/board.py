@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.direct import passes
-from hashlife.engine.direct.layer import Layer
+from hashlife.engine.direct.sheet import Sheet
 from hashlife.engine.steppers.choice import stepper_for
 from hashlife.engine.steppers.interface import BlockStepper
-from hashlife.engine.store.layout import CACHE_LINE, KEY_BYTES
+from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES
 from hashlife.rule import Rule
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
@@ -58,7 +58,7 @@ class Board:
         self._cost = max(stepper.leaf_bytes, 128)
         """Of a block, in bytes."""
         self._records = np.zeros(2, passes.LAYER)
-        self._layers = [Layer(self._records[number], stepper, box, bool(number)) for number in (0, 1)]
+        self._layers = [Sheet(self._records[number], stepper, box, bool(number)) for number in (0, 1)]
         self._counters = np.zeros(passes.COUNTER_BYTES // 4, np.uint32)
         self._board = board = np.zeros(1, passes.BOARD)[0]
         board["layers"], board["counters"] = self._records.ctypes.data, self._counters.ctypes.data

@@ -7,8 +7,8 @@ The leader offers each pass in bands of rows, which any thread may claim. So it 
 """
 
 from hashlife.engine.store.hash_table import hash_leaf, hash_node
-from hashlife.engine.store.layout import CACHE_LINE, KEY_BYTES, key_at, quarters_of, set_key
-from hashlife.engine.store.measure import LeafShape, leaf_population
+from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES, key_at, quarters_of, set_key
+from hashlife.engine.store.node_measures import LeafShape, leaf_population
 from hashlife.jit import Kernel, helper, kernel, subroutine, view_as
 from hashlife.jit.intrinsics import (
     Struct,

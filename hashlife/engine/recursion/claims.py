@@ -5,7 +5,7 @@ queue. It then goes down beside their owner, and says that it is idle; the owner
 that they part again further down. Claims are only hints.
 """
 
-from hashlife.engine.store.layout import UNSOLVED, node
+from hashlife.engine.store.memory_layout import UNSOLVED, node
 from hashlife.jit import helper
 from hashlife.jit.intrinsics import Array, Struct
 from hashlife.runtime.limits import MOST_THREADS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hashlife.engine.store.layout import MOST_KEYS
+from hashlife.engine.store.memory_layout import MOST_KEYS
 from hashlife.jit import helper
 from hashlife.jit.intrinsics import Array, Struct, struct_type
 

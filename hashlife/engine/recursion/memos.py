@@ -8,8 +8,17 @@ from hashlife.engine.recursion.worker import Worker
 from hashlife.engine.steppers.choice import stepper_for
 from hashlife.engine.store.collector import Pin, collect
 from hashlife.engine.store.copy import copy_out
-from hashlife.engine.store.layout import DONE, PARTIAL, WHOLE
-from hashlife.engine.store.measure import EAST, NORTH, POPULATION, SOUTH, TALLEST_MEASURED, TOO_MANY, WEST, Measures
+from hashlife.engine.store.memory_layout import DONE, PARTIAL, WHOLE
+from hashlife.engine.store.node_measures import (
+    EAST,
+    NORTH,
+    POPULATION,
+    SOUTH,
+    TALLEST_MEASURED,
+    TOO_MANY,
+    WEST,
+    Measures,
+)
 from hashlife.engine.store.store import Store
 from hashlife.engine.tuning import Tuning
 from hashlife.errors import MemoryCapError
@@ -89,7 +98,7 @@ class Memos:
     def step_again(self, root: Root, generations: int) -> Root | None:
         """A loop's fast path: the same count as last time, with no room made and no look at the clock.
 
-        None if that will not do. A `Run` then finds what was done in the memos.
+        None if that will not do. A `Descent` then finds what was done in the memos.
         """
         worker, height = self.worker, root.height
         if not worker or worker.generations != generations or height >= self._tallest_again:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.recursion.frames import FIRST_ROUND
-from hashlife.engine.store.layout import NODE_BYTES, RESULT_OFFSET, UNSOLVED, node
+from hashlife.engine.store.memory_layout import NODE_BYTES, RESULT_OFFSET, UNSOLVED, node
 from hashlife.jit import helper
 from hashlife.jit.intrinsics import Array, Struct, call, publish, words_at
 

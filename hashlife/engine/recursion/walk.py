@@ -23,7 +23,7 @@ from hashlife.engine.recursion.frames import CROP, FINISH, FIRST_ROUND, OFFERS, 
 from hashlife.engine.recursion.shortcut import NONE, offer_next
 from hashlife.engine.recursion.windows import crop, cut, rejoin
 from hashlife.engine.store.hash_table import intern_leaves, intern_nodes
-from hashlife.engine.store.layout import (
+from hashlife.engine.store.memory_layout import (
     DONE,
     FULL,
     KEY_BYTES,

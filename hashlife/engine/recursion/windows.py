@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hashlife.engine.store.layout import PARTIAL, UNSOLVED, node, prefetch_node, quarters_of, set_key
+from hashlife.engine.store.memory_layout import PARTIAL, UNSOLVED, node, prefetch_node, quarters_of, set_key
 from hashlife.jit import helper
 from hashlife.jit.intrinsics import Array
 

@@ -12,7 +12,7 @@ from hashlife.engine.recursion.walk import walk
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.collector import Pin
 from hashlife.engine.store.copy import recentre
-from hashlife.engine.store.layout import CACHE_LINE, KEY, MOST_KEYS, PARTIAL, WHOLE
+from hashlife.engine.store.memory_layout import CACHE_LINE, KEY, MOST_KEYS, PARTIAL, WHOLE
 from hashlife.engine.store.store import Store
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.pages import allocate

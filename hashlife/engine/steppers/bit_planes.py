@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.steppers.rows import compile_rows
 from hashlife.engine.store.copy import StoredTree
-from hashlife.engine.store.layout import CACHE_LINE, key_at, quarters_of
-from hashlife.engine.store.measure import LeafShape
+from hashlife.engine.store.memory_layout import CACHE_LINE, key_at, quarters_of
+from hashlife.engine.store.node_measures import LeafShape
 from hashlife.jit import Kernel, helper, primitive
 from hashlife.jit.circuit import I64, shuffle
 from hashlife.jit.intrinsics import Struct, call, prefetch, words_at

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.copy import StoredTree
-from hashlife.engine.store.measure import LeafShape
+from hashlife.engine.store.node_measures import LeafShape
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Ids, Quadtree, from_layers
 from hashlife_rle.tree.states import States, pack, planes_for, unpack

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.store.copy import StoredTree
-from hashlife.engine.store.measure import LeafShape
+from hashlife.engine.store.node_measures import LeafShape
 from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.states import States
 

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numpy.typing import NDArray
 
 from hashlife.engine.steppers.byte_leaves import ByteStepper
-from hashlife.engine.store.layout import KEY_BYTES
+from hashlife.engine.store.memory_layout import KEY_BYTES
 from hashlife.jit import machine
 from hashlife.jit.circuit import I32, I64, Value, load, new_kernel, repeat
 from hashlife.rules.table import Neighbourhood, Table, Tree

@@ -8,7 +8,7 @@ import numpy as np
 
 from hashlife.engine.steppers.byte_leaves import ByteStepper
 from hashlife.engine.store.hash_table import copy_leaf
-from hashlife.engine.store.layout import key_at, quarters_of
+from hashlife.engine.store.memory_layout import key_at, quarters_of
 from hashlife.jit import Kernel, helper, view_as
 from hashlife.jit.intrinsics import Struct, bytes_at, struct_type, words_at
 from hashlife.rules.larger_than_life import LargerThanLife

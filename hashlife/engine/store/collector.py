@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.store.hash_table import copy_leaf
-from hashlife.engine.store.layout import MOST_USES, ONE_USE, UNSOLVED, WHOLE, node
-from hashlife.engine.store.store import Store, Table, slices
+from hashlife.engine.store.memory_layout import MOST_USES, ONE_USE, UNSOLVED, WHOLE, node
+from hashlife.engine.store.store import HashTable, Store, slices
 from hashlife.jit import kernel
 from hashlife.jit.intrinsics import Array, Struct
 
@@ -31,7 +31,7 @@ _MOST_SWEEPERS = 4
 """Each needs a byte for every row below."""
 _NO_IDS = np.zeros(0, np.int32)
 
-Priorities = dict[Table, NDArray[np.uint8]]
+Priorities = dict[HashTable, NDArray[np.uint8]]
 
 
 class Pin(NamedTuple):
@@ -52,7 +52,7 @@ def collect(store: Store, pins: Sequence[Pin], target: int) -> None:
     least = min(1 + int(np.count_nonzero(sizes[1:] > target)), _RESULT_OF_PART)
     least += int(sizes[least] > target * _LENIENCE)
     added = {table: table.count - table.survivors for table in store.all_tables()}
-    added_bytes = sum(map(Table.bytes_for, added, added.values()))
+    added_bytes = sum(map(HashTable.bytes_for, added, added.values()))
     # The tables are likely to share what is free as they did the last time.
     scale = _SLACK * (store.cap - sizes[least]) / max(added_bytes, 1) if sizes[least] <= target * _LENIENCE else 0
     _compact(store, pins, priorities, least)
@@ -80,7 +80,7 @@ def _priorities(store: Store, pins: Sequence[Pin]) -> Priorities:
     return priorities
 
 
-def _own_priorities(table: Table) -> NDArray[np.uint8]:
+def _own_priorities(table: HashTable) -> NDArray[np.uint8]:
     found = np.zeros(table.count, np.uint8)
     if table.height:
         reuses = np.maximum(np.arange(MOST_USES + ONE_USE) / ONE_USE - 1, 0)  # The first lookup made the row.
@@ -107,7 +107,7 @@ def _compact(store: Store, pins: Sequence[Pin], priorities: Priorities, least: i
     for pin in pins:
         pin.ids[:] = new_ids[store.tables[pin.height][pin.kind]][pin.ids]
 
-    def slide(table: Table, _: object) -> None:
+    def slide(table: HashTable, _: object) -> None:
         below, count = new_ids[store.tables[table.height - 1][WHOLE]] if table.height else _NO_IDS, 0
         for start, stop in slices(0, table.count):
             count = _slide(table.record, start, stop, count, new_ids[table], below)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.store.hash_table import copy_leaf, intern_leaves, intern_nodes
-from hashlife.engine.store.layout import DONE, FULL, NODE_BYTES, PARTIAL, PAUSED, WHOLE, is_full, node, set_key
+from hashlife.engine.store.memory_layout import DONE, FULL, NODE_BYTES, PARTIAL, PAUSED, WHOLE, is_full, node, set_key
 from hashlife.engine.store.store import Store
 from hashlife.jit import Kernel, helper, kernel
 from hashlife.jit.intrinsics import Array, Struct, address_of, slots_at

@@ -13,7 +13,7 @@ Callers make sure that `table.limit` leaves room for the whole batch.
 
 import numpy as np
 
-from hashlife.engine.store.layout import (
+from hashlife.engine.store.memory_layout import (
     BUCKET_BYTES,
     BUCKET_OFFSET,
     CACHE_LINE,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.store.hash_table import index_rows
-from hashlife.engine.store.layout import (
+from hashlife.engine.store.memory_layout import (
     BUCKET_BYTES,
     KEY,
     MOST_KEYS,
@@ -45,7 +45,7 @@ def slices(start: int, stop: int, length: int = _SLICE_ROWS) -> Iterator[tuple[i
         yield first, min(first + length, stop)
 
 
-class Table:
+class HashTable:
     """Owns the arrays that one `TABLE` record points to."""
 
     def __init__(self, record: np.void, height: int, kind: int, leaf_bytes: int) -> None:
@@ -158,7 +158,7 @@ class Store:
         self.views = np.zeros((0, 0, 2), TABLE)
         """The records of each thread of a pool. Their ranges of rows last until the table is emptied or collected."""
         self.keys = np.zeros(MOST_KEYS, KEY)
-        self.tables: list[list[Table]] = []
+        self.tables: list[list[HashTable]] = []
         self.share: Callable[[list[Job]], None] | None = None
         """Does jobs on several threads, last first."""
         self.threads = 1
@@ -170,7 +170,7 @@ class Store:
     def extend_to(self, top: int) -> None:
         for height in range(len(self.tables), top + 1):
             self.tables.append(
-                [Table(self.records[height, kind], height, kind, self.leaf_bytes) for kind in (WHOLE, PARTIAL)]
+                [HashTable(self.records[height, kind], height, kind, self.leaf_bytes) for kind in (WHOLE, PARTIAL)]
             )
             self.nbytes += sum(table.nbytes for table in self.tables[height])
 
@@ -179,7 +179,7 @@ class Store:
         self.tables, self.nbytes, self.epoch = [], 0, object()
         self.views[...] = 0
 
-    def all_tables(self) -> Iterator[Table]:
+    def all_tables(self) -> Iterator[HashTable]:
         return (table for pair in self.tables for table in pair)
 
     @property
@@ -192,7 +192,7 @@ class Store:
             self.nbytes -= len(table.index)
             table.drop_index()
 
-    def make_room(self, table: Table, rows: int, in_place: bool = False) -> bool:
+    def make_room(self, table: HashTable, rows: int, in_place: bool = False) -> bool:
         """Let `table` take that many more rows, and some to spare. False if the cap does not allow it."""
         needed = table.count + rows
         limit = needed * 2 if needed * table.row_bytes < self.cap >> 10 else needed + needed // 8
@@ -205,7 +205,7 @@ class Store:
         capacity = min(max(limit * self.cap // self.nbytes, limit), 4 * needed)
         return self._resize(table, limit, capacity) or self._resize(table, limit, limit)
 
-    def _resize(self, table: Table, limit: int, capacity: int) -> bool:
+    def _resize(self, table: HashTable, limit: int, capacity: int) -> bool:
         must_move = limit * table.row_bytes > len(table.rows)
         growth = limit * (table.row_bytes + 1) + index_bytes(capacity) - table.nbytes
         while_moving = table.count * table.row_bytes if must_move else 0
@@ -220,7 +220,7 @@ class Store:
         self.nbytes += growth
         return True
 
-    def _reservation(self, table: Table, limit: int) -> int:
+    def _reservation(self, table: HashTable, limit: int) -> int:
         """Rows to reserve. A large table gets the whole cap if that costs nothing, and then never moves."""
         rows = self.cap // table.row_bytes
         if limit * table.row_bytes >= _LEAST_UNMOVED_BYTES:
@@ -230,7 +230,7 @@ class Store:
             rows //= 4
         return max(rows, limit)
 
-    def empty(self, table: Table) -> None:
+    def empty(self, table: HashTable) -> None:
         """Forget every row of a table that nothing refers to."""
         table.uses[: table.count] = 0
         table.count = table.survivors = 1
@@ -240,7 +240,7 @@ class Store:
         else:
             self.shrink({table: 0})
 
-    def shrink(self, expected: dict[Table, int]) -> None:
+    def shrink(self, expected: dict[HashTable, int]) -> None:
         """Give back the memory of these tables' unused rows, and index each with room for that many more."""
         # Small tables first: what they give back makes room for moving the large ones.
         tables = sorted(expected, key=lambda table: table.count * table.row_bytes)
@@ -264,11 +264,11 @@ class Store:
             self.nbytes += len(table.index)
         self._fill_indexes(tables, _SLICE_ROWS)  # Threads do better with a table each.
 
-    def _withdraw_ranges(self, table: Table) -> None:
+    def _withdraw_ranges(self, table: HashTable) -> None:
         if table.height < self.views.shape[1]:
             self.views[_RANGE_FIELDS][:, table.height, table.kind] = 0
 
-    def _fill_indexes(self, tables: list[Table], rows_each: int) -> None:
+    def _fill_indexes(self, tables: list[HashTable], rows_each: int) -> None:
         self.do([job for table in tables for job in table.indexing_jobs(rows_each, self.share is not None)])
 
     def do(self, jobs: list[Job]) -> None:

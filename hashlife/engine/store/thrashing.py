@@ -11,7 +11,7 @@ from collections import deque
 import numpy as np
 
 from hashlife.engine.store.hash_table import hash_leaf
-from hashlife.engine.store.layout import NODE_BYTES, WHOLE, node
+from hashlife.engine.store.memory_layout import NODE_BYTES, WHOLE, node
 from hashlife.engine.store.store import Store, slices
 from hashlife.jit import kernel
 from hashlife.jit.intrinsics import Array, Struct

@@ -7,7 +7,7 @@ from the top down, and then entered in the store from the bottom up.
 
 from hashlife.engine.recursion.shortcut import NEEDS_ROOM
 from hashlife.engine.store.hash_table import intern_leaves, intern_nodes
-from hashlife.engine.store.layout import NODE_BYTES, WHOLE, free_rows, is_full, set_key
+from hashlife.engine.store.memory_layout import NODE_BYTES, WHOLE, free_rows, is_full, set_key
 from hashlife.engine.streams.lanes import AXES, COURSES, PARTS, band, square
 from hashlife.jit import helper, subroutine
 from hashlife.jit.intrinsics import Array, Struct, slots_at

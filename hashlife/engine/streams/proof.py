@@ -8,7 +8,7 @@ Cells outside the node are unknown, so the period is known only where they canno
 margin is lost in every period, and the result lies within what is left. Nothing here knows what a ship looks like.
 """
 
-from hashlife.engine.store.layout import NODE_BYTES, WHOLE
+from hashlife.engine.store.memory_layout import NODE_BYTES, WHOLE
 from hashlife.engine.streams.lanes import (
     AXES,
     COURSES,

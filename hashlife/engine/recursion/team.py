@@ -22,8 +22,8 @@ from numpy.typing import NDArray
 from hashlife.engine.recursion.claims import STOP, signal_count
 from hashlife.engine.recursion.worker import Worker
 from hashlife.engine.store.collector import Pin
-from hashlife.engine.store.layout import DONE, FULL, PAUSED
-from hashlife.engine.store.store import Job, Table
+from hashlife.engine.store.memory_layout import DONE, FULL, PAUSED
+from hashlife.engine.store.store import HashTable, Job
 
 _SHARED_FIELDS = ["rows", "row_bytes", "index", "buckets", "id_bits", "uses"]
 TALLEST_SHARED = 200
@@ -32,7 +32,7 @@ _MOST_REDONE = 0.25
 _WORK_TO_JUDGE, _WORK_TO_REST = 1 << 16, 1 << 18
 
 
-class Pool:
+class Team:
     def __init__(self, leader: Worker, size: int) -> None:
         store = leader.store
         self._store, self._leader = store, leader
@@ -48,7 +48,7 @@ class Pool:
         self._granting = threading.Lock()
         self._executor = ThreadPoolExecutor(size - 1, "hashlife")
         store.share, store.threads = self._share, size
-        self.wanted: tuple[Table, int] | None = None
+        self.wanted: tuple[HashTable, int] | None = None
         """After a FULL round: the table, and how many more rows it must have room for."""
 
     def round(self, work: int) -> int:
@@ -109,7 +109,7 @@ class Pool:
         own["next_count"], own["next_limit"] = first, first + rows
         return True
 
-    def _rows_ahead(self, table: Table) -> int:
+    def _rows_ahead(self, table: HashTable) -> int:
         """How many rows the pool may hold unfilled. More means fewer returns to Python, but earlier collections."""
         if table.expected:
             return max(table.expected, table.count - table.survivors) // 32

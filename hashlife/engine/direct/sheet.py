@@ -19,7 +19,7 @@ from hashlife_rle.tree.reframe import crop, height_for, reframe
 _LARGE_TILE_BYTES = 4096
 
 
-class Layer:
+class Sheet:
     """Owns the arrays that one `LAYER` record points to."""
 
     def __init__(self, record: np.void, stepper: BlockStepper, box: Box, is_second: bool) -> None:

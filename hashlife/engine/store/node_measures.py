@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hashlife.engine.store.layout import NODE_BYTES, WHOLE
+from hashlife.engine.store.memory_layout import NODE_BYTES, WHOLE
 from hashlife.engine.store.store import Store
 from hashlife.jit import Kernel, helper, subroutine
 from hashlife.jit.intrinsics import Array, Struct, bit_count, bytes_at, slots_at, struct_type, words_at

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.recursion.shortcut import DECLINED, NEEDS_ROOM, RESUMABLE
-from hashlife.engine.store.layout import CACHE_LINE
+from hashlife.engine.store.memory_layout import CACHE_LINE
 from hashlife.engine.streams.lanes import PARTS, lay_out, scratch_at
 from hashlife.engine.streams.move import LEAST_HEIGHT, MOST_TOGETHER, enter_result, list_result
 from hashlife.engine.streams.probe import compile_probe

@@ -6,12 +6,12 @@ import numpy as np
 
 from hashlife.engine.recursion.frames import MAX_WIDTH
 from hashlife.engine.recursion.memos import Memos, Root, does_not_fit
-from hashlife.engine.recursion.pool import TALLEST_SHARED, Pool
 from hashlife.engine.recursion.shortcut import Shortcut
+from hashlife.engine.recursion.team import TALLEST_SHARED, Team
 from hashlife.engine.recursion.worker import least_top
 from hashlife.engine.store.collector import collect
 from hashlife.engine.store.copy import StoredTree, copy_in
-from hashlife.engine.store.layout import DONE, FULL, PARTIAL
+from hashlife.engine.store.memory_layout import DONE, FULL, PARTIAL
 from hashlife.engine.store.thrashing import ThrashDetector
 from hashlife.engine.tuning import Statistics, Tuning
 from hashlife.errors import MemoryCapError
@@ -28,7 +28,7 @@ _KEPT, _LEAST_KEPT, _CROWDED, _HOPELESS = 0.55, 0.4, 0.7, 0.85
 """Shares of the cap: what a collection aims to keep, and what it could not free."""
 
 
-class Run:
+class Descent:
     """If a method raises anything but `CancelledError`, the store may be in any state and must be thrown away."""
 
     def __init__(
@@ -41,7 +41,7 @@ class Run:
         state = worker.state
         state["max_width"] = min(max(cap // _CAP_PER_WIDTH, _LEAST_WIDTH), MAX_WIDTH)
         state["solved"] = state["blocks"] = state["by_shortcut"] = 0
-        self._pool: Pool | None = None
+        self._pool: Team | None = None
         self._blocks_of_helpers, self._kept = 0, _KEPT
         available = cap - worker.stack.nbytes - (0 if isinstance(start, Root) else start.nbytes)
         self._store.cap = available - available // _RESULT_SHARE - memos.bytes_of_others() - memos.measure_bytes
@@ -73,7 +73,7 @@ class Run:
                 return False
         return self._recentre(self._start) if isinstance(self._start, Root) else self._copy_in(self._start)
 
-    def result(self, threads: int, budget: Budget, should_stop: Callable[["Run"], object]) -> Root | None:
+    def result(self, threads: int, budget: Budget, should_stop: Callable[["Descent"], object]) -> Root | None:
         """None if it was stopped."""
         worker, store = self._worker, self._store
         try:
@@ -109,7 +109,7 @@ class Run:
         self._x, self._y = root.x + side * worker.moves.item(0), root.y + side * worker.moves.item(1)
         return True
 
-    def _walk(self, threads: int, budget: Budget, should_stop: Callable[["Run"], object]) -> bool:
+    def _walk(self, threads: int, budget: Budget, should_stop: Callable[["Descent"], object]) -> bool:
         worker, work = self._worker, self._tuning.work_per_slice
         while (status := self._pool.round(2 * work) if self._pool else worker.walk(worker.solved + work)) != DONE:
             if status == FULL and not self._make_room():
@@ -143,7 +143,7 @@ class Run:
         stack_bytes = self._worker.stack.nbytes
         size = min(threads, 1 + int(self._cap * self._tuning.share_of_stacks) // stack_bytes)
         if size > 1 and self._worker.top <= TALLEST_SHARED:
-            self._pool = Pool(self._worker, size)
+            self._pool = Team(self._worker, size)
             self._store.cap -= (size - 1) * stack_bytes
 
     def _close_pool(self, budget: Budget) -> None:

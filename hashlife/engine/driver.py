@@ -8,7 +8,7 @@ from hashlife.runtime.budget import Budget
 from hashlife_rle.tree.quadtree import Quadtree
 
 
-class Runner(ABC):
+class Driver(ABC):
     def __init__(self, caches: Caches, cap: int, threads: int) -> None:
         self._caches, self._tuning, self._cap, self._threads = caches, caches.tuning, cap, threads
 
