@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.direct.board import Board, board_bytes
-from hashlife.engine.steppers.choice import stepper_for
+from hashlife.engine.steppers.by_family import stepper_for
 from hashlife.engine.tuning import Tuning
 from hashlife.rule import Rule
 from hashlife_rle.tree import measure

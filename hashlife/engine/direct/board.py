@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hashlife.engine.direct import passes
 from hashlife.engine.direct.sheet import Sheet
-from hashlife.engine.steppers.choice import stepper_for
+from hashlife.engine.steppers.by_family import stepper_for
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES
 from hashlife.rule import Rule

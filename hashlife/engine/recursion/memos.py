@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hashlife.engine.recursion.worker import Worker
-from hashlife.engine.steppers.choice import stepper_for
+from hashlife.engine.steppers.by_family import stepper_for
 from hashlife.engine.store.collector import Pin, collect
 from hashlife.engine.store.copy import copy_out
 from hashlife.engine.store.memory_layout import DONE, PARTIAL, WHOLE
