@@ -1,53 +1,101 @@
-"""Mirek Wojtowicz's MCell files, read as Golly reads them."""
+"""Read the files of Mirek Wojtowicz's MCell, as Golly reads them.
+
+Every line has a tag. `#L` lines hold the cells, `#D` lines the comments, and the others are settings.
+"""
 
 import re
+from typing import NamedTuple
 
 from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.runs import RunReader
 from hashlife_rle.record import Record
 from hashlife_rle.text import Text, visible
 from hashlife_rle.tree import measure
+from hashlife_rle.tree.states import highest_state, recoded
 
-_RULE_GAMES = ("life", "generations", "larger than life")
-"""Those whose #RULE is one that we know how to read."""
+_GAMES_WITH_KNOWN_RULES = ("life", "generations", "larger than life", "special rules")
+"""In these games `#RULE` gives a spelling or a name that we know. In the others it is a table of MCell's own."""
+
+_LIFE_TABLE = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1"
+_HISTORICAL_LIFE_TABLE = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2"
+_EXTENDED_HISTORY_STATES = {3: 5, 5: 3, 8: 4}
+"""Brice Due's longer HistoricalLife tables number three of LifeHistory's marks differently."""
+
+
+class _Setting(NamedTuple):
+    value: str
+    line: int
 
 
 def read(text: Text, memory: int) -> Record:
+    """Return the pattern in a text that begins with `#MCell`."""
     record = Record(forgives_states=True)
     cells = RunReader(record, memory, first_prefix="a")
-    settings: dict[str, tuple[str, int]] = {}
+    settings: dict[str, _Setting] = {}
     for number, line in text.lines():
-        tag, value = re.fullmatch(r"\s*(\S*) ?(.*)", visible(line), re.DOTALL).groups()  # type: ignore[union-attr]
+        content = visible(line).strip()
+        if not content:
+            continue
+        tag = content.split(maxsplit=1)[0]
+        value = content.removeprefix(tag).strip()
         if tag == "#L":
             cells.add(value, number)
         elif tag == "#D":
             record.add_note("comment", line.partition("#D")[2].removeprefix(" "))
-        elif tag.startswith("#"):
-            settings.setdefault(tag, (value.strip(), number))
-        elif tag:
+        elif not tag.startswith("#"):
             raise FormatError("a line of an MCell file must begin with #", number)
-    if not cells.is_whole(None, False):
+        else:
+            settings.setdefault(tag, _Setting(value, number))
+    if not cells.is_whole(declared=None, is_line_open=False):
         raise FormatError("the pattern is cut short", text.line)
-    record.tree, record.rule = cells.builder.finish(), _rule(settings)
+    record.tree = cells.builder.finish()
+    _take_rule(record, settings)
     if "#BOARD" in settings:
-        _put_on_board(record, *settings["#BOARD"], is_wrapped=settings.get("#WRAP", ("0",))[0] != "0")
+        is_wrapped = "#WRAP" in settings and settings["#WRAP"].value != "0"
+        _put_on_board(record, settings["#BOARD"], is_wrapped)
     return record
 
 
-def _rule(settings: dict[str, tuple[str, int]]) -> str:
-    game, line = settings.get("#GAME", ("Life", 0))
-    if "#GOLLY" not in settings and game.lower() not in _RULE_GAMES:
-        raise FormatError(f"MCell's game {game[:40]!a} is not supported; a line #GOLLY can name a rule for it", line)
-    return (settings.get("#GOLLY") or settings.get("#RULE") or ("",))[0] or "B3/S23"
+def _take_rule(record: Record, settings: dict[str, _Setting]) -> None:
+    """Give the record the rule of `#RULE` or of `#GOLLY`, whichever comes first and can be read."""
+    game = settings.get("#GAME", _Setting("Life", 0))
+    is_game_known = game.value.lower() in _GAMES_WITH_KNOWN_RULES
+    for tag, (rule, _) in settings.items():
+        if tag == "#RULE" and rule.startswith(_HISTORICAL_LIFE_TABLE):
+            record.rule = "LifeHistory"
+            if rule.startswith(_HISTORICAL_LIFE_TABLE + ","):
+                _renumber_marks(record)
+        elif tag == "#RULE" and rule == _LIFE_TABLE:
+            record.rule = "B3/S23"
+        elif tag == "#GOLLY" or (tag == "#RULE" and is_game_known):
+            record.rule = rule
+        if record.rule:
+            return
+    if not is_game_known or game.value.lower() == "special rules":
+        cause = f"MCell's game {game.value[:40]!a} is not supported; a line #GOLLY can name a rule for it"
+        raise FormatError(cause, game.line)
+    record.rule = "B3/S23"
 
 
-def _put_on_board(record: Record, size: str, line: int, is_wrapped: bool) -> None:
-    if not (sides := re.fullmatch(r"([1-9][0-9]{0,8})x([1-9][0-9]{0,8})", size)):
-        raise FormatError("#BOARD must be like 300x200", line)
+def _renumber_marks(record: Record) -> None:
+    new_states = [_EXTENDED_HISTORY_STATES.get(state, state) for state in range(256)]
+    record.tree = recoded(record.tree, new_states)
+    record.highest_state = highest_state(record.tree), None
+
+
+def _put_on_board(record: Record, board: _Setting, is_wrapped: bool) -> None:
+    """Give the record a bounded grid of the board's size, and move the cells to its middle."""
+    sides = re.fullmatch(r"([1-9][0-9]{0,8})x([1-9][0-9]{0,8})", board.value)
+    if not sides:
+        raise FormatError("#BOARD must be like 300x200", board.line)
     width, height = map(int, sides.groups())
-    record.rule = f"{record.rule}:{'T' if is_wrapped else 'P'}{width},{height}"
+    kind = "T" if is_wrapped else "P"
+    record.rule = f"{record.rule}:{kind}{width},{height}"
     if box := measure.bounds(record.tree):
-        dx, dy = (
-            max(board + 1 - side, 0) // 2 - board // 2 for board, side in ((width, box.width), (height, box.height))
-        )
-        record.tree = record.tree.shift(dx, dy)
+        record.tree = record.tree.shift(_centring_shift(width, box.width), _centring_shift(height, box.height))
+
+
+def _centring_shift(board_side: int, pattern_side: int) -> int:
+    """Return how far to move cells from the origin along one axis. An odd cell of room goes before them."""
+    margin = max(board_side + 1 - pattern_side, 0) // 2
+    return margin - board_side // 2
