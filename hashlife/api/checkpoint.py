@@ -15,7 +15,8 @@ from hashlife.engine.engine import DEFAULT_ENGINE, Engine
 from hashlife.engine.instant import Instant
 from hashlife.engine.stride import Stride
 from hashlife.errors import HashlifeError
-from hashlife.pattern import Pattern, changed, tree_of
+from hashlife.io import save
+from hashlife.pattern import Pattern, changed, record_of, tree_of
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.quantities import within_limit
 
@@ -108,9 +109,8 @@ class ResumableRun:
         began, latest = time.monotonic(), self._latest
         if latest is not self._saved and self._is_ours:
             try:
-                latest.with_notes(name="", author="", comments="Part of a run that has not finished.").save(
-                    self.path, "mc"
-                )
+                noted = latest.with_notes(name="", author="", comments="Part of a run that has not finished.")
+                save.write(record_of(noted), self.path, save.format_named("mc"))
                 self._saved = latest
             except HashlifeError as error:  # The run itself may still succeed.
                 self._say(f"progress could not be saved: {error}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from hashlife.errors import HashlifeError
 from hashlife.io import collections, sources
 from hashlife.pattern import Pattern, Source as Source, from_record
 from hashlife.rule import Rule
@@ -35,16 +36,17 @@ def load_all(source: Source | Iterable[Source], *, rule: Rule | str | None = Non
     is_one = isinstance(source, str | bytes | Pattern) or hasattr(source, "read") or not isinstance(source, Iterable)
     parts: Iterable[Source] = [source] if is_one else source  # type: ignore[assignment,list-item]
     return map(
-        loaded, (item for part in parts for item in ([part] if isinstance(part, Pattern) else collections.items(part)))
+        loaded,
+        (item for part in parts for item in ([part] if isinstance(part, Pattern) else collections.Walk().items(part))),
     )
 
 
 def load_item(item: collections.Item, rule: Rule | str | None) -> Pattern:
-    if item.text is None:
-        return load(item.source, rule=rule)
-    if isinstance(item.text, str | bytes):
-        return parse(item.text, rule=rule)
-    return from_record(*sources.read(item.text, rule))
+    """Read a pattern of a batch. Errors begin with its name."""
+    if isinstance(item.content, HashlifeError):
+        raise item.content
+    with sources.named_in_errors(item.name):
+        return from_record(*item.read(rule))
 
 
 def catalog(word: str = "") -> "list[Entry]":

@@ -14,11 +14,10 @@ import click
 
 from hashlife.api import loading
 from hashlife.cli import patterns
-from hashlife.cli.messages import BAD_INPUT, UNDECIDED, UNEXPECTED, long_work, printable
-from hashlife.errors import SYSTEM_RAN_OUT, HashlifeError, about_file
-from hashlife.io import collections
-from hashlife.io.collections import Item
-from hashlife.pattern import Pattern
+from hashlife.cli.messages import BAD_INPUT, UNDECIDED, UNEXPECTED, PassedOver, long_work, printable
+from hashlife.errors import SYSTEM_RAN_OUT, HashlifeError
+from hashlife.io.collections import Item, Walk, matching
+from hashlife.io.sources import describe
 from hashlife.runtime.limits import DEFAULT_LIMITS, set_thread_limit
 
 Facts = dict[str, Any]
@@ -46,13 +45,13 @@ def answer(
 ) -> None:
     if as_json + as_lines + as_table > 1:
         raise click.UsageError("give only one of --json, --jsonl and --csv")
-    items = (item for source in sources for item in _items(source, is_alone=len(sources) == 1))
+    items = _items(sources)
     first = [next(items)]
     if not first[0].is_open:
         first += islice(items, 1)
     if len(first) == 1 and not (as_lines or as_table):
         with long_work("examining") if question.may_be_long else nullcontext() as progress:
-            facts = question.ask(_only_pattern(first[0], rule), progress=progress)
+            facts = question.ask(loading.load_item(first[0], rule), progress=progress)
         patterns.show(facts, True) if as_json else question.show(facts)
         sys.exit(question.exit_code(facts))
     if as_json:
@@ -73,22 +72,14 @@ def answer(
     sys.exit(min(codes, key=[BAD_INPUT, UNDECIDED, UNEXPECTED, 0].index))
 
 
-def _items(source: str, is_alone: bool) -> Iterator[Item]:
-    for name in collections.matching(source):
-        try:
-            found = collections.items(sys.stdin.buffer if name == patterns.STANDARD_STREAM else name)
-            yield from found if is_alone else map(Item.in_memory, found)  # A worker cannot be sent a stream.
-        except HashlifeError:
-            if is_alone:
-                raise
-            yield Item(name, name)
-
-
-def _only_pattern(item: Item, rule: str | None) -> Pattern:
-    if item.text is None:
-        return loading.load_item(item, rule)
-    with about_file(item.name):
-        return loading.load_item(item, rule)
+def _items(sources: Sequence[str]) -> Iterator[Item]:
+    names = [name for source in sources for name in matching(source)]
+    passed_over = PassedOver()
+    walk = Walk(on_passed_over=passed_over.add)
+    for name in names:
+        found = patterns.items_of(name, walk, is_alone=len(names) == 1)
+        yield from found if len(names) == 1 else map(Item.in_memory, found)  # A worker cannot be sent a stream.
+    passed_over.tell()
 
 
 def _rows(question: Question, items: Iterator[Item], rule: str | None) -> Iterator[Facts]:
@@ -113,7 +104,7 @@ def _row(ask: Callable[..., Facts], item: Item, rule: str | None, threads: int |
     try:
         return row | ask(loading.load_item(item, rule), progress=None)
     except (HashlifeError, MemoryError) as error:
-        return row | {"error": str(error).removeprefix(f"{item.name}: ") or SYSTEM_RAN_OUT}
+        return row | {"error": str(error).removeprefix(f"{describe(item.name)}: ") or SYSTEM_RAN_OUT}
 
 
 def _cell(value: object) -> object:

@@ -35,6 +35,24 @@ def fail(error: HashlifeError) -> NoReturn:
     sys.exit(BAD_INPUT)
 
 
+class PassedOver:
+    """This counts the scripts, pictures and notes that a batch leaves out, to tell of them in one line."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._first = ""
+
+    def add(self, name: str) -> None:
+        self._count += 1
+        self._first = self._first or name
+
+    def tell(self) -> None:
+        if self._count == 1:
+            note(f"passed over {self._first}, which is no pattern by its name")
+        elif self._count:
+            note(f"passed over {self._first} and {self._count - 1:,} more, which are no patterns by their names")
+
+
 @contextmanager
 def long_work(title: str) -> Iterator[Callable[[int, int], None] | None]:
     """Announce any compiling. On a terminal, yield a callback that draws a bar once the work proves long."""

@@ -2,14 +2,17 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from hashlife.api import loading
 from hashlife.cli.messages import note, printable
-from hashlife.errors import about_file
+from hashlife.errors import HashlifeError, about_file
 from hashlife.io import save
+from hashlife.io.collections import Item, Walk
+from hashlife.io.portability import trouble_in_golly
 from hashlife.pattern import Box, Pattern, record_of
 from hashlife.rule import Rule
 from hashlife.runtime import atomic
@@ -19,6 +22,16 @@ STANDARD_STREAM = "-"
 
 def read(source: str, rule: Rule | str | None = None) -> Pattern:
     return loading.load(sys.stdin.buffer if source == STANDARD_STREAM else source, rule=rule)
+
+
+def items_of(source: str, walk: Walk, is_alone: bool) -> Iterator[Item]:
+    """Yield the patterns of an argument. Unless it is the only one, a failure becomes an item and spoils no other."""
+    try:
+        yield from walk.items(sys.stdin.buffer if source == STANDARD_STREAM else source)
+    except HashlifeError as error:
+        if is_alone:
+            raise
+        yield Item(source, error)
 
 
 def read_part(source: str, whole: Pattern) -> Pattern:
@@ -49,12 +62,15 @@ class Destination:
             pattern = pattern.with_notes(name=name, author=author, comments=map(printable, pattern.comments))
         record = record_of(pattern)
         if self.path:
-            save.save(record, self.path, self.format)
+            save.write(record, self.path, self.format)
         else:
             sys.stdout.buffer.writelines(save.chunks(record, self.format))
             sys.stdout.buffer.flush()
         if lost := save.losses(record, self.format):
             note(f"{self.name}: {self.format.title} cannot hold the {', '.join(lost)}")
+        is_packed = self.path is not None and save.is_packed(self.path)
+        if trouble := trouble_in_golly(record, self.format, is_packed):
+            note(f"{self.name}: {trouble}")
 
 
 class Result:

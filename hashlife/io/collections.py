@@ -1,128 +1,237 @@
-"""Sources that hold many patterns: folders, archives, and lists with one pattern on each line."""
+"""Go through the sources that hold many patterns: folders, archives, lists and logs.
+
+Every file is treated alike, whether it is named, lies in a folder or an archive, or comes as a stream. That is why the
+same patterns give the same rows however they come.
+"""
 
 import glob
-import io
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from hashlife.errors import FileError, HashlifeError, about_file
+from hashlife.io import locations, sources
+from hashlife.io.locations import Location, RulePlaces
 from hashlife.io.save import PathLike, as_path
-from hashlife.io.sources import describe, named_in_errors
+from hashlife.rule import Rule
+from hashlife.runtime.limits import memory_cap
+from hashlife_rle import layout, logs
 from hashlife_rle.archive import Archive, is_archive
-from hashlife_rle.formats.apgcode import ANY_CODE
-from hashlife_rle.limits import MAX_LINE_BYTES
-from hashlife_rle.text import Text, from_start, text_blocks, visible
-
-_WHOLE_PATTERN = re.compile(rf"[0-9.bo$A-Xp-y]*!|{ANY_CODE.pattern}")
-_LINES_JUDGED = 20
-_LARGEST_JUDGED = 1 << 20
+from hashlife_rle.layout import Layout
+from hashlife_rle.limits import require_memory
+from hashlife_rle.lists import Entry
+from hashlife_rle.text import from_start
 
 
 class Item(NamedTuple):
+    """This is one pattern of a batch, not yet read."""
+
     name: str
-    """It leads back to the pattern."""
-    source: PathLike = ""
-    text: str | bytes | IO[bytes] | None = None
-    """If the pattern has no source of its own. A stream is open only until the next item is asked for."""
+    """It is a source that leads back to the pattern, unless that came from a stream and has no short form."""
+    content: str | bytes | IO[bytes] | HashlifeError | None = None
+    """None means that the pattern is read from its `name`. A stream is open only until the next item is asked for."""
     line: int | None = None
+    """In a list or a log, this is the number of the pattern's first line."""
+    path: tuple[str, ...] = ()
+    """These names lead to its file from the folder or archive that was given. An archive counts as a folder."""
+    rule_places: RulePlaces = locations.NOWHERE
 
     @property
     def is_open(self) -> bool:
-        return hasattr(self.text, "read")
+        return hasattr(self.content, "read")
+
+    @property
+    def is_row_of_list(self) -> bool:
+        """Whether the pattern is written out in its name."""
+        return self.line is not None and self.name == self.content
 
     def in_memory(self) -> "Item":
-        return self._replace(text=self.text.read()) if self.is_open else self  # type: ignore[union-attr]
+        """Return an item that can be kept, or sent to another process."""
+        if self.content is None or isinstance(self.content, str | bytes | HashlifeError):
+            return self
+        content = self.content.read(memory_cap() + 1)
+        require_memory(len(content), memory_cap())
+        return self._replace(content=content)
+
+    def read(self, rule: Rule | str | None) -> sources.Found:
+        """Read the pattern. `rule` replaces its own."""
+        if self.content is None:
+            return sources.read(self.name, rule)
+        if isinstance(self.content, HashlifeError):
+            raise self.content
+        if isinstance(self.content, str | bytes):
+            first_line = 1 if self.is_row_of_list else self.line or 1
+            return sources.from_text(self.content, rule, self.rule_places, first_line)
+        return sources.from_stream(self.content, rule)
 
 
-def items(source: PathLike | IO[bytes]) -> Iterator[Item]:
-    """What cannot be looked into is one item, and loading that says what is wrong."""
-    if hasattr(source, "read"):
-        yield from _in_stream(source)  # type: ignore[arg-type]
+def _ignore(name: str) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Walk:
+    """This goes through sources and yields their patterns as items.
+
+    What cannot be looked into is one item, and reading that says what is wrong.
+    """
+
+    prefers_lists: bool = False
+    """Whether a text that reads both as one pattern and as a list is a list, if it is given by itself."""
+    on_passed_over: Callable[[str], None] = _ignore
+    """It is told the name of each script, picture or note in a folder or an archive."""
+    left_out: Path | None = None
+    """This folder is not entered."""
+
+    def items(self, source: PathLike | IO[bytes]) -> Iterator[Item]:
+        """Yield the patterns of a path, of anything else that `load` takes, or of a stream."""
+        if not isinstance(source, str | os.PathLike) and hasattr(source, "read"):
+            with sources.named_in_errors(source):
+                yield from self._in_stream(sources.describe(source), layout.as_bytes_stream(source))
+            return
+        path = as_path(source)
+        name = os.fspath(source) if isinstance(source, os.PathLike) else str(source)
+        if os.path.isdir(path):
+            yield from _at_least_one(self._in_folder(path), name)
+        elif os.path.exists(path) and not os.path.isfile(path):  # It is a pipe, which can be read only once.
+            with about_file(name), path.open("rb") as pipe:
+                yield from self._in_stream(name, pipe)
+        elif location := Location.of(path):
+            yield from self._at_location(name, location, ())
+        else:
+            yield Item(name)
+
+    def _in_folder(self, folder: Path) -> Iterator[Item]:
+        seen = {identity(self.left_out)} if self.left_out and self.left_out.is_dir() else set()
+        for file in _files_under(folder, seen):
+            if self._may_be_pattern(str(file), file.name):
+                yield from self._at_location(str(file), Location(file), file.relative_to(folder).parts)
+
+    def _may_be_pattern(self, name: str, file_name: str) -> bool:
+        if locations.is_companion(file_name):
+            self.on_passed_over(name)
+            return False
+        return not locations.is_rule_file(file_name)
+
+    def _at_location(self, name: str, location: Location, path: tuple[str, ...]) -> Iterator[Item]:
+        """Yield the patterns of a file or an archive, or of a member or a folder in an archive."""
+        archive = None
+        with suppress(HashlifeError, OSError):
+            archive = locations.archive_at(location.file)
+        if not archive or (location.member and location.member in archive):
+            yield from self._in_file(name, location, path)
+            return
+        prefix = f"{location.member}/" if location.member else ""
+        is_empty = True
+        for member in archive.members:
+            inner = member.removeprefix(prefix)
+            member_name = f"{name.rstrip('/')}/{inner}"
+            if member.startswith(prefix) and self._may_be_pattern(member_name, member.rpartition("/")[2]):
+                is_empty = False
+                yield from self._in_file(member_name, Location(location.file, member), (*path, *inner.split("/")))
+        if is_empty:
+            yield Item(name, path=path)
+
+    def _in_file(self, name: str, location: Location, path: tuple[str, ...]) -> Iterator[Item]:
+        kind = Layout.ONE_PATTERN
+        with suppress(HashlifeError, OSError), location.open() as stream:
+            kind = layout.layout_of(stream, memory_cap(), self.prefers_lists and not path)
+        if kind is Layout.ONE_PATTERN:
+            yield Item(name, path=path)
+            return
+        rule_places = location.rule_places()
+        try:
+            with about_file(name), location.open() as stream:
+                for entry in layout.entries(stream, kind, memory_cap()):
+                    if kind is Layout.LIST:
+                        yield Item(entry.text, entry.text, entry.line, path)
+                    else:
+                        yield Item(f"{name}:{entry.line}", entry.text, entry.line, path, rule_places)
+        except HashlifeError as error:
+            if not path:
+                raise
+            yield Item(name, error, path=path)  # It must not spoil the other files.
+
+    def _in_stream(self, name: str, source: IO[bytes]) -> Iterator[Item]:
+        if not source.seekable() or source.tell():
+            source, is_list = layout.peek_for_list(source, self.prefers_lists)
+            if is_list:  # It is read as it comes, and so may be of any length.
+                for entry in layout.entries_as_they_come(source):
+                    yield Item(entry.text, entry.text, entry.line)
+                return
+        with from_start(source) as stream:
+            if is_archive(stream):
+                yield from self._in_streamed_archive(name, Archive(stream))
+            else:
+                kind = layout.layout_of(stream, memory_cap(), self.prefers_lists)
+                yield from _streamed_items(Item(name, stream), stream, kind)
+
+    def _in_streamed_archive(self, name: str, archive: Archive) -> Iterator[Item]:
+        rules = locations.PackedRules(archive, memory_cap())
+        members = [each for each in archive.members if self._may_be_pattern(f"{name}/{each}", each.rpartition("/")[2])]
+        if not members:
+            raise FileError("this zip archive holds no patterns")
+        for member in members:
+            rule_places = RulePlaces(partial(locations.rule_file_near, rules, member))
+            item = Item(f"{name}/{member}", path=tuple(member.split("/")), rule_places=rule_places)
+            try:
+                with about_file(item.name), archive.open(member) as stream:
+                    kind = layout.layout_of(stream, memory_cap(), prefers_list=False)
+                    for found in _streamed_items(item._replace(content=stream), stream, kind):
+                        yield found.in_memory()
+            except HashlifeError as error:
+                yield item._replace(content=error)
+
+
+def _streamed_items(whole: Item, stream: IO[bytes], kind: Layout) -> Iterator[Item]:
+    """Yield the patterns of a stream, given the item that it is if it holds only one."""
+    if kind is Layout.ONE_PATTERN:
+        yield whole
         return
-    path = as_path(source)
-    if not os.path.isdir(path):
-        yield from _in_file(os.fspath(source))
-    elif files := list(files_under(path, set())):
-        yield from (item for file in files for item in _in_file(str(file)))
-    else:
-        raise FileError(f"there are no files in {source}")
+    for entry in layout.entries(stream, kind, memory_cap()):
+        name = entry.text if kind is Layout.LIST else _name_without_file(entry, whole.name)
+        yield whole._replace(name=name, content=entry.text, line=entry.line)
 
 
-def _in_file(name: str) -> Iterator[Item]:
-    if inside := members(name):
-        yield from (Item(member, member) for member in inside)
-    elif os.path.isfile(path := as_path(name)) and os.access(path, os.R_OK):
-        with about_file(name), open(path, "rb") as file:
-            yield from listed(file) if _is_list(file) else [Item(name, name)]
-    else:
-        yield Item(name, name)
+def _name_without_file(entry: Entry, stream_name: str) -> str:
+    """Return a source for a pattern of a log that cannot be opened again. An RLE serves as its own source."""
+    return logs.on_one_line(entry.text) or f"{stream_name}:{entry.line}"
 
 
-def _in_stream(source: IO[bytes]) -> Iterator[Item]:
-    with (
-        named_in_errors(source),
-        from_start(io.BytesIO(source.read().encode()) if isinstance(source, io.TextIOBase) else source) as stream,
-    ):
-        yield from listed(stream) if _is_list(stream) else [Item(describe(source), text=stream)]
-
-
-def _is_list(stream: IO[bytes]) -> bool:
-    """Whether two of its first lines are whole patterns, and none is a header. The stream is left at its start."""
-    start, first = stream.read(_LARGEST_JUDGED), []
-    stream.seek(0)
-    with suppress(HashlifeError), text_blocks(stream if start.startswith(b"\x1f\x8b") else io.BytesIO(start)) as blocks:
-        first = [item.name for item in islice(_lines(Text(blocks)), _LINES_JUDGED)]
-    stream.seek(0)
-    return sum(map(bool, map(_WHOLE_PATTERN.fullmatch, first))) > 1 and not any("=" in line for line in first)
-
-
-def listed(stream: IO[bytes]) -> Iterator[Item]:
-    """Empty lines and comments are passed over. A pipe is read as it comes, and may be of any length."""
-    if isinstance(stream, io.TextIOBase) or not stream.seekable():
-        text = stream if isinstance(stream, io.TextIOBase) else io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
-        yield from _lines(Text(iter(partial(text.readline, MAX_LINE_BYTES), "")))
-    else:
-        with text_blocks(stream) as blocks:
-            yield from _lines(Text(blocks))
-
-
-def _lines(text: Text) -> Iterator[Item]:
-    for number, line in text.lines():
-        if (line := visible(line).strip()) and not line.startswith("#"):
-            yield Item(line, text=line, line=number)
-
-
-def members(name: str) -> list[str]:
-    """The sources of the patterns in an archive. There are none if it is no archive, or cannot be read."""
-    with suppress(HashlifeError, OSError):
-        if os.path.isfile(path := as_path(name)):
-            with open(path, "rb") as file:
-                return [f"{name}/{member}" for member in Archive(file).patterns] if is_archive(file) else []
-    return []
+def _at_least_one(items: Iterator[Item], folder: str) -> Iterator[Item]:
+    first = next(items, None)
+    if first is None:
+        raise FileError(f"there are no files of patterns in {folder}")
+    yield first
+    yield from items
 
 
 def matching(source: str) -> list[str]:
-    """Windows leaves wildcards to the program."""
-    return (not os.path.lexists(source) and sorted(glob.glob(source.replace("[", "[[]")))) or [source]
+    """Return the files that a wildcard stands for, since Windows leaves that to the program. Other text stays."""
+    if os.path.lexists(source):
+        return [source]
+    return sorted(glob.glob(source.replace("[", "[[]"))) or [source]
 
 
-def files_under(folder: Path, seen: set[tuple[int, int]]) -> Iterator[Path]:
-    """Hidden names are passed over, and so are folders already `seen`, to which a link may lead back."""
+def _files_under(folder: Path, seen: set[tuple[int, int]]) -> Iterator[Path]:
+    """Yield a folder's files by name, and then those of its subfolders.
+
+    Hidden names are passed over. So are the folders already `seen`, to which a link may lead back.
+    """
     with about_file(folder):
         seen.add(identity(folder))
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     yield from (path for path in inside if path.is_file())
     for path in inside:
         if path.is_dir() and identity(path) not in seen:
-            yield from files_under(path, seen)
+            yield from _files_under(path, seen)
 
 
 def identity(path: Path) -> tuple[int, int]:
+    """Return what is the same for all paths that lead to one file or folder."""
     status = path.stat()
     return status.st_dev, status.st_ino

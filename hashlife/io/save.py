@@ -2,11 +2,13 @@
 
 import gzip
 import os
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hashlife.errors import ArgumentError, FormatError, about_file
+from hashlife.errors import ArgumentError, FormatError, PortabilityWarning, about_file
+from hashlife.io.portability import trouble_in_golly
 from hashlife.io.records import rule_of
 from hashlife.rule import LIFE, Rule
 from hashlife.runtime.atomic import replacing
@@ -19,7 +21,7 @@ from hashlife_rle.writing import FORMATS, Format
 PathLike = str | os.PathLike[str]
 
 
-def as_path(path: PathLike) -> Path:
+def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
         raise ArgumentError(f"{path!r:.60} is not a path")
     return Path(os.path.expanduser(path))
@@ -91,6 +93,14 @@ def chunks(record: Record, target: Format) -> Iterator[bytes]:
 
 
 def save(record: Record, path: Path, target: Format) -> None:
+    """Write a file for `Pattern.save`, and warn the caller of that if Golly will not read it."""
+    write(record, path, target)
+    if trouble := trouble_in_golly(record, target, is_packed(path)):
+        warnings.warn(f"{path}: {trouble}", PortabilityWarning, stacklevel=3)
+
+
+def write(record: Record, path: Path, target: Format) -> None:
+    """Write a file, whole or not at all."""
     with about_file(path), replacing(path) as file:
         if is_packed(path):
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:

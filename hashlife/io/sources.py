@@ -1,4 +1,4 @@
-"""Where patterns come from: files, streams, text, soup ids and the catalog."""
+"""Read one pattern from wherever it comes: a file, a stream, text, a soup's id or the catalog."""
 
 import io
 import os
@@ -6,10 +6,11 @@ import re
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO
 
 from hashlife.errors import ArgumentError, FileError, FormatError, about_file
-from hashlife.io import records
+from hashlife.io import locations, records
+from hashlife.io.locations import NOWHERE, Location, RulePlaces
 from hashlife.io.save import PathLike, as_path
 from hashlife.io.soup_ids import encoded, read_id, soup_cells
 from hashlife.rule import Rule
@@ -21,114 +22,142 @@ from hashlife_rle.record import Record
 from hashlife_rle.text import encode, from_start
 from hashlife_rle.tree import raster
 
-if TYPE_CHECKING:
-    from hashlife.rules.rule_file import RuleFile
-
 Found = tuple[Record, Rule]
+"""This is a pattern as its codec has read it, and the rule under which it is to run."""
 
 _SOUP = "soup:"
-_PATTERN_TEXT = re.compile(r"(?s:.*\n.*|x\s*=.*|.*!)|[0-9bo]*\$[0-9bo$]*|[0-9]+[bo][0-9bo]*")
 
+_PATTERN_TEXT = re.compile(
+    r"""
+    (?s: .*\n.* | x\s*=.* | .*! )  # It has several lines, the header of an RLE or its end mark.
+    | [0-9bo]* \$ [0-9bo$]*        # Or it is an RLE body without the end mark, of several rows
+    | [0-9]+ [bo] [0-9bo]*         # or of one row that begins with a count.
+    """,
+    re.VERBOSE,
+)
+"""A source like this is the pattern itself, unless there is a file of that name."""
 
-def named_in_errors(source: PathLike | IO[bytes]) -> AbstractContextManager[None]:
-    return about_file(describe(source))
+_NAME_AND_LINE = re.compile(r"(.+):([0-9]{1,18})", re.DOTALL)
 
+_LONGEST_NAME_SHOWN = 300
+"""A longer source is surely the text of a pattern, and a message shows only its start."""
 
-def from_catalog(name: str) -> Found:
-    import hashlife_catalog
-
-    if not (record := _from_catalog(name)):
-        raise FileError(f"{name} is not in the catalog{_did_you_mean(hashlife_catalog.near_names(name))}")
-    return _from_record(record, None)
-
-
-def from_text(text: str | bytes, rule: Rule | str | None) -> Found:
-    if not isinstance(text, str | bytes):
-        raise ArgumentError(f"a pattern's text must be str or bytes, not {type(text).__name__}")
-    try:
-        data = text if isinstance(text, bytes) else encode(text)
-    except UnicodeEncodeError:
-        raise FormatError("the text is not valid Unicode") from None
-    return _read(io.BytesIO(data), rule)
-
-
-def from_soup_id(soup_id: str, symmetry: str | None, rule: Rule | str | None) -> Found:
-    text, symmetry, own_rule = read_id(soup_id, symmetry)
-    tree = raster.from_array(soup_cells([encoded(text)], symmetry)[0], 0, 0, memory_cap())
-    return Record(tree, name=" ".join(f"{symmetry} soup {text}".split())), Rule.parse(
-        own_rule if rule is None else rule
-    )
+_MOST_NAMES_COMPARED = 5000
+"""This keeps the search for a misspelt name quick in a very large folder."""
 
 
 def read(source: PathLike | IO[bytes], rule: Rule | str | None) -> Found:
+    """Read any source that `load` takes. `rule` replaces the pattern's own, here and in the functions below."""
     if isinstance(source, io.TextIOBase):
         return from_text(source.read(), rule)
-    if hasattr(source, "read"):
-        return _read(source, rule)  # type: ignore[arg-type]
+    if not isinstance(source, str | os.PathLike) and hasattr(source, "read"):
+        return from_stream(source, rule)
     path = as_path(source)
     if isinstance(source, str) and (os.path.isdir(path) or not os.path.lexists(path)):
         if source.startswith(_SOUP):
             return from_soup_id(source.removeprefix(_SOUP), None, rule)
         if ANY_CODE.fullmatch(source) or _PATTERN_TEXT.fullmatch(source):
             return from_text(source, rule)
-        if record := _from_catalog(source):
-            return _from_record(record, rule)
-    file = path if os.path.lexists(path) else next(filter(os.path.isfile, path.parents), None)
-    if file is None:
-        raise FileError(f"there is no such file or catalog pattern{_suggestions(os.fspath(source))}")
-    with file.open("rb") as stream:
-        return _read(stream, rule, file.parent, None if file == path else path.relative_to(file).as_posix())
+        if record := _catalog_record(source):
+            return _with_rule(record, rule)
+    return _from_path(path, rule)
 
 
-def _read(stream: IO[bytes], rule: Rule | str | None, beside: Path | None = None, member: str | None = None) -> Found:
-    with from_start(stream) as stream:
-        if not is_archive(stream):
-            if member:
-                raise FileError("there is no such file, since what comes before its last part is no folder or archive")
-            return _from_record(reading.read(stream, memory_cap()), rule, None, beside)
+def from_catalog(name: str) -> Found:
+    import hashlife_catalog
+
+    record = _catalog_record(name)
+    if not record:
+        raise FileError(f"{name} is not in the catalog{_did_you_mean(hashlife_catalog.near_names(name))}")
+    return _with_rule(record, None)
+
+
+def from_text(text: str | bytes, rule: Rule | str | None, places: RulePlaces = NOWHERE, line: int = 1) -> Found:
+    """Read the text of a pattern. `line` is the number that errors give to its first line."""
+    if not isinstance(text, str | bytes):
+        raise ArgumentError(f"a pattern's text must be str or bytes, not {type(text).__name__}")
+    try:
+        data = text if isinstance(text, bytes) else encode(text)
+    except UnicodeEncodeError:
+        raise FormatError("the text is not valid Unicode") from None
+    return from_stream(io.BytesIO(data), rule, places, line)
+
+
+def from_stream(source: IO[bytes], rule: Rule | str | None, places: RulePlaces = NOWHERE, line: int = 1) -> Found:
+    """Read what is left of a stream, which may also be an archive of one pattern."""
+    with from_start(source) as stream:
+        if places.packed_with or not is_archive(stream):  # An archive inside another is refused as unreadable.
+            return _with_rule(reading.read(stream, memory_cap(), line), rule, places)
         archive = Archive(stream)
-        with archive.open(member or archive.only_pattern()) as packed:
+        member = locations.only_pattern(archive)
+        with archive.open(member) as packed:
             record = reading.read(packed, memory_cap())
-        return _from_record(record, rule, partial(_table_in, archive), beside)
+        return _with_rule(record, rule, places._replace(packed_with=partial(locations.rule_file_near, archive, member)))
 
 
-def _from_record(record: Record, rule: Rule | str | None, *places: Any) -> Found:
-    return record, records.rule_of(record, rule, *places)
+def from_soup_id(soup_id: str, symmetry: str | None, rule: Rule | str | None) -> Found:
+    text, symmetry, own_rule = read_id(soup_id, symmetry)
+    cells = soup_cells([encoded(text)], symmetry)[0]
+    name = " ".join(f"{symmetry} soup {text}".split())
+    record = Record(raster.from_array(cells, 0, 0, memory_cap()), name=name)
+    return record, Rule.parse(own_rule if rule is None else rule)
 
 
-def _table_in(archive: Archive, name: str) -> "RuleFile | None":
-    from hashlife.rules import lookup
+def _from_path(path: Path, rule: Rule | str | None) -> Found:
+    """Read a file, `ARCHIVE.zip/MEMBER`, or either of those with `:LINE` after it."""
+    name_and_line = None if os.path.lexists(path) else _NAME_AND_LINE.fullmatch(str(path))
+    location = Location.of(Path(name_and_line[1]) if name_and_line else path)
+    if location is None:
+        raise FileError(f"there is no such file or catalog pattern{_suggestions(str(path))}")
+    with location.open() as stream:
+        if not name_and_line:
+            return from_stream(stream, rule, location.rule_places())
+        from hashlife_rle.layout import entry_at
 
-    for member in filter(None, (archive.named(name + suffix) for suffix in lookup.SUFFIXES)):
-        with about_file(member), archive.open(member) as stream:
-            return lookup.read(stream, name)
-    return None
-
-
-def describe(source: PathLike | IO[bytes]) -> str:
-    """What to call the source in a message."""
-    name = str(source if isinstance(source, str | os.PathLike) else getattr(source, "name", "the stream"))
-    if name == "<stdin>":
-        return "standard input"
-    return name if name.isprintable() and 0 < len(name) < 300 else repr(name[:40])
+        entry = entry_at(stream, int(name_and_line[2]), memory_cap())
+    return from_text(entry.text, rule, location.rule_places(), entry.line)
 
 
-def _from_catalog(name: str) -> Record | None:
+def _with_rule(record: Record, rule: Rule | str | None, places: RulePlaces = NOWHERE) -> Found:
+    return record, records.rule_of(record, rule, places.packed_with, places.beside)
+
+
+def _catalog_record(name: str) -> Record | None:
     import hashlife_catalog
 
     entry = hashlife_catalog.find(name)
     return entry.read(memory_cap()) if entry else None
 
 
+def named_in_errors(source: PathLike | IO[bytes]) -> AbstractContextManager[None]:
+    """Return a context that puts the source's name before any error."""
+    return about_file(describe(source))
+
+
+def describe(source: PathLike | IO[bytes]) -> str:
+    """Return what to call a source in a message."""
+    name = str(source if isinstance(source, str | os.PathLike) else getattr(source, "name", "the stream"))
+    if name == "<stdin>":
+        return "standard input"
+    is_fit_to_show = name.isprintable() and 0 < len(name) < _LONGEST_NAME_SHOWN
+    return name if is_fit_to_show else repr(name[:40])
+
+
 def _suggestions(name: str) -> str:
+    """Return the end of a message that offers similar names of files and of the catalog's patterns."""
     import difflib
 
     import hashlife_catalog
 
-    folder, file = os.path.split(name)
-    beside = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) and os.path.isdir(folder or ".") else []
-    near = [os.path.join(folder, match) for match in difflib.get_close_matches(file, beside[:5000], 2, 0.8)]
-    return _did_you_mean(near if folder else near + hashlife_catalog.near_names(name))
+    folder, file_name = os.path.split(name)
+    try:
+        beside = os.listdir(folder or ".")[:_MOST_NAMES_COMPARED]
+    except OSError:
+        beside = []
+    near = [os.path.join(folder, match) for match in difflib.get_close_matches(file_name, beside, n=2, cutoff=0.8)]
+    if not folder:
+        near += hashlife_catalog.near_names(name)
+    return _did_you_mean(near)
 
 
 def _did_you_mean(names: list[str]) -> str:

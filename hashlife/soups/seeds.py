@@ -1,93 +1,132 @@
-"""The user's own patterns, which a search runs in the place of random soups."""
+"""Read the user's own patterns, which a search runs in the place of random soups."""
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hashlife.api.loading import load, parse
+from hashlife.api.loading import load, load_item, parse
 from hashlife.errors import ArgumentError, HashlifeError, RuleError, about_file
-from hashlife.io import collections
+from hashlife.io.collections import Item, Walk
+from hashlife.io.locations import Location
 from hashlife.io.save import PathLike, as_path
 from hashlife.pattern import Pattern, two_state
-from hashlife.rule import Rule
+from hashlife.rule import LIFE, Rule
 from hashlife.soups.kernel.bodies import read_bodies
 from hashlife.soups.kernel.soup_runner import SOUP_SIDE, columns_of
+from hashlife_rle.logs import on_one_line
 
 
 class Seed(NamedTuple):
+    """This is one of the user's patterns, not yet read. It can be sent to a worker."""
+
     id: int | str
     source: Any
-    """A line of text, an array, or whatever `load` takes."""
+    """It is a line of a list, an array, or whatever `load` takes."""
     is_line: bool = False
+    item: Item | None = None
+    """If it lies in a file or a stream, but is no line of a list, it is read from this."""
 
     def pattern(self, rule: Rule | str | None) -> Pattern:
+        """Read the seed. `rule` replaces its own."""
+        if self.is_line:
+            return parse(self.source, rule=rule)
+        if self.item:
+            return load_item(self.item, rule)
         if isinstance(self.source, np.ndarray):
-            return Pattern.from_array(self.source, rule=rule or "Life")
-        return parse(self.source, rule=rule) if self.is_line else load(self.source, rule=rule)
+            return Pattern.from_array(self.source, rule=rule or LIFE)
+        return load(self.source, rule=rule)
 
 
 def seeds_of(source: PathLike | IO[bytes] | Iterable[Any]) -> Iterator[Seed]:
+    """Return the seeds of a path, of a stream, or of anything that yields patterns, as they come."""
     if isinstance(source, str | os.PathLike):
-        return _in_path(os.fspath(source))
+        return _in_path(source)
     if hasattr(source, "read"):
-        return _in_lines(getattr(source, "buffer", source))  # type: ignore[arg-type]
+        return _in_stream(getattr(source, "buffer", source))  # type: ignore[arg-type]
     if not isinstance(source, Iterable) or isinstance(source, Pattern | bytes):
         raise ArgumentError("a search takes many patterns: a file of them, a folder, or anything that yields them")
     return (Seed(index, each) for index, each in enumerate(source))
 
 
-def _in_path(name: str) -> Iterator[Seed]:
-    if os.path.isdir(path := as_path(name)) or collections.members(name):
-        for item in collections.items(name):
-            yield Seed(
-                item.name if item.line else os.path.relpath(item.name, path), item.text or item.source, bool(item.line)
-            )
+def _in_path(source: PathLike) -> Iterator[Seed]:
+    path = as_path(source)
+    if not Location.of(path):
+        with about_file(source):
+            path.stat()  # This raises the system's own error.
+    for item in Walk(prefers_lists=True).items(source):
+        yield _seed_of(item)
+
+
+def _in_stream(stream: IO[bytes]) -> Iterator[Seed]:
+    for item in Walk(prefers_lists=True).items(stream):
+        seed = _seed_of(item)
+        if seed.item:  # The stream cannot be read again, so the pattern must serve as its own source.
+            with suppress(HashlifeError):
+                seed = seed._replace(source=on_one_line(seed.pattern(None).to_text()))
+        yield seed
+
+
+def _seed_of(item: Item) -> Seed:
+    """Return the seed for an item, with the id that the manual describes."""
+    if item.is_row_of_list:
+        return Seed(item.name if item.path else item.line or 0, item.name, is_line=True)
+    if not item.path:
+        seed_id = item.line or os.path.basename(item.name)
+    elif item.line:
+        seed_id = f"{os.path.join(*item.path)}:{item.line}"
     else:
-        with about_file(name), open(path, "rb") as file:
-            yield from _in_lines(file)
-
-
-def _in_lines(stream: IO[bytes]) -> Iterator[Seed]:
-    return (Seed(item.line or 0, item.text, True) for item in collections.listed(stream))
+        seed_id = os.path.join(*item.path)
+    return Seed(seed_id, item.name, item=item.in_memory())
 
 
 @dataclass
 class ReadSeeds:
+    """These are some seeds in the form that the fast path takes, each at its place among them."""
+
     words: NDArray[np.uint32]
+    """Each seed's columns of cells."""
     fits: NDArray[np.bool_]
+    """Whether `words` holds the seed. One that does not fit has an error, or is too large for the fast path."""
     errors: dict[int, str]
-    """By place. The others that do not fit the fast path are too large for it."""
 
     @staticmethod
     def of(seeds: list[Seed], rule: Rule, overrides: bool) -> "ReadSeeds":
-        """Unless the rule `overrides` a pattern's own, the two must agree."""
-        lines = [seed.source if isinstance(seed.source, str) and "\n" not in seed.source else "" for seed in seeds]
-        found = ReadSeeds(*read_bodies(lines), {})
-        for place in np.flatnonzero(~found.fits).tolist():
+        """Read seeds for a search. Unless its rule `overrides` that of a seed, the two must agree."""
+        words, fits = read_bodies([_possible_body(seed) for seed in seeds])
+        errors = {}
+        for place in np.flatnonzero(~fits).tolist():
+            seed = seeds[place]
             try:
-                cells = _cells(seeds[place], rule, overrides)
+                cells = _small_array(seed, rule, overrides)
             except HashlifeError as error:
-                found.errors[place] = str(error).removeprefix("line 1: " * seeds[place].is_line)
+                errors[place] = str(error).removeprefix("line 1: ") if seed.is_line else str(error)
                 continue
             if cells is not None:
-                found.words[place], found.fits[place] = columns_of(cells[None])[0], True
-        return found
+                words[place] = columns_of(cells[None].view(np.uint8))[0]
+                fits[place] = True
+        return ReadSeeds(words, fits, errors)
 
 
-def _cells(seed: Seed, rule: Rule, overrides: bool) -> NDArray[Any] | None:
-    cells = seed.source
-    if (
-        isinstance(cells, np.ndarray)
-        and cells.ndim == 2
-        and cells.dtype.kind in "biu"
-        and max(cells.shape) <= SOUP_SIDE
-    ):
-        return cells.astype(bool)
-    pattern = two_state(seed.pattern(rule if overrides or isinstance(cells, np.ndarray) else None), "a search")
+def _possible_body(seed: Seed) -> str:
+    """Return the text to offer to the quick reader of RLE bodies, which is empty if the seed cannot be one."""
+    is_one_line = isinstance(seed.source, str) and "\n" not in seed.source
+    return str(seed.source) if is_one_line and not seed.item else ""
+
+
+def _small_array(seed: Seed, rule: Rule, overrides: bool) -> NDArray[np.bool_] | None:
+    """Return a seed's cells, or None if it is too large for the fast path."""
+    source = seed.source
+    is_array = isinstance(source, np.ndarray)
+    if is_array and source.ndim == 2 and source.dtype.kind in "biu" and max(source.shape) <= SOUP_SIDE:
+        return np.asarray(source, bool)
+    pattern = two_state(seed.pattern(rule if overrides or is_array else None), "a search")
     if pattern.rule != rule:
         raise RuleError(f"its rule is {pattern.rule}, and that of the search is {rule}")
-    return None if pattern.bounds and pattern.bounds.longer_side > SOUP_SIDE else pattern.to_array()
+    if pattern.bounds and pattern.bounds.longer_side > SOUP_SIDE:
+        return None
+    return pattern.to_array()

@@ -1,64 +1,95 @@
-"""Zip archives of patterns and their rules. Nothing is unpacked to disk."""
+"""Read zip archives of patterns and their rules. Nothing is unpacked to disk."""
 
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 from typing import IO
 
 from hashlife_rle.errors import FileError, FormatError, LimitError
 from hashlife_rle.limits import MAX_TEXT_BYTES
 
-_PATTERN = re.compile(r".*\.(?:rle|mc|lif|life|life10[56]|cells|mcl|l|apg)(?:\.gz)?", re.IGNORECASE)
+_SIGNATURES = (b"PK\3\4", b"PK\5\6")
+"""An archive begins with its first member or, if it is empty, with the end of its index."""
+
+_HIDDEN = re.compile(r"(?:^|[/:])(?:\.|__MACOSX/)")
+"""This covers `..` too, so no member's name leads out of a folder."""
+
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, OverflowError)
+"""`zipfile` raises all of these on a damaged archive."""
+
+_IS_DAMAGED = "this zip archive is damaged or cut short"
+_ENCRYPTED_FLAG = 1
 
 
 def is_archive(stream: IO[bytes]) -> bool:
-    """The stream is left at its start."""
+    """Return whether a stream holds a zip archive. It is left at its start."""
     start = stream.read(4)
     stream.seek(0)
-    return start in (b"PK\3\4", b"PK\5\6")
+    return start in _SIGNATURES
+
+
+def normal_name(member: str) -> str:
+    """Return a member's name with one `/` between its parts. Old versions of PowerShell wrote backslashes."""
+    parts = re.split(r"[/\\]", member)
+    return "/".join(part for part in parts if part not in ("", "."))
 
 
 class Archive:
+    """This is the index of a zip archive, which finds and opens any member in constant time."""
+
     def __init__(self, stream: IO[bytes]) -> None:
         try:
             self._zip = zipfile.ZipFile(stream)
         except (*_DAMAGE, ValueError, OSError):
-            raise FormatError("this zip archive is damaged or cut short") from None
-        is_hidden = re.compile(r"(?:^|[/\\:])(?:\.|__MACOSX/)").search  # That covers `..` too.
-        self.members = [name for name in self._zip.namelist() if not is_hidden(name)]
+            raise FormatError(_IS_DAMAGED) from None
+        self._entries: dict[str, zipfile.ZipInfo] = {}
+        for entry in self._zip.infolist():
+            member = normal_name(entry.filename)
+            is_folder = entry.filename.endswith(("/", "\\"))
+            if member and not is_folder and not _HIDDEN.search(member):
+                self._entries[member] = entry
+        self.members = sorted(self._entries, key=_place_in_walk)
+        """The names of the files that are not hidden, in the order of a walk through the unpacked folder."""
+        self._by_file_name: defaultdict[str, list[str]] = defaultdict(list)
+        for member in self.members:
+            self._by_file_name[member.rpartition("/")[2]].append(member)
 
-    @property
-    def patterns(self) -> list[str]:
-        return sorted(set(filter(_PATTERN.fullmatch, self.members)))
+    def __contains__(self, member: str) -> bool:
+        return member in self._entries
 
-    def only_pattern(self) -> str:
-        if len(found := self.patterns) != 1:
-            example = f"; name one after it, as in ARCHIVE.zip/{found[0]}" if found else ""
-            raise FormatError(f"this zip archive holds {len(found) or 'no'} patterns{example}")
-        return found[0]
+    def named(self, file_name: str) -> list[str]:
+        """Return the members that have this name, in any folder."""
+        return self._by_file_name.get(file_name, [])
 
-    def named(self, file_name: str) -> str | None:
-        """The first member of that name, in any folder."""
-        return next((member for member in self.members if PurePosixPath(member).name == file_name), None)
+    def checksum(self, member: str) -> int:
+        """Return the CRC of a member's content."""
+        return self._entries[member].CRC
 
     @contextmanager
     def open(self, member: str) -> Iterator[IO[bytes]]:
-        if member not in self.members:
+        """Open a member for reading. Damage that is found while it is read becomes a `FormatError`."""
+        if member not in self._entries:
             raise FileError(f"the archive has no member {member[:100]!r}")
-        info = self._zip.getinfo(member)
-        if info.file_size > MAX_TEXT_BYTES:
+        entry = self._entries[member]
+        if entry.file_size > MAX_TEXT_BYTES:
             raise LimitError(f"the unpacked text passes the limit of {MAX_TEXT_BYTES >> 30}G")
         # The other methods unpack without a bound on memory.
-        if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        has_safe_method = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if entry.flag_bits & _ENCRYPTED_FLAG or not has_safe_method:
             raise FormatError("this zip archive is encrypted, or packed by a method other than deflate")
+        if entry.header_offset < 0:
+            raise FormatError(_IS_DAMAGED)
         try:
-            if info.header_offset < 0:
-                raise EOFError
-            with self._zip.open(info) as stream:
+            with self._zip.open(entry) as stream:
                 yield stream
         except _DAMAGE:
-            raise FormatError("this zip archive is damaged or cut short") from None
+            raise FormatError(_IS_DAMAGED) from None
+
+
+def _place_in_walk(member: str) -> tuple[list[str], str]:
+    """Return a key that sorts each folder's files by name, and before its subfolders."""
+    *folders, file_name = member.split("/")
+    return folders, file_name

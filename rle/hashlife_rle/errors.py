@@ -41,6 +41,10 @@ class MemoryCapError(LimitError):
     """The work does not fit under the memory cap. A larger cap may let it finish."""
 
 
+class PortabilityWarning(UserWarning):
+    """A file was written that Golly will refuse or misread. We read it back exactly."""
+
+
 @contextmanager
 def about_file(name: object) -> Iterator[None]:
     """Put the file's name before the errors of this block, and make the system's errors ours."""

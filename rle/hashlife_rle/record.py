@@ -15,6 +15,13 @@ _NOTE_WIDTH = 2000
 """Golly reads the rest of a very long line as cells. So a longer note is cut, and each full piece ends in a \\."""
 _TAGGED = re.compile(r"#(?:([NOCDc@])(?:\s|$))?(.*)", re.DOTALL)
 _TAGS: dict[Note, str] = {"name": "N", "author": "O", "comment": "C", "rule": "@"}
+_RULE_LINE = re.compile(r"#[rR]\s+(?![-+]?[0-9]+[\s,]+[-+]?[0-9]+\s*$)(.*\S)\s*")
+
+
+def rule_named_by(line: str) -> str | None:
+    """Return the rule that a line such as `#R HighLife` or `#r 23/36` names. Two numbers are a position instead."""
+    parts = _RULE_LINE.fullmatch(line)
+    return parts[1] if parts else None
 
 
 @dataclass

@@ -15,7 +15,7 @@ from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.limits import MAX_LINE_BYTES, MAX_TEXT_BYTES
 
 BLOCK = 1 << 18
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 # What web pages and editors leave in text without showing it. Length is kept, so places stay valid.
 _UNSEEN = str.maketrans(dict.fromkeys("\xa0\xad\u2002\u2003\u2009\u200b\u200c\u200d\u202f\u2060\ufeff\udca0", " "))
 
@@ -91,7 +91,7 @@ def text_blocks(stream: IO[bytes]) -> Iterator[Iterator[str]]:
     """Everything is measured before anything is parsed, so that too much is refused at once."""
     with ExitStack() as stack:
         stream = stack.enter_context(from_start(stream))
-        if stream.read(2) == _GZIP_MAGIC:
+        if stream.read(2) == GZIP_MAGIC:
             stream.seek(0)
             stream = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[arg-type]
         stream.seek(0)

@@ -66,7 +66,7 @@ def test_mcell():
 def test_an_archive_with_several_patterns_names_one(tmp_path):
     members = {"a b/one.rle": "o!", "two.rle": "2o!", "__MACOSX/._two.rle": "\0", "run.lua": "x = 1"}
     (path := tmp_path / "all.zip").write_bytes(archive_of(**members))
-    with pytest.raises(hl.FormatError, match=r"2 patterns.*a b/one\.rle"):
+    with pytest.raises(hl.FormatError, match=r"2 patterns.*two\.rle"):
         hl.load(path)
     assert [hl.load(f"{path}/{name}").population for name in ("a b/one.rle", "two.rle")] == [1, 2]
     with pytest.raises(hl.FileError, match="no member"):

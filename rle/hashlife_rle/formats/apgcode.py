@@ -10,15 +10,16 @@ import numpy as np
 
 from hashlife_rle.digits import to_int
 from hashlife_rle.errors import FormatError
+from hashlife_rle.formats import headings
 from hashlife_rle.formats.text_rows import Canvas
-from hashlife_rle.record import Record
+from hashlife_rle.record import Record, rule_named_by
 from hashlife_rle.text import Text, visible
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Integers
 
 ANY_CODE = re.compile(r"(?:x[spq][0-9]+|yl[0-9]+|ov|zz|methuselah|messless|megasized)_\S*|PATHOLOGICAL")
-_CODE = re.compile(r"x([spq])([0-9]+)_((?:[0-9a-xz]|y[0-9a-z])++)(?:/(\S+))?")
+_CODE = re.compile(r"x([spq])([0-9]+)_([0-9a-z]++)(?:/(\S+))?")
 _STRIP_HEIGHT = 5
 
 
@@ -26,17 +27,22 @@ def read(text: Text, memory: int) -> Record:
     record, code, code_line = Record(), "", 0
     for number, line in text.lines():
         plain = visible(line).strip()
-        if plain.startswith("#"):
+        if named := rule_named_by(plain):
+            record.rule = named
+        elif plain.startswith("#"):
             record.add_tagged_line(line.strip())
+        elif code and ANY_CODE.fullmatch(plain):
+            raise headings.second_pattern(number)
         elif plain and code:
             raise FormatError("an apgcode must stand alone, on one line", number)
         elif plain:
             code, code_line = plain, number
     parts = _CODE.fullmatch(code)
-    if not parts:
+    if not parts or "y" in re.sub("y.", "", parts[3]):  # A y needs a letter after it.
         cause = "is damaged" if code.startswith("x") else "names a class of patterns and holds no cells"
         raise FormatError(f"the apgcode {code[:40]!a} {cause}", code_line)
-    kind, number_text, body, record.rule = parts.groups()
+    kind, number_text, body, own_rule = parts.groups()
+    record.rule = own_rule or record.rule
     canvas = Canvas(memory)
     strips = re.sub("y.|w|x", _empty_columns, body).split("z")
     for index, strip in enumerate(strips):

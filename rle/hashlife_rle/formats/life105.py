@@ -38,7 +38,7 @@ def read(text: Text, memory: int) -> Record:
 
 
 def take_comment(line: str, record: Record) -> None:
-    if line.startswith("#R"):
+    if line.startswith(("#R", "#r ")):
         record.rule = visible(line[2:]).strip() or None
     elif line.startswith("#D Name: ") and record.name is None:
         record.add_note("name", line.removeprefix("#D Name: "))

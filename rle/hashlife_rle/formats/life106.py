@@ -17,7 +17,7 @@ from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import moved
 
 CELL = r"[-+]?+[0-9]++(?:[ \t]*+,[ \t]*+|[ \t]++)[-+]?+[0-9]++"
-_GOOD_LINES = re.compile(rf"(?:[ \t]*+(?:{CELL})?+[ \t]*+(?:\n|\Z))*+")
+_BEFORE_A_BAD_LINE = re.compile(rf"\n(?![ \t]*+(?:{CELL}[ \t]*+)?(?:\n|\Z))")
 _COMMENT = re.compile(r"^[^\S\n]*(#.*)", re.MULTILINE)
 
 
@@ -28,9 +28,8 @@ def read(text: Text, memory: int) -> Record:
             for comment in _COMMENT.findall(block):
                 take_comment(comment.strip(), record)
             block = _COMMENT.sub("", block)
-        good = _GOOD_LINES.match(visible(block)).end()  # type: ignore[union-attr]
-        if good < len(block):
-            raise FormatError("a cell must be two whole numbers, x and y", line + block.count("\n", 0, good))
+        if bad := _BEFORE_A_BAD_LINE.search("\n" + visible(block)):
+            raise FormatError("a cell must be two whole numbers, x and y", line + block.count("\n", 0, bad.start()))
         letters = as_bytes(" " + block)
         numbers, starts = numbers_in(letters)
         numbers[letters[starts - 1] == ord("-")] *= -1

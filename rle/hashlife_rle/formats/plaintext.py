@@ -9,9 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from hashlife_rle.errors import FormatError, LimitError
+from hashlife_rle.formats import headings
 from hashlife_rle.formats.text_rows import LIVE_LETTERS, Canvas
 from hashlife_rle.limits import MAX_LINE_BYTES, require_text_size
-from hashlife_rle.record import Note, Record
+from hashlife_rle.record import Note, Record, rule_named_by
 from hashlife_rle.text import BLOCK, Text, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import ONE_CELL
@@ -19,7 +20,7 @@ from hashlife_rle.tree.quadtree import Integers, moved
 
 _RULE = re.compile(r"! ?rule\s*[:=]\s*(\S+)", re.IGNORECASE)
 CURSOR_MOVE = r"(?:[0-9]*[hjkl])*@!"
-COUNTED_ROW = rf"(?:[0-9]*+[.{LIVE_LETTERS}])++"
+COUNTED_ROW = rf"[0-9.{LIVE_LETTERS}]++(?<![0-9])"
 
 
 def read(text: Text, memory: int) -> Record:
@@ -28,6 +29,8 @@ def read(text: Text, memory: int) -> Record:
     indents: dict[int, int] = {}
     for number, line in text.lines():
         row = visible(line).strip()
+        if y and record.name is not None and row.startswith(headings.PLAINTEXT_NAME):
+            raise headings.second_pattern(number)
         if row.startswith(("!", "#")):
             _take_comment(line.strip(), record)
         elif not y and re.fullmatch(CURSOR_MOVE, row):
@@ -46,7 +49,9 @@ def read(text: Text, memory: int) -> Record:
 
 
 def _take_comment(line: str, record: Record) -> None:
-    if line.startswith("#"):
+    if named := rule_named_by(visible(line)):
+        record.rule = named
+    elif line.startswith("#"):
         record.add_tagged_line(line)
     elif line.startswith("!Name:") and record.name is None:
         record.add_note("name", line.removeprefix("!Name:").lstrip())

@@ -94,9 +94,14 @@ class RunReader:
         self._x, self._y, self._widest = int(widths[-1]), int(row_ys[-1]), max(self._widest, int(widths.max()))
 
     def is_whole(self, declared: tuple[int, int] | None, is_line_open: bool) -> bool:
-        """Without its `!`, a pattern must end at a line end and fill the size that its header declares."""
+        """Return whether nothing is missing from a pattern that has no `!`.
+
+        Either `$` has closed every row that the header declares, or the text ends at a line end and fills that size.
+        """
         if len(self._unfinished) or declared is None:
             return not len(self._unfinished)
+        if not self._x and 0 < declared[1] <= self._y:
+            return True
         height = self._y + bool(self._x)
         return not is_line_open and self._widest >= declared[0] and height >= max(declared[1], 1)
 

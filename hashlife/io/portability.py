@@ -1,0 +1,51 @@
+"""Say when Golly will refuse or misread a file that we write. We read every such file back exactly."""
+
+from hashlife.rules import families
+from hashlife.rules.larger_than_life import LargerThanLife
+from hashlife_rle.record import Record
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.quadtree import Quadtree
+from hashlife_rle.writing import FORMATS, Format
+
+_GOLLYS_LARGEST_NUMBER = 2**31 - 1
+"""Golly reads the coordinates and counts of every format but macrocell into 32 bits, and lets them wrap round."""
+
+_GOLLYS_LINE_LENGTH = 20_000
+"""Golly ends a line after this many letters, and takes the rest for another line, even if the rest is empty."""
+
+
+def trouble_in_golly(record: Record, target: Format, is_packed: bool) -> str | None:
+    """Return a sentence on why Golly will not read a record in a format, and on what to do, or None if it will."""
+    if target is FORMATS["mc"]:
+        lacking = _lacking_in_macrocell(record)
+        return f"Golly reads no macrocell file {lacking}; save it as RLE for Golly" if lacking else None
+    if target is FORMATS["cells"]:
+        box = measure.bounds(record.tree)
+        if box and box.width >= _GOLLYS_LINE_LENGTH:
+            return (
+                f"Golly misreads rows of {_GOLLYS_LINE_LENGTH:,} or more cells in plaintext; save it as RLE for Golly"
+            )
+    elif target in FORMATS.values() and _passes_32_bits(record.tree):
+        return f"Golly misreads {target.title} with numbers of 2^31 or more; save it as macrocell (.mc) for Golly"
+    if is_packed and record.rule_lines:
+        return "Golly does not look for a rule table in a gzipped file; save it without .gz for Golly"
+    return None
+
+
+def _lacking_in_macrocell(record: Record) -> str | None:
+    """Return the kind of the record's rule, if none of Golly's algorithms that read macrocell files can run it."""
+    if record.rule_lines:
+        return "that holds its own rule table"
+    transitions = families.parse((record.rule or "").partition(":")[0])
+    if isinstance(transitions, LargerThanLife):
+        return "in a Larger than Life rule"
+    if transitions and transitions.at(1) != transitions:
+        return "in a rule with B0 and without S8"
+    return None
+
+
+def _passes_32_bits(tree: Quadtree) -> bool:
+    if max(abs(tree.x), abs(tree.y)) + tree.side <= _GOLLYS_LARGEST_NUMBER:  # This spares measuring most patterns.
+        return False
+    box = measure.bounds(tree)
+    return box is not None and max(-box.x, -box.y, box.right, box.bottom, box.longer_side) > _GOLLYS_LARGEST_NUMBER

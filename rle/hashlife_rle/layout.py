@@ -1,0 +1,118 @@
+"""Tell whether a text holds one pattern, a list or a log, and hand out the patterns of the last two."""
+
+import io
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from enum import Enum, auto
+from functools import partial
+from itertools import chain
+from typing import IO, TYPE_CHECKING
+
+from hashlife_rle import lists, logs
+from hashlife_rle.errors import FormatError, HashlifeError
+from hashlife_rle.limits import MAX_LINE_BYTES
+from hashlife_rle.lists import Entry
+from hashlife_rle.text import BLOCK, GZIP_MAGIC, Text, encode, text_blocks
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+_BYTES_JUDGED = 1 << 20
+"""This holds the first lines of any likely list, and spares reading all of a large file."""
+
+_OTHER_FILES = (GZIP_MAGIC, b"PK\3\4", b"PK\5\6")
+
+
+class Layout(Enum):
+    ONE_PATTERN = auto()
+    """So is any text that we cannot make sense of. Reading it says what is wrong."""
+    LIST = auto()
+    LOG = auto()
+
+
+def layout_of(stream: IO[bytes], memory: int, prefers_list: bool) -> Layout:
+    """Return the layout of a stream, and leave that at its start.
+
+    `prefers_list` decides about a text that reads both as one pattern and as a list.
+    """
+    head = stream.read(_BYTES_JUDGED)
+    stream.seek(0)
+    is_list = _is_list(stream if head.startswith(GZIP_MAGIC) else io.BytesIO(head), prefers_list)
+    stream.seek(0)
+    if is_list:
+        return Layout.LIST
+    with suppress(HashlifeError):
+        if logs.is_log(stream, memory):
+            return Layout.LOG
+    return Layout.ONE_PATTERN
+
+
+def _is_list(stream: IO[bytes], when_in_doubt: bool) -> bool:
+    with suppress(HashlifeError), text_blocks(stream) as blocks:
+        return lists.is_list(Text(blocks).lines(), when_in_doubt)
+    return False
+
+
+def entries(stream: IO[bytes], kind: Layout, memory: int) -> Generator[Entry, None, None]:
+    """Yield the patterns of a list or a log."""
+    if kind is Layout.LIST:
+        with text_blocks(stream) as blocks:
+            yield from lists.entries(Text(blocks).lines())
+    else:
+        yield from logs.entries(stream, memory)
+
+
+def entry_at(stream: IO[bytes], line: int, memory: int) -> Entry:
+    """Return the pattern of a list or a log that stands on a line. That may be any of its lines."""
+    is_list = layout_of(stream, memory, prefers_list=True) is Layout.LIST
+    with closing(entries(stream, Layout.LIST if is_list else Layout.LOG, memory)) as found:
+        for entry in found:
+            if entry.line > line:
+                break
+            if line <= entry.line + entry.later_lines:
+                return entry
+    raise FormatError("no pattern of a list or a log stands here", line)
+
+
+def peek_for_list(pipe: IO[bytes], prefers_list: bool) -> tuple[IO[bytes], bool]:
+    """Return a stream of all that is left of a pipe, and whether that is a list in plain text."""
+    head = pipe.read(_BYTES_JUDGED)
+    is_list = not head.startswith(_OTHER_FILES) and _is_list(io.BytesIO(head), prefers_list)
+    rest = iter(partial(pipe.read, BLOCK), b"")
+    return _stream_of(chain([head], rest)), is_list
+
+
+def entries_as_they_come(pipe: IO[bytes]) -> Iterator[Entry]:
+    """Yield the patterns of a list of any length."""
+    decoded = io.TextIOWrapper(pipe, "utf-8-sig", "surrogateescape")
+    lines = iter(partial(decoded.readline, MAX_LINE_BYTES), "")
+    return lists.entries(Text(lines).lines())
+
+
+def as_bytes_stream(stream: IO[bytes] | IO[str]) -> IO[bytes]:
+    """Return a stream of bytes for a stream of either bytes or text."""
+    if isinstance(stream, io.TextIOBase):
+        return _stream_of(map(encode, iter(partial(stream.read, BLOCK), "")))
+    return stream  # type: ignore[return-value]
+
+
+def _stream_of(chunks: Iterator[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Chunks(chunks))
+
+
+class _Chunks(io.RawIOBase):
+    """This stream gives the bytes that an iterator yields."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._chunk = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        count = self._chunk.readinto(buffer)
+        if not count:
+            self._chunk = io.BytesIO(next(self._chunks, b""))
+            count = self._chunk.readinto(buffer)
+        return count

@@ -1,0 +1,150 @@
+"""A list has one pattern on each line, as an RLE body or an apgcode. Catagolue's census table is a list too."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from hashlife_rle import finding, markup
+from hashlife_rle.formats import apgcode, headings, rle
+from hashlife_rle.record import rule_named_by
+from hashlife_rle.text import visible
+
+_UNFINISHED_BODY = re.compile(r"[0-9bo$xyz]+|[0-9.$A-Xp-y]+")
+_CELL_SEPARATOR = re.compile(r"\s*[,;\t]\s*|\s+")
+_COLUMN_TITLES = re.compile(r'(?:[^,;\t]*[,;\t])* *"?apgcode"? *(?:[,;\t].*| +"?occurrences"?)?', re.IGNORECASE)
+_CODE_AND_COUNT = re.compile(r'"?([^\s",;]+)"?(?:[\s,;]+"?[0-9].*)?')
+
+_LINES_JUDGED = 20
+"""This is enough to get past a title or a few bad lines."""
+
+_WRAPPED_WIDTHS = range(60, 81)
+"""Writers of RLE break lines at about 70 letters. Any other line without its `!` is a pattern of its own."""
+
+_MOST_WRAPPED_LINES = 100_000
+"""This keeps a list whose bodies have no `!` from being held in memory whole."""
+
+
+class Entry(NamedTuple):
+    """This is one pattern of a text that holds several."""
+
+    line: int
+    """The number of its first line."""
+    text: str
+    """All that is needed to read it."""
+    later_lines: int = 0
+    """How many lines of a log it takes up after the first."""
+
+
+def is_list(lines: Iterable[tuple[int, str]], when_in_doubt: bool) -> bool:
+    """Return whether a text is a list, given its first lines with their numbers.
+
+    It is one if it has no heading, and has two whole patterns or the column titles of a census. `when_in_doubt` is the
+    answer for a text that reads both as a list and as one pattern.
+    """
+    rows = list(islice(_contents(lines), _LINES_JUDGED))
+    if any(headings.ANY.match(row) for row in rows):
+        return False
+    if any(_COLUMN_TITLES.fullmatch(row) for row in rows):
+        return True
+    whole = [row for row in rows if _is_whole_pattern(row)]
+    is_picture = any(finding.PICTURE_ROW.fullmatch(row) for row in rows)
+    if whole and "!" in rows and not is_picture:  # It is the empty pattern, and no comment of plaintext.
+        return True
+    if len(whole) > 1:
+        return True
+    if not when_in_doubt:
+        return False
+    if not rows or rows[0] in whole:
+        return True
+    are_all_pictures = all(finding.PICTURE_ROW.fullmatch(row) for row in rows)
+    return not are_all_pictures and all(_UNFINISHED_BODY.fullmatch(row) for row in rows)
+
+
+def _contents(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
+    """Yield what the lines say, without empty lines and plain comments."""
+    for _, line in lines:
+        content = markup.content_of(line)
+        if content and (not content.startswith("#") or headings.ANY.match(content)):
+            yield content
+
+
+def _is_whole_pattern(row: str) -> bool:
+    return bool(rle.WHOLE_BODY.fullmatch(row) or _apgcode_in(row))
+
+
+def _apgcode_in(row: str) -> str | None:
+    """Return the apgcode of a row that has one, perhaps in quotes and perhaps with its count after it."""
+    parts = _CODE_AND_COUNT.fullmatch(row)
+    return parts[1] if parts and apgcode.ANY_CODE.fullmatch(parts[1]) else None
+
+
+def entries(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+    """Yield the patterns of a list as its lines come. Empty lines and comments are passed over.
+
+    A line such as `#R HighLife` gives its rule to the patterns below it.
+    """
+    rule = None
+    for line, content, _ in _rows(lines):
+        if content.startswith("#"):
+            rule = rule_named_by(content) or rule
+        else:
+            yield Entry(line, _under_rule(content, rule) if rule else content)
+
+
+def _under_rule(pattern: str, rule: str) -> str:
+    """Return one line that holds both a pattern and its rule. An apgcode that names a rule keeps it."""
+    rule = "".join(rule.split())
+    if apgcode.ANY_CODE.fullmatch(pattern):
+        return pattern if "/" in pattern else f"{pattern}/{rule}"
+    return f"x = 0, y = 0, rule = {rule} {pattern}"
+
+
+def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+    """Yield the comments and the patterns, each on one line and without markup or other columns."""
+    column = None
+    for line, content, _ in _without_title(_unwrapped(lines)):
+        if content.endswith("!") or content.startswith("#"):
+            yield Entry(line, content)
+        elif _COLUMN_TITLES.fullmatch(content):
+            titles = _cells_of(content.lower())
+            column = titles.index("apgcode")
+        elif column is None:
+            yield Entry(line, _apgcode_in(content) or content)
+        elif any(cells := _cells_of(content)):
+            yield Entry(line, cells[column] if column < len(cells) and cells[column] else content)
+
+
+def _without_title(rows: Iterator[Entry]) -> Iterator[Entry]:
+    """Return the rows without the words that stand above the column titles of a table."""
+    first = list(islice(rows, _LINES_JUDGED))
+    for index, row in enumerate(first):
+        if _COLUMN_TITLES.fullmatch(row.text):
+            kept = [above for above in first[:index] if above.text.startswith("#") or _is_whole_pattern(above.text)]
+            return chain(kept, first[index:], rows)
+    return chain(first, rows)
+
+
+def _cells_of(row: str) -> list[str]:
+    return [cell.strip('"') for cell in _CELL_SEPARATOR.split(row)]
+
+
+def _unwrapped(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+    """Yield what the lines say. A body that was broken into long lines, and ends in its `!`, is joined again."""
+    waiting: list[Entry] = []
+    for line, text in lines:
+        content = visible(text).strip()
+        if not (content[:1].isalnum() and content.endswith("!") and " " not in content):  # Few lines have markup.
+            content = markup.content_of(text)
+        may_go_on = len(content) in _WRAPPED_WIDTHS and _UNFINISHED_BODY.fullmatch(content)
+        if may_go_on and len(waiting) < _MOST_WRAPPED_LINES:
+            waiting.append(Entry(line, content))
+            continue
+        if waiting and (content == "!" or rle.WHOLE_BODY.fullmatch(content)):
+            yield Entry(waiting[0].line, "".join(part.text for part in waiting) + content)
+        else:
+            yield from waiting
+            if content:
+                yield Entry(line, content)
+        waiting = []
+    yield from waiting
