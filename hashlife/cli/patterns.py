@@ -9,10 +9,11 @@ import click
 
 from hashlife.api import loading
 from hashlife.cli.messages import note, printable
-from hashlife.errors import HashlifeError, about_file
+from hashlife.errors import FileError, HashlifeError, about_file
 from hashlife.io import save
 from hashlife.io.collections import Item, Walk
 from hashlife.io.portability import trouble_in_golly
+from hashlife.io.sources import describe
 from hashlife.pattern import Box, Pattern, record_of
 from hashlife.rule import Rule
 from hashlife.runtime import atomic
@@ -26,8 +27,14 @@ def read(source: str, rule: Rule | str | None = None) -> Pattern:
 
 def items_of(source: str, walk: Walk, is_alone: bool) -> Iterator[Item]:
     """Yield the patterns of an argument. Unless it is the only one, a failure becomes an item and spoils no other."""
+    opened = sys.stdin.buffer if source == STANDARD_STREAM else source
     try:
-        yield from walk.items(sys.stdin.buffer if source == STANDARD_STREAM else source)
+        items = walk.items(opened)
+        first = next(items, None)
+        if first is None:
+            raise FileError(f"there are no patterns in {describe(opened)}")
+        yield first
+        yield from items
     except HashlifeError as error:
         if is_alone:
             raise

@@ -64,8 +64,7 @@ class Item(NamedTuple):
         if isinstance(self.content, HashlifeError):
             raise self.content
         if isinstance(self.content, str | bytes):
-            first_line = 1 if self.is_row_of_list else self.line or 1
-            return sources.from_text(self.content, rule, self.rule_places, first_line)
+            return sources.from_text(self.content, rule, self.rule_places, self.line or 1)
         return sources.from_stream(self.content, rule)
 
 

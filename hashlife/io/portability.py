@@ -1,7 +1,12 @@
 """Say when Golly will refuse or misread a file that we write. We read every such file back exactly."""
 
+from contextlib import suppress
+
+from hashlife.errors import RuleError
+from hashlife.rule import Rule
 from hashlife.rules import families
 from hashlife.rules.larger_than_life import LargerThanLife
+from hashlife.rules.marked import Marked
 from hashlife_rle.record import Record
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Quadtree
@@ -16,8 +21,11 @@ _GOLLYS_LINE_LENGTH = 20_000
 
 def trouble_in_golly(record: Record, target: Format, is_packed: bool) -> str | None:
     """Return a sentence on why Golly will not read a record in a format, and on what to do, or None if it will."""
+    rule = _spelled_rule(record)
+    if rule and _is_refused_by_golly(rule):
+        return f"Golly does not run the rule {rule}"
     if target is FORMATS["mc"]:
-        lacking = _lacking_in_macrocell(record)
+        lacking = _lacking_in_macrocell(record, rule)
         return f"Golly reads no macrocell file {lacking}; save it as RLE for Golly" if lacking else None
     if target is FORMATS["cells"]:
         box = measure.bounds(record.tree)
@@ -32,14 +40,37 @@ def trouble_in_golly(record: Record, target: Format, is_packed: bool) -> str | N
     return None
 
 
-def _lacking_in_macrocell(record: Record) -> str | None:
+def _spelled_rule(record: Record) -> Rule | None:
+    """Return the record's rule, unless that is a table, which it would take a search to find."""
+    with suppress(RuleError):  # A table may have a name that looks like a spelling.
+        if record.rule and families.parse(record.rule.partition(":")[0]):
+            return Rule.named(record.rule)
+    return None
+
+
+def _is_refused_by_golly(rule: Rule) -> bool:
+    """Return whether a rule is one of the few that we run and Golly 5 does not."""
+    transitions = rule.transitions
+    if isinstance(transitions, Marked):
+        return str(transitions).startswith("W")  # A Wolfram rule has no History or Super form there.
+    if not isinstance(transitions, LargerThanLife):
+        return False
+    is_on_twisted_grid = rule.grid is not None and rule.grid.kind not in "PT"
+    has_birth_on_zero_and_decay = 0 in transitions.birth and transitions.states > 2
+    if transitions.counts_itself:
+        has_impossible_count = 0 in transitions.survival
+    else:
+        has_impossible_count = transitions.size in transitions.survival or transitions.size in transitions.birth
+    return is_on_twisted_grid or has_birth_on_zero_and_decay or has_impossible_count or transitions.is_literal
+
+
+def _lacking_in_macrocell(record: Record, rule: Rule | None) -> str | None:
     """Return the kind of the record's rule, if none of Golly's algorithms that read macrocell files can run it."""
-    if record.rule_lines:
+    if record.rule_lines and not rule:
         return "that holds its own rule table"
-    transitions = families.parse((record.rule or "").partition(":")[0])
-    if isinstance(transitions, LargerThanLife):
+    if rule and isinstance(rule.transitions, LargerThanLife):
         return "in a Larger than Life rule"
-    if transitions and transitions.at(1) != transitions:
+    if rule and rule.background_period > 1:
         return "in a rule with B0 and without S8"
     return None
 

@@ -1,5 +1,6 @@
 """A list has one pattern on each line, as an RLE body or an apgcode. Catagolue's census table is a list too."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -11,9 +12,11 @@ from hashlife_rle.record import rule_named_by
 from hashlife_rle.text import visible
 
 _UNFINISHED_BODY = re.compile(r"[0-9bo$xyz]+|[0-9.$A-Xp-y]+")
-_CELL_SEPARATOR = re.compile(r"\s*[,;\t]\s*|\s+")
-_COLUMN_TITLES = re.compile(r'(?:[^,;\t]*[,;\t])* *"?apgcode"? *(?:[,;\t].*| +"?occurrences"?)?', re.IGNORECASE)
-_CODE_AND_COUNT = re.compile(r'"?([^\s",;]+)"?(?:[\s,;]+"?[0-9].*)?')
+_SEPARATOR = re.compile(r"[,;\t]")
+_CODE_AND_COUNT = re.compile(r'[" ]*([^\s",;]+)[" ]*(?:[\s,;][\s,;"]*[0-9].*)?')
+
+_LONGEST_TABLE_ROW = 100_000
+"""The `csv` module refuses much longer cells, and no apgcode of a census comes near it."""
 
 _LINES_JUDGED = 20
 """This is enough to get past a title or a few bad lines."""
@@ -45,7 +48,7 @@ def is_list(lines: Iterable[tuple[int, str]], when_in_doubt: bool) -> bool:
     rows = list(islice(_contents(lines), _LINES_JUDGED))
     if any(headings.ANY.match(row) for row in rows):
         return False
-    if any(_COLUMN_TITLES.fullmatch(row) for row in rows):
+    if any(_has_column_titles(row) for row in rows):
         return True
     whole = [row for row in rows if _is_whole_pattern(row)]
     is_picture = any(finding.PICTURE_ROW.fullmatch(row) for row in rows)
@@ -106,7 +109,7 @@ def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
     for line, content, _ in _without_title(_unwrapped(lines)):
         if content.endswith("!") or content.startswith("#"):
             yield Entry(line, content)
-        elif _COLUMN_TITLES.fullmatch(content):
+        elif _has_column_titles(content):
             titles = _cells_of(content.lower())
             column = titles.index("apgcode")
         elif column is None:
@@ -119,14 +122,25 @@ def _without_title(rows: Iterator[Entry]) -> Iterator[Entry]:
     """Return the rows without the words that stand above the column titles of a table."""
     first = list(islice(rows, _LINES_JUDGED))
     for index, row in enumerate(first):
-        if _COLUMN_TITLES.fullmatch(row.text):
+        if _has_column_titles(row.text):
             kept = [above for above in first[:index] if above.text.startswith("#") or _is_whole_pattern(above.text)]
             return chain(kept, first[index:], rows)
     return chain(first, rows)
 
 
+def _has_column_titles(row: str) -> bool:
+    """Return whether a row is the head of a table that has a column of apgcodes."""
+    titles = row.lower()
+    return "apgcode" in titles and "apgcode" in _cells_of(titles)
+
+
 def _cells_of(row: str) -> list[str]:
-    return [cell.strip('"') for cell in _CELL_SEPARATOR.split(row)]
+    """Return the cells of a table's row. Spreadsheets part them by commas, semicolons or tabs."""
+    separator = _SEPARATOR.search(row)
+    if not separator or len(row) > _LONGEST_TABLE_ROW:
+        return [row.strip('" ')]
+    cells = next(csv.reader([row], delimiter=separator[0], skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
 def _unwrapped(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:

@@ -59,14 +59,24 @@ def test_bodies_that_were_broken_into_lines_are_joined():
         '"apgcode","occurrences"\n"xs4_33","3100"\n"xp2_7","2900"\n"xq4_153","870"\n',
         "\ufeffapgcode;occurrences\r\nxs4_33;3.100\r\nxp2_7;2.900\r\n;\r\nxq4_153;870",
         "Census of b3s23\n\nrank\tApgcode\tcount\n1\txs4_33\t3100\n2\txp2_7\t2900\n3\txq4_153\t870\n",
+        '"apgcode ", "occurrences"\n" xs4_33 ", "3,100"\n"xp2_7", "2,900"\n"xq4_153", "870"\n',
         "xs4_33 3100\nxp2_7 2900\nxq4_153 870\n",
     ],
-    ids=["catagolue", "semicolons", "title and tabs", "no titles"],
+    ids=["catagolue", "semicolons", "title and tabs", "spaces", "no titles"],
 )
 def test_a_census_table_is_a_list(table):
     patterns = list(hl.load_all(io.StringIO(table)))
     assert [pattern.name for pattern in patterns] == ["xs4_33", "xp2_7", "xq4_153"]
     assert [pattern.population for pattern in patterns] == [4, 3, 5]
+
+
+def test_a_table_without_rows_is_bad_input(cli):
+    assert "no patterns in standard input" in cli("info", "-", stdin=b'"apgcode","occurrences"\n', code=1).err
+
+
+def test_an_error_in_a_list_gives_its_line():
+    with pytest.raises(hl.FormatError, match="line 3"):
+        populations(io.StringIO("3o!\n2o!\n2?!\n"))
 
 
 LOGS = {

@@ -53,6 +53,21 @@ def test_macrocell_in_other_rules_brings_no_warning(tmp_path, rule):
         assert hl.parse("o!", rule=rule).save(tmp_path / "a.mc") == ()
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "W30History",
+        "R1,C0,M1,S3..4,B3..3,NM:K20*,20",
+        "R2,C0,M1,S0..4,B3..3,NM",
+        "R2,C0,M0,S3..25,B3..3,NM",
+        "R2,C3,M0,S3..9,B0..5,NM:T20,20",
+    ],
+)
+def test_a_rule_that_golly_lacks(tmp_path, rule):
+    with pytest.warns(PortabilityWarning, match="does not run"):
+        hl.parse("o!", rule=rule).save(tmp_path / "a.rle")
+
+
 def test_golly_does_not_look_for_a_table_in_a_gzipped_file(tmp_path):
     with pytest.warns(PortabilityWarning, match="gzipped"):
         hl.parse(f"x = 1, y = 1, rule = Turn\no!\n{TABLE}").save(tmp_path / "a.rle.gz")
