@@ -1,151 +1,136 @@
-"""Take a walker any number of steps, by proving that it repeats itself where it does.
+"""Take a walker any number of steps, by skipping whole laps once it is proved to repeat itself.
 
-Say that in P steps the walker comes back to its state, moved by d, having visited the cells V. Its track
-is V, V + d, V + 2d and so on. If the grid on the track from V + d is now what the grid on the track from
-V was before, then the next P steps are the same again, and so for ever. Nothing off the track matters.
+Each time that the walker has doubled its steps, a stretch of its walk is logged. If the log looks periodic, that gives
+a guess, which `repeat_proof.py` checks.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from math import isqrt
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hashlife.automata.tiles import Bytes, TileGrid
-from hashlife.automata.walker import Walker
+from hashlife.automata.repeat_proof import Repeat, prove_repeat
+from hashlife.automata.tiles import Bytes, Cell
+from hashlife.automata.walker import STEPS_PER_SLICE, Walker
 from hashlife.runtime.budget import Budget, Progress
 
-STEPS_PER_SLICE = 1 << 22
-_FIRST_LOG, _LONGEST_LOG = 1 << 14, 1 << 22
-_MOST_TRACK_TILES = 2_000
-
-Cell = tuple[int, int]
+_FIRST_LOG = 1 << 14
+"""The classic ant's highway, which begins at step 9,977, shows by the second log of this length."""
+_LONGEST_LOG = 1 << 22
+"""A log takes a byte for each step. Periods up to a quarter of its length can be found."""
+_LOGS_PER_ATTEMPT = 4
+"""An attempt walks less than this many times the length of its log, counting the laps that follow it."""
+_MULTIPLES = (1, 2, 3, 4, 6)
+"""When its notes repeat, a walker may be turned, by a half, a third, a quarter or a sixth. A lap is then longer."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """This is what is reported of a walker at some step."""
+
     steps: int
     position: Cell
-    state: int
+    mode: int
     cells: int
-    """Those that are not 0."""
+    """This many cells are not 0."""
     cell: int
-    """The value below the walker."""
-
-
-@dataclass(frozen=True)
-class Repeat:
-    proved_at: int
-    period: int
-    displacement: Cell
-    gain: int
-    """In cells for each period."""
-    notes: Bytes = field(repr=False, compare=False)
-    """Of the period that begins where it was proved."""
-    track: Sequence[tuple[int, ...]] = field(repr=False, compare=False)
-    """The cells on the track at that time, as `_on_track` lists them."""
+    """This is the value of the cell below the walker."""
 
 
 class RepeatFinder:
-    """After `run`, `end` is the snapshot at the goal, or where the walker stopped before it."""
+    """This takes a walker towards the step `goal`, and sets `repeat` if it proves one on the way.
 
-    def __init__(self, walker: Walker, goal: int, progress: Progress | None) -> None:
-        self._walker, self._goal = walker, goal
-        self._budget = Budget(goal, progress)
-        self._end: Snapshot | None = None
+    If it `looks_beyond`, the walker may go past the goal, to prove a repeat that has only just begun there.
+    """
+
+    def __init__(self, walker: Walker, goal: int, progress: Progress | None, *, looks_beyond: bool) -> None:
         self.repeat: Repeat | None = None
+        self._walker = walker
+        self._goal = goal
+        self._looks_beyond = looks_beyond
+        self._budget = Budget(goal, progress)
+        self._at_goal: Snapshot | None = None
 
-    def search(self, looks_beyond: bool) -> Repeat | None:
-        """Walk to the goal, or until a repeat is proved. Looking beyond finds one that has only just begun there."""
-        walker, is_going = self._walker, True
-        while is_going and not self.repeat:
-            is_last, length = walker.steps >= self._goal, min(max(walker.steps // 2, _FIRST_LOG), _LONGEST_LOG)
-            if looks_beyond or walker.steps + 4 * length <= self._goal:
-                log = np.empty(length, np.uint8)
-                self.repeat = self._prove(log) if self._walk(length, log) else None
-            is_going = not is_last and (
-                bool(self.repeat) or self._walk(min(walker.steps + 1, self._goal - walker.steps))
-            )
-        return self.repeat
-
-    def run(self, looks_beyond: bool) -> Snapshot:
+    def search(self) -> Repeat | None:
+        """Walk until a repeat is proved, the goal is reached, or the walker comes to its end."""
         walker = self._walker
-        self.search(looks_beyond)
-        if self._end or not self.repeat:
-            return self._end or self._snapshot()
-        laps, rest = divmod(self._goal - walker.steps, self.repeat.period)
+        while True:
+            is_last_attempt = walker.steps >= self._goal
+            log_length = min(max(walker.steps // 2, _FIRST_LOG), _LONGEST_LOG)
+            if self._looks_beyond or walker.steps + _LOGS_PER_ATTEMPT * log_length <= self._goal:
+                self.repeat = self._attempt(log_length)
+            if self.repeat or is_last_attempt:
+                return self.repeat
+            until_next_attempt = min(walker.steps + 1, self._goal - walker.steps)
+            if self._walk(until_next_attempt) < until_next_attempt:
+                return None
+
+    def run(self) -> Snapshot:
+        """Return the snapshot at the goal, or where the walker came to its end before that."""
+        repeat = self.search()
+        if self._at_goal:
+            return self._at_goal
+        if not repeat:
+            return self._snapshot()
+        # Walk the part of a lap that is left over, and then skip the whole laps.
+        laps, rest = divmod(self._goal - self._walker.steps, repeat.period)
         self._walk(rest)
-        now, (dx, dy) = self._snapshot(), self.repeat.displacement
-        position = (now.position[0] + laps * dx, now.position[1] + laps * dy)
-        return Snapshot(self._goal, position, now.state, now.cells + laps * self.repeat.gain, now.cell)
+        now = self._snapshot()
+        x, y = now.position
+        dx, dy = repeat.displacement
+        position = (x + laps * dx, y + laps * dy)
+        return replace(now, steps=self._goal, position=position, cells=now.cells + laps * repeat.gain)
+
+    def _attempt(self, log_length: int) -> Repeat | None:
+        """Log some steps, and if they look periodic, try to prove that they go on for ever."""
+        log = self._walk_logged(log_length)
+        if len(log) < log_length:
+            return None
+        period = _period_at_end(log)
+        if period is None:
+            return None
+        for multiple in _MULTIPLES:
+            if multiple * period > log_length // 2:
+                break
+            mode = self._walker.mode
+            notes = self._walk_logged(multiple * period)
+            if len(notes) < multiple * period:
+                break
+            if self._walker.mode == mode:
+                return prove_repeat(self._walker, notes, self._walk_logged)
+        return None
 
     def _snapshot(self) -> Snapshot:
         walker = self._walker
-        return Snapshot(walker.steps, walker.position, walker.state, walker.grid.count_nonzero(), walker.cell)
+        return Snapshot(walker.steps, walker.position, walker.mode, walker.grid.count_nonzero(), walker.cell)
 
-    def _walk(self, steps: int, log: Bytes | None = None) -> bool:
-        """Return whether all were taken. The snapshot at the goal is kept in passing."""
-        walker, done = self._walker, 0
+    def _walk_logged(self, steps: int) -> Bytes:
+        """Walk, and return the notes of the steps that were taken."""
+        log = np.empty(steps, np.uint8)
+        return log[: self._walk(steps, log)]
+
+    def _walk(self, steps: int, log: Bytes | None = None) -> int:
+        """Walk, and return how many steps were taken. If the walker passes the goal, keep its snapshot there."""
+        walker = self._walker
+        done = 0
         while done < steps:
             if walker.steps == self._goal:
-                self._end = self._snapshot()
-            wanted = min(steps - done, STEPS_PER_SLICE, self._goal - walker.steps if not self._end else steps)
+                self._at_goal = self._snapshot()
+            wanted = min(steps - done, STEPS_PER_SLICE)
+            if walker.steps < self._goal:
+                wanted = min(wanted, self._goal - walker.steps)
             taken = walker.walk(wanted) if log is None else walker.walk(wanted, log[done:])
             done += taken
             self._budget.report(min(walker.steps, self._goal))
             if taken < wanted:
-                return False
-        return True
-
-    def _prove(self, log: Bytes) -> Repeat | None:
-        walker, text = self._walker, log[len(log) // 4 :].tobytes()
-        notes = text.find(text[: 2 * len(text) // 3], 1)
-        for period in (notes, 2 * notes, 3 * notes, 4 * notes, 6 * notes) if notes > 0 else ():
-            if period > len(log) // 2:
                 break
-            # One period shows the track. The next is checked against it.
-            state, notes_before = walker.state, np.empty(period, np.uint8)
-            if not self._walk(period, notes_before):
-                break
-            if walker.state == state:
-                return self._check_lap(state, notes_before)
-        return None
-
-    def _check_lap(self, state: int, notes: Bytes) -> Repeat | None:
-        walker = self._walker
-        path = np.array([(0, 0), *walker.steps_of(state, notes)]).cumsum(axis=0)
-        shift, start = (int(path[-1, 0]), int(path[-1, 1])), walker.position
-        before, cells = _on_track(walker.grid, start, path[:-1], shift), walker.grid.count_nonzero()
-        again = np.empty_like(notes)
-        if before is None or not self._walk(len(notes), again) or walker.state != state or (again != notes).any():
-            return None
-        if _on_track(walker.grid, walker.position, path[:-1], shift) != before:
-            return None
-        return Repeat(walker.steps, len(notes), shift, walker.grid.count_nonzero() - cells, notes, before)
+        return done
 
 
-def _on_track(grid: TileGrid, start: Cell, visited: NDArray[np.int64], shift: Cell) -> Sequence[tuple[int, ...]] | None:
-    """The cells on the track that are not 0, counted from the start, and their values. None if there are too many."""
-    (dx, dy), tiles = shift, grid.tiles()
-    corners = tiles[:, :2] * grid.side - start
-    reach = int(np.abs(visited).max()) + grid.side
-    if dx or dy:
-        slack = 2 * reach * (isqrt(dx * dx + dy * dy) + 1)
-        near = (np.abs(corners @ (-dy, dx)) <= slack) & (corners @ shift >= -slack)
-    else:
-        near = np.abs(corners).max(axis=1) <= reach
-    if near.sum() > _MOST_TRACK_TILES:
-        return None
-    contents = grid.contents(tiles[near])
-    owners, rows, columns = np.nonzero(contents)
-    cells = corners[near][owners] + np.stack([columns, rows], axis=1)
-    # Cells in one lane differ by a multiple of the shift. Each lane is on the track from its first visited cell on.
-    both = np.concatenate([visited, cells])
-    along = both @ shift
-    lanes = np.stack([both @ (-dy, dx), along % (dx * dx + dy * dy)], axis=1) if dx or dy else both
-    lane_of = np.unique(lanes, axis=0, return_inverse=True)[1].reshape(-1)
-    firsts = np.full(lane_of.max() + 1, np.iinfo(np.int64).max)
-    np.minimum.at(firsts, lane_of[: len(visited)], along[: len(visited)])
-    is_on = (along >= firsts[lane_of])[len(visited) :]
-    return sorted(map(tuple, np.column_stack([cells, contents[owners, rows, columns]])[is_on].tolist()))
+def _period_at_end(log: Bytes) -> int | None:
+    """Guess the period of a log, leaving out its first quarter, in which the repeat may not have begun.
+
+    The guess is the least distance at which the first two thirds of the rest occur again.
+    """
+    rest = log[len(log) // 4 :].tobytes()
+    distance = rest.find(rest[: 2 * len(rest) // 3], 1)
+    return None if distance == -1 else distance

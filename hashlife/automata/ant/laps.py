@@ -1,126 +1,177 @@
-"""The grid of an ant that repeats itself, at any time and without walking.
+"""Give the grid of an ant that repeats itself, at any time and without walking.
 
-It has three parts: what lies off the track and never changes, a trail that each lap leaves behind for good, and a
-head that moves along with the ant.
+That grid has three parts. The *rest* lies off the ant's track, and never changes. The *trail* is what each lap leaves
+behind for good. The *head* is the cells that a lap visits or finds on its track, and moves along with the ant.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hashlife.automata.ant.run import STEPS, Ant
-from hashlife.automata.repeats import Cell, Repeat
-from hashlife.automata.tiles import Bytes, TileGrid
+from hashlife.automata.ant.walking import Ant
+from hashlife.automata.repeat_proof import Places, Repeat
+from hashlife.automata.tiles import Bytes, Cell, TileGrid
 from hashlife.render.framing import View
 from hashlife_rle.tree.box import ONE_CELL, Box
 from hashlife_rle.tree.quadtree import moved
 
-Places = NDArray[np.int64]
-
 _WALKED_LEVEL = 41
+"""Starting cells lie within 2^40 of (0, 0), and no ant gets as far again by single steps."""
 _WALKED = ONE_CELL.pad(1 << _WALKED_LEVEL)
-"""No ant gets beyond this by single steps."""
 
 
 def grid_window(grid: TileGrid, view: View) -> Bytes:
-    """Like `TileGrid.window`, also for views beyond machine integers."""
+    """Return a grid's colours with one element for each block of a view, which may lie beyond machine integers."""
     if view.level <= _WALKED_LEVEL and view.cells.intersect(_WALKED):
         return grid.window(view.cells, 1 << view.level)
+    # The view either misses the whole grid, or has all of it in the block at (0, 0) and those that touch it.
     window = np.zeros((view.window.height, view.window.width), np.uint8)
     if view.window.intersect(ONE_CELL):
         window[-view.window.y, -view.window.x] = 1
     return window
 
 
-def _paint(window: Bytes, view: View, corner: Cell, places: Places, colours: Bytes) -> None:
+def _paint(window: Bytes, view: View, origin: Cell, places: Places, colours: Bytes) -> None:
+    """Paint cells, whose places count from `origin`, into the window of a view. The first colour is not painted."""
     left, top, width, height = view.cells
-    xs, ys = moved(places[:, 0], corner[0] - left), moved(places[:, 1], corner[1] - top)
+    xs = moved(places[:, 0], origin[0] - left)
+    ys = moved(places[:, 1], origin[1] - top)
     if view.level > _WALKED_LEVEL:
         xs, ys = xs.astype(object), ys.astype(object)
-    seen = (xs >= 0) & (xs < width) & (ys >= 0) & (ys < height) & (colours > 0)
-    window[(ys[seen] >> view.level).astype(int), (xs[seen] >> view.level).astype(int)] = colours[seen]
+    is_shown = (xs >= 0) & (xs < width) & (ys >= 0) & (ys < height) & (colours > 0)
+    columns = (xs[is_shown] >> view.level).astype(int)
+    rows = (ys[is_shown] >> view.level).astype(int)
+    window[rows, columns] = colours[is_shown]
 
 
-def _box_of(places: Places) -> list[Box]:
-    return [Box.spanning(*places.min(axis=0).tolist(), *places.max(axis=0).tolist())] if len(places) else []
+def _box_of(places: Places) -> Box | None:
+    if not len(places):
+        return None
+    return Box.spanning(*places.min(axis=0).tolist(), *places.max(axis=0).tolist())
 
 
 class Laps:
-    """Places count from where the ant began its lap."""
+    """These are all the laps of an ant from `first_step` on. A lap's places count from where the ant begins it.
+
+    The ant must stand where its repeat was proved. Its grid is taken over, so it is of no use afterwards.
+    """
 
     def __init__(self, ant: Ant, repeat: Repeat) -> None:
-        """The ant must stand where the repeat was proved, and is of no use afterwards."""
-        self.first_step, self.corner, self.shift = ant.steps, ant.position, repeat.displacement
-        steps = list(ant.steps_of(ant.state, repeat.notes))
-        self._states, self._path = [ant.state, *map(STEPS.index, steps)], np.array([(0, 0), *steps]).cumsum(axis=0)
-        self._written = ((repeat.notes.astype(int) + 1) % len(ant.rule)).astype(np.uint8)
-        track = np.array(repeat.track, np.int64).reshape(-1, 3)
-        self.head, indices = np.unique(np.vstack([self._path[:-1], track[:, :2]]), axis=0, return_inverse=True)
-        self._visits, marked = np.split(indices.reshape(-1), [repeat.period])
-        self._colours = np.zeros(len(self.head), np.uint8)
-        self._colours[marked] = track[:, 2]
+        self.first_step = ant.steps
+        self.shift = repeat.displacement
+        self._first_origin = ant.position
+        self._period = repeat.period
 
-        after, carried = self._colours_after(repeat.period), set(map(tuple, (track[:, :2] + self.shift).tolist()))
-        is_left = (after > 0) & np.array([tuple(place) not in carried for place in self.head.tolist()])
-        self.trail, self.trail_colours = self.head[is_left], after[is_left]
+        # These say where the ant is and how it is headed before each step of a lap, and what it then writes.
+        steps = ant.steps_of(ant.mode, repeat.notes)
+        self._path = steps.cumsum(axis=0, dtype=np.int64) - steps
+        self._headings = np.roll(ant.headings_of(ant.mode, repeat.notes), 1)
+        self._written = ant.colours_left(repeat.notes)
 
-        xs, ys = (track[:, :2] + self.corner).T
-        ant.grid.write(xs, ys, np.zeros(len(xs), np.uint8))
-        self.rest, self._rest_cells, self.rest_bounds = ant.grid, ant.grid.count_nonzero(), ant.grid.bounds()
+        marked = repeat.marks[:, :2]
+        self.head, indices = np.unique(np.vstack([self._path, marked]), axis=0, return_inverse=True)
+        self._visits, marked_indices = np.split(indices.reshape(-1), [repeat.period])
+        self._first_colours = np.zeros(len(self.head), np.uint8)
+        self._first_colours[marked_indices] = repeat.marks[:, 2]
+
+        # Whatever is coloured after a lap is either marked on the next lap's track, or left behind.
+        last_colours = self._head_colours(repeat.period)
+        next_marked = {(x, y) for x, y in (marked + self.shift).tolist()}
+        is_off_track = np.array([(x, y) not in next_marked for x, y in self.head.tolist()])
+        is_trail = is_off_track & (last_colours > 0)
+        self.trail = self.head[is_trail]
+        self.trail_colours = last_colours[is_trail]
+
+        xs, ys = (marked + self._first_origin).T
+        self.rest = ant.grid
+        self.rest.write(xs, ys, np.zeros(len(xs), np.uint8))
+        self.rest_bounds = self.rest.bounds()
+        self._rest_cells = self.rest.count_nonzero()
 
     def at(self, steps: int) -> "Moment":
-        laps, phase = divmod(steps - self.first_step, len(self._visits))
-        (x, y), (dx, dy), colours = self.corner_of(laps), self._path[phase].tolist(), self._colours_after(phase)
-        cells = self._rest_cells + laps * len(self.trail) + int(np.count_nonzero(colours))
-        return Moment(self, steps, laps, (x + dx, y + dy), self._states[phase], cells, colours)
+        """Return the ant and its grid after that many steps in all, which must be at least `first_step`."""
+        lap, phase = divmod(steps - self.first_step, self._period)
+        x, y = self.origin_of(lap)
+        dx, dy = self._path[phase].tolist()
+        colours = self._head_colours(phase)
+        cells = self._rest_cells + lap * len(self.trail) + int(np.count_nonzero(colours))
+        return Moment(self, steps, lap, (x + dx, y + dy), int(self._headings[phase]), cells, colours)
 
-    def corner_of(self, lap: int) -> Cell:
-        return self.corner[0] + lap * self.shift[0], self.corner[1] + lap * self.shift[1]
+    def origin_of(self, lap: int) -> Cell:
+        """Return where the ant begins a lap. The first is lap 0."""
+        x, y = self._first_origin
+        dx, dy = self.shift
+        return x + lap * dx, y + lap * dy
 
-    def _colours_after(self, steps: int) -> Bytes:
-        colours = self._colours.copy()
-        visited, last = np.unique(self._visits[:steps][::-1], return_index=True)
-        colours[visited] = self._written[:steps][::-1][last]
+    def _head_colours(self, steps: int) -> Bytes:
+        """Return the colour of each place in the head after that many steps of a lap."""
+        colours = self._first_colours.copy()
+        latest_first = self._visits[:steps][::-1]
+        visited, last_visits = np.unique(latest_first, return_index=True)
+        colours[visited] = self._written[:steps][::-1][last_visits]
         return colours
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    _laps: Laps
+    """This is an ant and its grid at one step of its laps."""
+
+    laps: Laps
     steps: int
     lap: int
+    """This many laps are complete."""
     position: Cell
-    state: int
+    mode: int
     cells: int
-    _head_colours: Bytes
+    head_colours: Bytes
 
     def bounds(self) -> Box | None:
-        laps = self._laps
-        boxes = [box.shift(*laps.corner_of(self.lap)) for box in _box_of(laps.head[self._head_colours > 0])]
-        for lap in (0, self.lap - 1) if self.lap else ():
-            boxes += [box.shift(*laps.corner_of(lap)) for box in _box_of(laps.trail)]
-        boxes += filter(None, [laps.rest_bounds])
+        """Return the smallest box that holds every coloured cell, or None if there is none."""
+        laps = self.laps
+        boxes = [laps.rest_bounds] if laps.rest_bounds else []
+        head = _box_of(laps.head[self.head_colours > 0])
+        if head:
+            boxes.append(head.shift(*laps.origin_of(self.lap)))
+        trail = _box_of(laps.trail)
+        if trail and self.lap > 0:
+            boxes.append(trail.shift(*laps.origin_of(0)))
+            boxes.append(trail.shift(*laps.origin_of(self.lap - 1)))
         return Box.union(*boxes) if boxes else None
 
     def window(self, view: View) -> Bytes:
-        laps, window = self._laps, grid_window(self._laps.rest, view)
-        for box in _box_of(laps.trail):
-            shown = self._laps_in(view.cells, box.shift(*laps.corner))
-            # Where a pixel holds many laps, a few of them mark it, and where it is wider than the trail, one cell.
-            stride = max((1 << view.level) // (2 * max(map(abs, laps.shift))), 1)
-            cells = 1 if view.level > box.longer_side.bit_length() else len(laps.trail)
-            count = max(-((shown.start - shown.stop) // stride), 0)
-            kind = object if view.level > _WALKED_LEVEL else np.int64
-            offsets = np.arange(count).astype(kind)[:, None, None] * stride * np.array(laps.shift, kind)
-            places, colours = offsets + laps.trail[:cells].astype(kind), np.tile(laps.trail_colours[:cells], count)
-            _paint(window, view, laps.corner_of(shown.start), places.reshape(-1, 2), colours)
-        _paint(window, view, laps.corner_of(self.lap), laps.head, self._head_colours)
+        """Return the colours with one element for each block of a view."""
+        window = grid_window(self.laps.rest, view)
+        self._paint_trails(window, view)
+        _paint(window, view, self.laps.origin_of(self.lap), self.laps.head, self.head_colours)
         return window
 
-    def _laps_in(self, cells: Box, trail: Box) -> range:
-        """Those whose trails may meet the cells, given the box of the first."""
-        axis = int(abs(self._laps.shift[1]) > abs(self._laps.shift[0]))
-        gaps = (cells[axis] - trail[axis] - trail[axis + 2], cells[axis] + cells[axis + 2] - trail[axis])
-        first, last = sorted(gap // self._laps.shift[axis] for gap in gaps)
+    def _paint_trails(self, window: Bytes, view: View) -> None:
+        """Paint the trails of the complete laps, in a time that does not depend on how many there are."""
+        laps = self.laps
+        trail_box = _box_of(laps.trail)
+        if not trail_box:
+            return
+        # Where a block holds many laps, two of them are enough to mark it.
+        laps_per_block = (1 << view.level) // max(map(abs, laps.shift))
+        stride = max(laps_per_block // 2, 1)
+        shown = self._laps_in(view.cells, trail_box.shift(*laps.origin_of(0)))[::stride]
+        # Where a block is wider than a trail, one cell of it is enough.
+        cells = 1 if view.level > trail_box.longer_side.bit_length() else len(laps.trail)
+
+        integers = object if view.level > _WALKED_LEVEL else np.int64
+        offsets = np.outer(np.arange(len(shown)).astype(integers) * stride, np.array(laps.shift, integers))
+        places = offsets[:, np.newaxis] + laps.trail[:cells].astype(integers)
+        colours = np.tile(laps.trail_colours[:cells], len(shown))
+        _paint(window, view, laps.origin_of(shown.start), places.reshape(-1, 2), colours)
+
+    def _laps_in(self, cells: Box, first_trail: Box) -> range:
+        """Return the complete laps whose trails may meet a box of cells, given the box of the first lap's trail."""
+        dx, dy = self.laps.shift
+        if abs(dy) > abs(dx):
+            entering = (cells.y - first_trail.bottom - 1) // dy
+            leaving = (cells.bottom + 1 - first_trail.y) // dy
+        else:
+            entering = (cells.x - first_trail.right - 1) // dx
+            leaving = (cells.right + 1 - first_trail.x) // dx
+        first, last = sorted([entering, leaving])  # The ant may travel either way along the axis.
         return range(max(first, 0), min(last + 1, self.lap))

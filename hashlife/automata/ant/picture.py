@@ -1,13 +1,16 @@
-"""Pictures of the ant."""
+"""Draw the ant and its grid at any step."""
 
 import colorsys
 
 import numpy as np
 
 from hashlife.automata.ant.laps import Laps, Moment, grid_window
-from hashlife.automata.ant.run import HEADINGS, Ant, AntRun, Highway, highway_of
+from hashlife.automata.ant.run import AntRun, is_cycle
+from hashlife.automata.ant.stages import Highway, highway_of
+from hashlife.automata.ant.walking import HEADINGS, Ant
 from hashlife.automata.interface import Automaton
-from hashlife.automata.repeats import STEPS_PER_SLICE, RepeatFinder
+from hashlife.automata.repeats import RepeatFinder
+from hashlife.automata.walker import STEPS_PER_SLICE
 from hashlife.pattern import Pattern
 from hashlife.render.density import Pixels
 from hashlife.render.framing import View
@@ -16,30 +19,41 @@ from hashlife.rules.transitions import Colour
 from hashlife.runtime.budget import Budget
 from hashlife_rle.tree.box import ONE_CELL, Box
 
-_THE_ANT, _FIRST_COLOUR = 2, 3
+# The palette has the background, the grid's lines, the ant, and then the hues for the cells.
+_THE_ANT = 2
+_FIRST_HUE = 3
+_HUES = 256 - _FIRST_HUE
+_ANT_COLOUR = (255, 70, 70)
+
 _HIGHWAY_PERIODS = 40
-_FIRST_SEARCH = 1 << 20
+"""A picture shows this many periods of a highway. For the classic ant, that is about as long as its chaos is wide."""
 _LONGEST_CYCLE_SHOWN = 1 << 22
+"""This is longer than any period that can be proved, so the picture has a whole cycle."""
+_FIRST_SEARCH = 1 << 20
+"""Walking this far takes a few milliseconds, so a highway that begins early is known from the first frame on."""
 
 
 def _hue(index: int) -> Colour:
+    """Return the colour for an index. Each is the golden angle on from the last, so that all stay well apart."""
     red, green, blue = colorsys.hls_to_rgb((0.47 + 0.381966 * index) % 1, 0.62, 0.62)
     return int(255 * red), int(255 * green), int(255 * blue)
 
 
 class AntAutomaton(Automaton):
-    """It walks until it is proved to repeat itself. From then on, any time costs the same."""
+    """This walks an ant until it is proved to repeat itself. From then on, any time costs the same."""
 
-    kind, levels = "ant", (0, 20_100)
-    palette = (BACKGROUND, LINES, (255, 70, 70), *map(_hue, range(256 - _FIRST_COLOUR)))
+    kind = "ant"
+    levels = (0, 20_100)  # The coarsest shows a highway after the greatest count of steps, which is 2^20,000.
+    palette = (BACKGROUND, LINES, _ANT_COLOUR, *map(_hue, range(_HUES)))
 
     def __init__(self, rule: str = "RL", start: Pattern | None = None) -> None:
-        self._ant, self._start = Ant(rule, start), start
+        self._start = start
+        self._ant = Ant(rule, start)
         self.rule = self._ant.rule
-        self._searched = 0
+        self._searched_to = 0
         self._laps: Laps | None = None
         self._highway: Highway | None = None
-        self._moment: Moment | None = None
+        self._moment: Moment | None = None  # If the present time is within the laps, this stands in for `_ant`.
 
     @property
     def time(self) -> int:
@@ -50,35 +64,48 @@ class AntAutomaton(Automaton):
         return (self._moment or self._ant).position
 
     def go_to(self, time: int, budget: Budget) -> None:
-        if not self._laps and time > 2 * self._searched:
+        # A search walks from the start, so searching only when the time has doubled at most triples the work.
+        if not self._laps and time > 2 * self._searched_to:
             self._search(time, budget)
         if self._laps and time >= self._laps.first_step:
             self._moment = self._laps.at(time)
             return
-        self._ant, self._moment = self._ant if time >= self._ant.steps else Ant(self.rule, self._start), None
+        if time < self._ant.steps:
+            self._ant = self._new_ant()
+        self._moment = None
         while self.time < time:
             self._ant.walk(min(time - self.time, STEPS_PER_SLICE))
             budget.report(self.time)
 
+    def _new_ant(self) -> Ant:
+        return Ant(self.rule, self._start)
+
     def _search(self, time: int, budget: Budget) -> None:
-        goal, scout = max(time, _FIRST_SEARCH), Ant(self.rule, self._start)
-        repeat = RepeatFinder(scout, goal, budget.report).search(looks_beyond=False)
-        self._searched = goal
-        if repeat:
-            self._highway = highway_of(Ant(self.rule, self._start), repeat) if any(repeat.displacement) else None
-            self._laps = Laps(scout, repeat)
-        elif scout.steps == time:
-            self._ant = scout
+        """Send another ant ahead to that time at least, to look for a repeat."""
+        goal = max(time, _FIRST_SEARCH)
+        scout = self._new_ant()
+        repeat = RepeatFinder(scout, goal, budget.report, looks_beyond=False).search()
+        self._searched_to = goal
+        if not repeat:
+            if scout.steps == time:  # Then its walk need not be done again.
+                self._ant = scout
+            return
+        if repeat.displacement != (0, 0):
+            scout = self._new_ant()  # This one ends where the first did, and only one of their grids is kept.
+            self._highway = highway_of(scout, repeat)
+        self._laps = Laps(scout, repeat)
 
     def facts(self) -> dict[str, int | str]:
-        moment, highway = self._moment, self._highway
+        x, y = self.focus
         facts: dict[str, int | str] = {
-            "Cells": moment.cells if moment else self._ant.grid.count_nonzero(),
-            "Heading": HEADINGS[(moment or self._ant).state],
-            **dict(zip("xy", self.focus, strict=True)),
+            "Cells": self._moment.cells if self._moment else self._ant.grid.count_nonzero(),
+            "Heading": HEADINGS[(self._moment or self._ant).mode],
+            "x": x,
+            "y": y,
         }
-        if highway and highway.start <= self.time:
-            facts |= {"Highway from": highway.start, "Period": highway.period}
+        if self._highway and self._highway.start <= self.time:
+            facts["Highway from"] = self._highway.start
+            facts["Period"] = self._highway.period
         return facts
 
     def box(self) -> Box:
@@ -86,20 +113,23 @@ class AntAutomaton(Automaton):
         return ONE_CELL.shift(*self.focus).union(bounds or ONE_CELL)
 
     def pixels(self, view: View) -> Pixels:
-        moment, (x, y) = self._moment, self.focus
-        colours = moment.window(view) if moment else grid_window(self._ant.grid, view)
-        pixels = np.where(colours, (colours - 1) % (256 - _FIRST_COLOUR) + _FIRST_COLOUR, 0).astype(np.uint8)
+        colours = self._moment.window(view) if self._moment else grid_window(self._ant.grid, view)
+        pixels = np.where(colours, _FIRST_HUE + (colours - 1) % _HUES, 0).astype(np.uint8)
+        x, y = self.focus
         if view.cells.intersect(ONE_CELL.shift(x, y)):
             pixels[(y >> view.level) - view.window.y, (x >> view.level) - view.window.x] = _THE_ANT
         return enlarged(pixels, view.zoom)
 
 
 def steps_shown(run: AntRun) -> int:
-    """A highway is cut short, or it would shrink everything else to a speck."""
+    """Return how many of a run's steps its picture shows. A whole highway would shrink everything else to a speck."""
     if run.highway:
         return min(run.steps, run.highway.start + _HIGHWAY_PERIODS * run.highway.period)
-    return min(run.steps, _LONGEST_CYCLE_SHOWN) if run.stages[0].name == "cycle" else run.steps
+    if is_cycle(run):
+        return min(run.steps, _LONGEST_CYCLE_SHOWN)
+    return run.steps
 
 
 def replay_ant(run: AntRun) -> tuple[Automaton, int]:
+    """Return the automaton for a run, and the last time that is worth showing."""
     return AntAutomaton(run.rule, run.start), steps_shown(run)

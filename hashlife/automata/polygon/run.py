@@ -1,15 +1,15 @@
-"""The polygon game: where it starts, and what it has become."""
+"""Play the polygon game from some start, and report what it has become."""
 
-import re
 from dataclasses import dataclass, field
-from typing import IO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hashlife.automata.polygon.game import SHAPES, Game, Thresholds
+from hashlife.automata.polygon.game import Game, Thresholds
+from hashlife.automata.polygon.stepping import EMPTY, OCTAGON
+from hashlife.automata.polygon.text_grid import grid_to_text, parse_grid
 from hashlife.automata.tiles import Bytes
-from hashlife.errors import ArgumentError, FormatError, about_file
+from hashlife.errors import ArgumentError, about_file
 from hashlife.io.save import PathLike, as_path
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.budget import Budget, Progress
@@ -17,17 +17,21 @@ from hashlife.runtime.lazy import lazy
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.limits import require_memory
-from hashlife_rle.text import text_blocks, visible
 from hashlife_rle.tree.box import ONE_CELL, Box
 
-LETTERS = b".STHO"
-_STATES = bytes.maketrans(LETTERS + LETTERS.lower(), bytes(range(5)) * 2)
+_BYTES_PER_LISTED_CELL = 4
+"""An array of the cells must leave room for the three copies that turn it into text."""
+_BYTES_PER_RANDOM_CELL = 12
+"""A random fill takes eight bytes for each draw, and a few for its outcome and for the game's grid."""
 
 
 @dataclass(frozen=True, eq=False)
 class PolygonRun:
+    """This is what the polygon game has become after some generations."""
+
     generation: int
     counts: dict[str, int]
+    """This has the number of cells for each of "square", "triangle", "hexagon" and "octagon"."""
     thresholds: Thresholds
     size: tuple[int, int] | None
     start: Bytes = field(repr=False)
@@ -35,20 +39,30 @@ class PolygonRun:
 
     @lazy
     def bounds(self) -> Box | None:
-        """The whole of a fixed grid, or else the box of the shapes. The start's corner is (0, 0)."""
+        """This is the whole of a fixed grid, or else the box of the shapes, for which the start's corner is (0, 0)."""
         return Box(0, 0, *self.size) if self.size else self.game.grid.bounds()
 
     def to_array(self) -> Bytes:
-        """Within the bounds: 0 for empty, and 1 to 4 for Square, Triangle, Hexagon and Octagon."""
+        """Return the cells within the bounds: 0 for empty, and 1 to 4 for Square, Triangle, Hexagon and Octagon.
+
+        Raises:
+            MemoryCapError: The array does not fit under the memory cap.
+        """
         box = self.bounds or ONE_CELL
-        require_memory(4 * box.area, memory_cap(), f"an array of {box.width:,} x {box.height:,} cells")
+        what = f"an array of {box.width:,} x {box.height:,} cells"
+        require_memory(_BYTES_PER_LISTED_CELL * box.area, memory_cap(), what)
         return self.game.grid.window(box)
 
     def to_text(self) -> str:
-        rows = np.frombuffer(LETTERS, np.uint8)[self.to_array()]
-        return np.pad(rows, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes().decode()
+        """Return the cells within the bounds as rows of the letters `.STHO`, which `polygon` can start from."""
+        return grid_to_text(self.to_array())
 
     def save(self, path: PathLike) -> None:
+        """Write `to_text` to a file, whole or not at all.
+
+        Raises:
+            FileError: The file cannot be written.
+        """
         with about_file(path), replacing(as_path(path)) as file:
             file.write(self.to_text().encode())
 
@@ -61,66 +75,84 @@ def polygon(
     size: tuple[int, int] | None = None,
     progress: Progress | None = None,
 ) -> PolygonRun:
-    """Play from a text grid of `.STHO`, or an array of 0 to 4. A fixed `size` has the start in its middle."""
-    generations, thresholds = (
-        count_of(generations, "generations"),
-        thresholds or Thresholds(),
-    )
-    cells = parse_grid(start) if isinstance(start, str) else _checked(start)
+    """Play the polygon game.
+
+    Args:
+        start: Rows of the letters `.STHO`, or an array of 0 to 4 that is indexed by row and column.
+        generations: For how many to play.
+        thresholds: How many neighbours each change needs, if not the usual numbers.
+        size: The width and height of a fixed grid, with the start in its middle. By default the grid is unbounded.
+        progress: A function that is called now and then with the generations done and the generations asked for.
+
+    Returns:
+        The number of each shape, and the cells themselves.
+
+    Raises:
+        FormatError: The text is no grid.
+        ArgumentError: The array holds something else, or the start is larger than `size`.
+        MemoryCapError: The shapes do not fit under the memory cap.
+
+    Example:
+        >>> hl.polygon("SS", generations=60).counts
+        {'square': 242, 'triangle': 238, 'hexagon': 5392, 'octagon': 1568}
+    """
+    generations = count_of(generations, "generations")
+    thresholds = thresholds or Thresholds()
+    states = parse_grid(start) if isinstance(start, str) else _checked_states(start)
     if size is not None:
         size = (count_of(size[0], "a width"), count_of(size[1], "a height"))
-        spare = (size[1] - cells.shape[0], size[0] - cells.shape[1])
-        if min(spare) < 0:
-            raise ArgumentError(f"a start of {cells.shape[1]}x{len(cells)} does not fit a grid of {size[0]}x{size[1]}")
-        require_memory(size[0] * size[1], memory_cap(), "the grid")
-        cells = np.pad(cells, [(extra // 2, 0) for extra in spare])
-    game = Game(cells, thresholds, size)
+        states = _centred(states, *size)
+    game = Game(states, thresholds, size)
     game.advance(generations, Budget(generations, progress))
-    return PolygonRun(generations, dict(zip(SHAPES, game.grid.counts(4), strict=True)), thresholds, size, cells, game)
+    return PolygonRun(generations, game.counts(), thresholds, size, states, game)
 
 
 def random_polygons(width: int, height: int, *, seed: int = 0, density: float = 0.1) -> Bytes:
-    """A start for the polygon game, in which each cell is a Square by that chance. A seed always gives the same."""
+    """Return a random start for the polygon game.
+
+    Args:
+        width: The number of columns.
+        height: The number of rows.
+        seed: Which random start to give. One seed gives the same on every machine.
+        density: The chance that a cell is a Square. The others are empty.
+
+    Returns:
+        An array of 0 and 1, indexed by row and column.
+
+    Raises:
+        ArgumentError: The density is not from 0 to 1, or a number is negative.
+        MemoryCapError: The array does not fit under the memory cap.
+
+    Example:
+        >>> hl.random_polygons(30, 20, seed=1).shape
+        (20, 30)
+    """
     if not 0 <= density <= 1:
         raise ArgumentError("a density must be from 0 to 1")
-    require_memory(
-        12 * (count_of(width, "a width") + 1) * (count_of(height, "a height") + 1), memory_cap(), "the random fill"
-    )
+    width = count_of(width, "a width")
+    height = count_of(height, "a height")
+    # The extra row and column refuse a huge side even if the other side is 0.
+    require_memory(_BYTES_PER_RANDOM_CELL * (width + 1) * (height + 1), memory_cap(), "the random fill")
     draws = np.random.PCG64(count_of(seed, "a seed")).random_raw((height, width))
-    return ((draws >> 32) < int(density * 2**32)).astype(np.uint8)
+    draws >>= 32
+    return (draws < int(density * 2**32)).astype(np.uint8)
 
 
-def read_grid(stream: IO[bytes]) -> Bytes:
-    pieces, size = [], 0
-    with text_blocks(stream) as blocks:
-        for block in blocks:
-            require_memory(8 * (size := size + len(block)), memory_cap())
-            pieces.append(block)
-    return parse_grid("".join(pieces))
-
-
-def parse_grid(text: str) -> Bytes:
-    """Rows may be ragged or indented. Lines that begin with # or ! are comments."""
-    if "\0" in text:
-        raise FormatError("this is UTF-16 or binary data; save the grid as UTF-8 text")
-    rows = []
-    for number, line in enumerate(re.split(r"\r*\n|\r", visible(text).rstrip("\x1a")), 1):
-        row = "".join(line.replace("\u2026", "...").split())
-        if not row.startswith(("#", "!")):
-            if stray := re.search(r"[^.STHOstho]", row):
-                raise FormatError(f"line {number}: {stray[0]!a} is none of . S T H O")
-            rows.append(row)
-    if not any(rows):
-        raise FormatError("there is no grid here")
-    rows = "\n".join(rows).strip("\n").split("\n")
-    width = max(map(len, rows))
-    require_memory(4 * width * len(rows), memory_cap())
-    data = "".join(row.ljust(width, ".") for row in rows).encode().translate(_STATES)
-    return np.frombuffer(data, np.uint8).reshape(-1, width)
-
-
-def _checked(start: ArrayLike) -> Bytes:
-    cells = np.asarray(start)
-    if cells.ndim != 2 or cells.dtype.kind not in "biu" or not 0 <= cells.min(initial=0) <= cells.max(initial=0) <= 4:
+def _checked_states(start: ArrayLike) -> Bytes:
+    """Return a copy of an array of states as bytes, or raise an `ArgumentError` if it is anything else."""
+    states = np.asarray(start)
+    is_grid_of_integers = states.ndim == 2 and states.dtype.kind in "biu"
+    if not is_grid_of_integers or states.min(initial=EMPTY) < EMPTY or states.max(initial=EMPTY) > OCTAGON:
         raise ArgumentError("a start must be text, or an array of two dimensions that holds 0 to 4")
-    return cells.astype(np.uint8)
+    return states.astype(np.uint8, order="C")
+
+
+def _centred(states: Bytes, width: int, height: int) -> Bytes:
+    """Return the states with enough empty cells above and to the left to put them in the middle of a fixed grid."""
+    own_height, own_width = states.shape
+    if own_width > width or own_height > height:
+        raise ArgumentError(f"a start of {own_width}x{own_height} does not fit a grid of {width}x{height}")
+    require_memory(width * height, memory_cap(), "the grid")
+    above = (height - own_height) // 2
+    to_the_left = (width - own_width) // 2
+    return np.pad(states, [(above, 0), (to_the_left, 0)])

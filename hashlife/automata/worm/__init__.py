@@ -1,1 +1,1 @@
-"""Paterson's worms."""
+"""Paterson's worms eat their way along the edges of the triangular grid."""

@@ -51,7 +51,7 @@ def polygon(
 
     It starts from a text grid of . S T H O, a random fill, or else two Squares.
     """
-    from hashlife.automata.polygon import run as game
+    from hashlife.automata.polygon import run as game, text_grid
     from hashlife.automata.polygon.game import Thresholds
     from hashlife.cli import patterns
     from hashlife.io import save
@@ -64,14 +64,14 @@ def polygon(
     if output is not None and output != patterns.STANDARD_STREAM:
         with about_file(output):
             atomic.check_writable(save.as_path(output))
-    start = game.random_polygons(*area, seed=seed, density=density) if area else game.parse_grid("SS")
+    start = game.random_polygons(*area, seed=seed, density=density) if area else text_grid.parse_grid("SS")
     if source is not None:
         with about_file("standard input" if source == patterns.STANDARD_STREAM else source):
             if source == patterns.STANDARD_STREAM:
-                start = game.read_grid(sys.stdin.buffer)
+                start = text_grid.read_grid(sys.stdin.buffer)
             else:
                 with save.as_path(source).open("rb") as file:
-                    start = game.read_grid(file)
+                    start = text_grid.read_grid(file)
     with long_work("playing") as progress:
         run = game.polygon(
             start, generations=generations, thresholds=Thresholds(**thresholds), size=grid, progress=progress
