@@ -70,7 +70,7 @@ class _Line(NamedTuple):
     opens_box: bool
 
 
-def find_start(head: str) -> Start:
+def find_start(head: str, first_line: int = 1) -> Start:
     """Return where the pattern begins in the first part of a text, or raise `FormatError` if there is none.
 
     A heading names the format, and any talk may come before it. Without a heading the first cells decide, but only
@@ -80,7 +80,7 @@ def find_start(head: str) -> Start:
     guess: Start | None = None
     doubt: FormatError | None = None
     lines_after_guess = 0
-    for line in _lines(head):
+    for line in _lines(head, first_line):
         if line.opens_box:  # What came before was talk.
             comments = []
             doubt = None
@@ -118,9 +118,9 @@ def up_to_closing(blocks: Iterator[str], line: int) -> Iterator[str]:
         closing = markup.CLOSING.search(block)
         if closing:
             closing_line = line + block.count("\n", 0, closing.end())
-            for later in _lines(block[closing.end() :]):
+            for later in _lines(block[closing.end() :], closing_line):
                 if _reader_for_heading(later.content):
-                    raise headings.second_pattern(closing_line + later.number - 1)
+                    raise headings.second_pattern(later.number)
             yield block[: closing.start()] + "\n"
             return
         line += block.count("\n")
@@ -168,11 +168,11 @@ def _reader_for_cells(content: str, comments: list[_Line]) -> Reader | None:
     return reader
 
 
-def _lines(head: str) -> Iterator[_Line]:
+def _lines(head: str, first_line: int) -> Iterator[_Line]:
     """Yield the lines that have any content."""
     place = 0
     opens_box = False
-    for number, line in enumerate(visible(head).split("\n"), 1):
+    for number, line in enumerate(visible(head).split("\n"), first_line):
         skipped = markup.opening_length(line)
         if skipped:
             opens_box = True
