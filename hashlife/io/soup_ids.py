@@ -13,10 +13,16 @@ from numpy.typing import NDArray
 from hashlife.errors import ArgumentError
 from hashlife.rule import LIFE, Rule
 
+Squares = NDArray[np.uint8]
+"""The cells of some soups, indexed by soup, row and column."""
+
 SYMMETRIES = (
     *("C1", "C2_1", "C2_2", "C2_4", "C4_1", "C4_4", "D2_+1", "D2_+2", "D2_x"),
     *("D4_+1", "D4_+2", "D4_+4", "D4_x1", "D4_x4", "D8_1", "D8_4", "8x32"),
 )
+"""C is a symmetry of turns and D one with reflections, whose axes lie like a + or an x. The last digit is 1 if the
+centre is a cell, 2 if it is the middle of an edge, and 4 if it is a corner."""
+
 _SIDE = 16
 _ANY_SYMMETRY = "|".join(
     [
@@ -29,30 +35,43 @@ _ANY_SYMMETRY = "|".join(
 """This matches all of apgsearch's symmetries, so that one which we lack is refused and not taken for a seed."""
 _FOR_GRAPHICS_CARDS = str.maketrans("gh", "cd")
 """On a graphics card, apgsearch writes G for C and H for D. The soups are the same."""
-_PREFIX = re.compile(rf"(?:({_ANY_SYMMETRY})|(B[-0-9a-z]*/S[-0-9a-z]*|MAP[+/\w]{{86}})):", re.IGNORECASE)
+_ANY_RULE = r"B[-0-9a-z]*/S[-0-9a-z]*|MAP[+/\w]{86}"
+_PREFIX = re.compile(f"(?:(?P<symmetry>{_ANY_SYMMETRY})|(?P<rule>{_ANY_RULE})):", re.IGNORECASE)
 
 
 def spell_id(text: str, symmetry: str, rule: Rule) -> str:
-    prefix = f"{rule}:" * (rule != LIFE) + f"{symmetry}:" * (symmetry != "C1")
+    """Return the id that `read_id` reads as this text to hash, this symmetry and this rule."""
+    prefix = ""
+    if rule != LIFE:
+        prefix += f"{rule}:"
+    if symmetry != "C1":
+        prefix += f"{symmetry}:"
     if _PREFIX.match(text) or (prefix and text.startswith(":")):  # A second colon ends the prefixes.
         return f"{prefix or 'C1:'}:{text}"
     return prefix + text
 
 
 def read_id(soup_id: str, symmetry: str | None) -> tuple[str, str, Rule]:
-    """The text to hash, the symmetry and the rule."""
-    encoded(soup_id)
-    symmetries, rule, text = set() if symmetry is None else {symmetry_named(symmetry)}, LIFE, soup_id
+    """Return the text to hash, the symmetry and the rule. A symmetry that is given must agree with the id's own."""
+    encoded(soup_id)  # This refuses what is not text.
+    symmetries = set() if symmetry is None else {symmetry_named(symmetry)}
+    rule = LIFE
+    text = soup_id
     while prefix := _PREFIX.match(text):
-        if prefix[1]:
-            symmetries.add(symmetry_named(prefix[1]))
-        rule, text = Rule.parse(prefix[2] or rule), text[prefix.end() :]
+        if prefix["symmetry"]:
+            symmetries.add(symmetry_named(prefix["symmetry"]))
+        else:
+            rule = Rule.parse(prefix["rule"])
+        text = text[prefix.end() :]
+    if text != soup_id:
+        text = text.removeprefix(":")
     if len(symmetries) > 1:
         raise ArgumentError(f"a soup has one symmetry, not {' and '.join(sorted(symmetries))}")
-    return text if text == soup_id else text.removeprefix(":"), min(symmetries, default="C1"), rule
+    return text, symmetries.pop() if symmetries else "C1", rule
 
 
 def symmetry_named(name: str) -> str:
+    """Return the usual spelling of a symmetry, or refuse it."""
     for symmetry in SYMMETRIES:
         if isinstance(name, str) and name.lower().translate(_FOR_GRAPHICS_CARDS) == symmetry.lower():
             return symmetry
@@ -60,31 +79,59 @@ def symmetry_named(name: str) -> str:
 
 
 def encoded(text: str) -> bytes:
+    """Return the bytes that are hashed for a seed or an id."""
     try:
         return text.encode("utf-8", "surrogateescape")
     except (AttributeError, UnicodeEncodeError):
         raise ArgumentError("a soup's seed or id must be text") from None
 
 
-def soup_cells(ids: Sequence[bytes], symmetry: str) -> NDArray[np.uint8]:
-    """Indexed by soup, row and column. The 16x16 cells are the south-east quarter, and the others come from them."""
+def soup_cells(ids: Sequence[bytes], symmetry: str) -> Squares:
+    """Return the soups of some ids. The hashed 16x16 cells are the south-east quarter, and the rest comes from them."""
     digests = b"".join([hashlib.sha256(soup_id).digest() for soup_id in ids])
-    cells = np.unpackbits(np.frombuffer(digests, np.uint8)).reshape(-1, _SIDE, _SIDE)
-    if symmetry in ("C1", "8x32"):
-        return cells if symmetry == "C1" else cells.reshape(-1, 8, 32)
-    if symmetry == "C2_2":  # apgsearch transposes these, unless the seed is of one early version of its own.
-        is_kept = np.array([soup_id.startswith(b"l_") for soup_id in ids])[:, None, None]
-        cells = np.where(is_kept, cells, cells.swapaxes(1, 2))
-    beside = cells.swapaxes(1, 2) if symmetry.startswith("C4") else cells
-    if symmetry.startswith("D8") or "x" in symmetry:
-        upper, lower = (half | half.swapaxes(1, 2) for half in (np.triu(cells), np.tril(cells)))
-        cells, beside = upper, upper if symmetry.startswith("D8") else lower
+    hashed = np.unpackbits(np.frombuffer(digests, np.uint8)).reshape(-1, _SIDE, _SIDE)
+    if symmetry == "C1":
+        return hashed
+    if symmetry == "8x32":
+        return hashed.reshape(-1, 8, 32)
     if symmetry == "D2_x":
-        return cells
-    # The last digit says whether the centre is a cell, an edge or a corner.
-    top = _SIDE - (symmetry[-1] == "1" or symmetry in ("C2_2", "D4_+2"))
-    left = 0 if symmetry.startswith("D2") else _SIDE - (symmetry[-1] == "1")
-    soups = np.pad(cells, ((0, 0), (top, 0), (left, 0)))
+        return _mirrored(np.triu(hashed))
+    if symmetry == "C2_2":  # apgsearch transposes these, unless the seed is of one early version of its own.
+        is_kept = np.array([soup_id.startswith(b"l_") for soup_id in ids])
+        hashed = np.where(is_kept[:, None, None], hashed, _transposed(hashed))
+
+    # A quarter shares its first row or column with its image where an axis runs through cells.
+    shares_column = symmetry.endswith("1")
+    shares_row = shares_column or symmetry in ("C2_2", "D4_+2")
+    top = _SIDE - 1 if shares_row else _SIDE
+    left = _SIDE - 1 if shares_column else _SIDE
+    if symmetry.startswith("D2"):
+        left = 0
+
+    south_east, upside_down_north_east = _eastern_quarters(hashed, symmetry)
+    soups = np.pad(south_east, ((0, 0), (top, 0), (left, 0)))
     if not symmetry.startswith("C2"):
-        soups[:, :_SIDE, left:] |= beside[:, ::-1]
-    return soups | soups[:, ::-1, ::-1] if left else soups
+        soups[:, :_SIDE, left:] |= upside_down_north_east[:, ::-1]
+    if symmetry.startswith("D2"):
+        return soups
+    return soups | soups[:, ::-1, ::-1]  # The western half is the eastern one, given a half turn.
+
+
+def _eastern_quarters(hashed: Squares, symmetry: str) -> tuple[Squares, Squares]:
+    """Return the south-east quarter of a symmetric soup, and its north-east quarter upside down."""
+    if symmetry.startswith("C4"):
+        return hashed, _transposed(hashed)
+    if symmetry.startswith("D8"):
+        quarter = _mirrored(np.triu(hashed))
+        return quarter, quarter
+    if symmetry.startswith("D4_x"):
+        return _mirrored(np.triu(hashed)), _mirrored(np.tril(hashed))
+    return hashed, hashed
+
+
+def _transposed(squares: Squares) -> Squares:
+    return squares.swapaxes(1, 2)
+
+
+def _mirrored(triangles: Squares) -> Squares:
+    return triangles | _transposed(triangles)

@@ -1,9 +1,9 @@
-"""The tables that need no file."""
+"""These tables need no file."""
 
 from hashlife.rules import von_neumann
 from hashlife.rules.names import key_of
 from hashlife.rules.rings import arrangements
-from hashlife.rules.table import MOORE, VON_NEUMANN, Cases, Table
+from hashlife.rules.table import MOORE, VON_NEUMANN, Cases, Line, Table, state_set
 
 _LOOP_CHANGES = {
     (0, 1): "0007 1232 1242 1262 1272 1275 1422 1432 1442 1472 1625 1722 1752 1762 1772 2527",
@@ -40,26 +40,30 @@ _LOOP_CHANGES = {
     (7, 1): "0222 0225 0232",
     (7, 5): "0252",
 }
-"""Christopher Langton's (1984): by a state and the next, the north, east, south and west neighbours, in any turn."""
+"""This is Christopher Langton's rule of 1984. For a state and the next, it lists the north, east, south and west
+neighbours that cause the change. They may be turned any way."""
 
 
 def _langtons_loops() -> Cases:
-    lines = [
-        ((1 << state, *image), result)
-        for (state, result), changes in _LOOP_CHANGES.items()
-        for around in changes.split()
-        for image in arrangements([1 << int(digit) for digit in around], "rotate4")
-    ]
+    lines = []
+    for (state, result), causes in _LOOP_CHANGES.items():
+        for digits in causes.split():
+            ring = [state_set([int(digit)]) for digit in digits]
+            lines += [((state_set([state]), *turned), result) for turned in arrangements(ring, "rotate4")]
     return Cases(VON_NEUMANN, lines)
 
 
 def _wireworld() -> Cases:
-    """Brian Silverman's: a head (1) becomes a tail (2), then wire (3), which is a head again beside one or two."""
-    head, others, anything = 0b0010, 0b1101, (0b1111,) * 8
-    sparks = (around for heads in (1, 2) for around in arrangements([head] * heads + [others] * (8 - heads), "permute"))
-    return Cases(
-        MOORE, [((head, *anything), 2), ((0b0100, *anything), 3), *(((0b1000, *around), 1) for around in sparks)]
-    )
+    """Return Brian Silverman's rule: a head becomes a tail, then wire, which is a head again beside one or two."""
+    empty, head, tail, wire = range(4)
+    is_head = state_set([head])
+    is_no_head = state_set([empty, tail, wire])
+    any_ring = (is_head | is_no_head,) * 8
+    lines: list[Line] = [((is_head, *any_ring), tail), ((state_set([tail]), *any_ring), wire)]
+    for heads in (1, 2):
+        ring = [is_head] * heads + [is_no_head] * (8 - heads)
+        lines += [((state_set([wire]), *arranged), head) for arranged in arrangements(ring, "permute")]
+    return Cases(MOORE, lines)
 
 
 _LOOP_COLOURS = [
@@ -99,8 +103,10 @@ _TABLES = [
     *von_neumann.TABLES,
 ]
 _BY_KEY = {key_of(table.name): table for table in _TABLES}
+# Early versions of Golly had other names for two of them.
 _BY_KEY |= {"jvn32": _BY_KEY["nobili32"], "modjvn32": _BY_KEY["hutton32"]}
 
 
 def built_in(name: str) -> Table | None:
+    """Return the built-in table of that name, if there is one. Case, hyphens and apostrophes do not matter."""
     return _BY_KEY.get(key_of(name))

@@ -10,12 +10,13 @@ from hashlife.rules.transitions import Transitions
 
 @dataclass(frozen=True)
 class Generations(Transitions):
-    """Only state 1 counts as a neighbour, and only state 0 gives birth."""
+    """A two-state rule with dying states added. Only state 1 counts as a neighbour, and only state 0 gives birth."""
 
     base: LifeLike
     states: int = 3
 
     def __str__(self) -> str:
-        if parts := re.fullmatch("B(.*)/S(.*?)([HV]?)", notation.spell(self.base.table)):
-            return f"{parts[2]}/{parts[1]}/{self.states}{parts[3]}"
-        return f"{self.base}/{self.states}"
+        base = notation.spell(self.base.table)
+        if parts := re.fullmatch("B(?P<birth>.*)/S(?P<survival>.*?)(?P<suffix>[HV]?)", base):
+            return f"{parts['survival']}/{parts['birth']}/{self.states}{parts['suffix']}"
+        return f"{base}/{self.states}"

@@ -1,4 +1,4 @@
-"""The names that rules commonly go by."""
+"""These are the nicknames that rules commonly go by. A rule file of the same name comes first."""
 
 import re
 
@@ -58,7 +58,7 @@ RULE_NAMES = {
 
 
 def key_of(name: str) -> str:
-    """Case, spaces, hyphens and apostrophes do not matter."""
+    """Return what a name is looked up by, so that case, spaces, hyphens and apostrophes do not matter."""
     return re.sub(r"[-_ '&\u2019]", "", name).lower()
 
 

@@ -1,37 +1,57 @@
-"""The turns and reflections that leave a rule as it is."""
+"""Find the turns and reflections that leave a two-state rule as it is."""
 
 from functools import cache
 from itertools import product
+
+from hashlife.rules.notation import BLOCKS
 
 Matrix = tuple[int, int, int, int]
 """(a, b, c, d) takes (x, y) to (ax + by, cx + dy)."""
 Offset = tuple[int, int]
 
 OFFSETS = [(dx, dy) for dy, dx in product((-1, 0, 1), repeat=2)]
-"""In the order of a neighbourhood's bits, highest first."""
+"""These are the cells of a 3x3 block in the order of its bits, highest first."""
 SQUARE_SYMMETRIES: list[Matrix] = [
-    *((1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)),
-    *((-1, 0, 0, 1), (1, 0, 0, -1), (0, 1, 1, 0), (0, -1, -1, 0)),
+    (1, 0, 0, 1),
+    (0, -1, 1, 0),
+    (-1, 0, 0, -1),
+    (0, 1, -1, 0),
+    (-1, 0, 0, 1),
+    (1, 0, 0, -1),
+    (0, 1, 1, 0),
+    (0, -1, -1, 0),
 ]
-"""The four clockwise turns, and the four reflections."""
-_GRIDS = [OFFSETS, *([offset for offset in OFFSETS if offset[0] * offset[1] != lean] for lean in (-1, 1))]
-"""The square grid, and the hexagonal one leaning either way."""
+"""These are the four clockwise turns, from none at all, and then the four reflections."""
+
+_HEXAGONS = [[(x, y) for x, y in OFFSETS if x * y != lean] for lean in (-1, 1)]
+"""A hexagonal grid is the square one without one diagonal, which can be either."""
+_BIT_OF = {offset: 256 >> place for place, offset in enumerate(OFFSETS)}
 
 
 @cache
 def symmetries(table: int) -> tuple[list[Offset], list[Matrix]]:
-    """The cells that touch on the rule's grid, and those of that grid's symmetries that the rule has."""
-    square, *hexagonal = ((offsets, _kept(table, offsets)) for offsets in _GRIDS)
-    return square if len(square[1]) == 8 else max([square, *hexagonal], key=lambda found: len(found[1]))
+    """Return the cells that touch on the rule's grid, and those of that grid's symmetries that the rule has.
+
+    The grid is the square one, unless the rule lacks some of its symmetries and has more of a hexagonal one's.
+    """
+    best = (OFFSETS, _kept(table, OFFSETS))
+    if len(best[1]) < len(SQUARE_SYMMETRIES):
+        for hexagon in _HEXAGONS:
+            kept = _kept(table, hexagon)
+            if len(kept) > len(best[1]):
+                best = (hexagon, kept)
+    return best
 
 
 def _kept(table: int, offsets: list[Offset]) -> list[Matrix]:
+    """Return the matrices that only rearrange those cells, and under which every block keeps its fate."""
     kept = []
     for a, b, c, d in product((1, 0, -1), repeat=4):
         moved = {(x, y): (a * x + b * y, c * x + d * y) for x, y in offsets}
-        if set(moved.values()) == set(offsets):
-            bits = [(256 >> OFFSETS.index(old), 256 >> OFFSETS.index(new)) for old, new in moved.items()]
-            images = (sum(new for old, new in bits if cells & old) for cells in range(512))
-            if all((table >> cells) & 1 == (table >> image) & 1 for cells, image in enumerate(images)):
-                kept.append((a, b, c, d))
+        if set(moved.values()) != set(offsets):
+            continue
+        moved_bits = [(_BIT_OF[old], _BIT_OF[new]) for old, new in moved.items()]
+        images = (sum(new for old, new in moved_bits if block & old) for block in range(BLOCKS))
+        if all(table >> block & 1 == table >> image & 1 for block, image in enumerate(images)):
+            kept.append((a, b, c, d))
     return kept
