@@ -1,1 +1,1 @@
-"""Pictures of patterns, ants, worms and polygons: PNG, animated GIF, SVG and text."""
+"""This package draws patterns, ants, worms and polygons as PNG, animated GIF, SVG or text, and plots populations."""

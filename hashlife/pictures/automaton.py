@@ -1,4 +1,4 @@
-"""Pictures of any automaton, from its start to a given time."""
+"""Draw any automaton, from its start to a given time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,21 +12,26 @@ from hashlife.render.svg import svg_document
 from hashlife.runtime.budget import Budget, Progress
 
 _LARGEST_SMOOTHED = 4000
+"""Up to this size, slanted lines are drawn twice as large and then shrunk. Beyond it, that takes too much memory."""
 
 
 class AutomatonDrawing(Drawing):
+    """A still shows the automaton at the end. A GIF shows the way there, in the view that suits the end."""
+
     def __init__(self, automaton: Automaton, end: int, size: int, progress: Progress | None) -> None:
-        self._automaton, self._end, self._budget = automaton, end, Budget(2 * end + 1, progress)
+        self._automaton = automaton
+        self._end = end
+        self._budget = Budget(2 * end + 1, progress)  # A GIF goes the whole way a second time.
         automaton.go_to(end, self._budget)
-        self._view, self._finer = (
-            automaton.view_of(size),
-            2 if automaton.is_slanted and size <= _LARGEST_SMOOTHED else 1,
-        )
+        self._view = automaton.view_of(size)
+        self._is_smoothed = automaton.is_slanted and size <= _LARGEST_SMOOTHED
 
     def still(self) -> Image.Image:
-        pixels = self._automaton.pixels(replace(self._view, zoom=self._finer * self._view.zoom))
-        image = image_of(pixels, self._automaton.palette)
-        return image.convert("RGB").reduce(self._finer) if self._finer > 1 else image
+        automaton = self._automaton
+        if not self._is_smoothed:
+            return image_of(automaton.pixels(self._view), automaton.palette)
+        twice_as_large = automaton.pixels(replace(self._view, zoom=2 * self._view.zoom))
+        return image_of(twice_as_large, automaton.palette).convert("RGB").reduce(2)
 
     def frames(self, count: int) -> Iterator[Image.Image]:
         for time in frame_times(self._end, count):
@@ -35,5 +40,6 @@ class AutomatonDrawing(Drawing):
 
     def svg(self) -> str:
         automaton = self._automaton
-        title = " ".join(filter(None, [automaton.kind.title(), automaton.rule, f"after {self._end:,} steps"]))
+        words = [automaton.kind.title(), automaton.rule, f"after {self._end:,} steps"]
+        title = " ".join(word for word in words if word)
         return svg_document(self._view, automaton.svg_shapes(self._view), title)

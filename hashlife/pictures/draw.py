@@ -1,4 +1,4 @@
-"""One function that draws anything."""
+"""This module has the one function that draws anything."""
 
 from hashlife.api.loading import Source, load
 from hashlife.automata.registry import BY_RUN, AutomatonRun
@@ -15,7 +15,14 @@ from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.limits import require_memory
 
-LARGEST_SIZE, MOST_FRAMES = 10_000, 2000
+LARGEST_SIZE = 10_000
+MOST_FRAMES = 2000
+"""Few programs can show more than these."""
+_DEFAULT_SIZE = 1200
+_DEFAULT_GIF_SIZE = 600
+_SHORTEST_DELAY = 20
+"""Browsers show a frame of fewer milliseconds for a tenth of a second instead."""
+_LONGEST_DELAY = 60_000
 
 
 def draw(
@@ -35,50 +42,82 @@ def draw(
     zoom: bool = False,
     progress: Progress | None = None,
 ) -> int | str | None:
-    """Write a PNG, SVG or animated GIF, whose longer side has at most `size` pixels. Without a path, return text.
+    """Write a picture as PNG, SVG or animated GIF, or return one as text.
 
-    `generations`, `box`, `whole` and `rule` are for patterns. A still shows the pattern that much later, and a GIF
-    shows the way there; without it, a GIF loops through one period. Unless `box` or `whole` is given, ships that
-    have flown off are left out. If a file lacks any, the number of their cells is returned.
+    Args:
+        subject: A `Pattern`, anything that `load` takes, or the result of `ant`, `worm` or `polygon`. Those three take
+            only `size`, `frames`, `delay` and `progress`.
+        path: The file to write, whose suffix gives the format. Without it, a pattern is drawn as text.
+        generations: A still shows the pattern so much later, and a GIF shows the way there. Without it, a GIF loops
+            through one period.
+        box: The (x, y, width, height) to show. By default, ships that have flown off are left out.
+        whole: Whether to show every cell.
+        rule: The rule to use instead of the pattern's own.
+        size: The most pixels on the longer side. It is 1200 by default, or 600 for a GIF.
+        frames: The most frames in a GIF.
+        delay: The milliseconds for which each frame is shown.
+        label: Whether to add the generation, the scale and the coordinates.
+        highlight: A part whose copies get a colour of their own.
+        theme: "dark" or "light".
+        zoom: Whether a GIF goes from single cells out to the whole, instead of through time.
+        progress: It is called now and then with how much is done, and how much there is to do.
 
-    A frame lasts `delay` milliseconds. A `label` gives generation, scale and coordinates. The copies of the part
-    `highlight` get a colour of their own. With `zoom`, a GIF goes from single cells out to the whole.
+    Returns:
+        The text, if there is no path. Otherwise the number of cells that have flown off and are left out, or None if
+        there are none.
+
+    Raises:
+        ArgumentError: An option makes no sense, or does not go with the subject or the format.
+        LimitError: The size, the frames or the delay pass a limit, or the picture does not fit under the memory cap.
+        FileError: The file cannot be written.
+
+    Example:
+        >>> draw("gosper-gun", "gun.gif", highlight="glider", theme="light")
     """
     is_styled = label or zoom or highlight is not None or theme != "dark"
-    if isinstance(subject, AutomatonRun) and (
-        path is None or whole or is_styled or (generations, box, rule) != (None,) * 3
-    ):
+    has_pattern_options = whole or is_styled or any(option is not None for option in (generations, box, rule))
+    if isinstance(subject, AutomatonRun) and (path is None or has_pattern_options):
         raise ArgumentError("only a pattern is drawn as text, or takes other options than size, frames and delay")
-    path = None if path is None else checked_path(path)
-    is_gif = bool(path and path.suffix.lower() == ".gif")
-    size, frames = _checked_size(size, count_of(frames, "frames"), is_gif)
+    file = None if path is None else checked_path(path)
+    is_gif = file is not None and file.suffix.lower() == ".gif"
+    frames = count_of(frames, "frames")
+    size = _checked_size(size, frames, is_gif)
     if (zoom or delay is not None) and not is_gif:
         raise ArgumentError("zoom and delay are for a GIF")
-    if path is None and is_styled:
+    if file is None and is_styled:
         raise ArgumentError("a label, a highlight and a theme are for a PNG, SVG or GIF, not for text")
-    delay = None if delay is None else count_of(delay, "a delay")
-    if delay is not None and not 20 <= delay <= 60_000:
-        raise LimitError("a frame lasts from 20 to 60,000 milliseconds")
+    delay = None if delay is None else _checked_delay(delay)
+
     drawing: Drawing
     if isinstance(subject, AutomatonRun):
-        drawing = AutomatonDrawing(*BY_RUN[type(subject)](subject), size, progress)
+        automaton, end = BY_RUN[type(subject)](subject)
+        drawing = AutomatonDrawing(automaton, end, size, progress)
     else:
         pattern = load(subject, rule=rule)
         part = None if highlight is None else load(highlight, rule=pattern.rule.plain.on_plane)
         drawing = LifeDrawing(pattern, generations, box, whole, size, progress, Style(theme, part, label), zoom)
-        if path is None:
+        if file is None:
             return drawing.text()
-    assert path
-    drawing.save(path, frames, delay)
+    assert file
+    drawing.save(file, frames, delay)
     return drawing.cells_left_out or None
 
 
-def _checked_size(size: Count | None, frames: int, is_gif: bool) -> tuple[int, int]:
-    size = (600 if is_gif else 1200) if size is None else count_of(size, "a size")
+def _checked_size(size: Count | None, frames: int, is_gif: bool) -> int:
+    if size is None:
+        size = _DEFAULT_GIF_SIZE if is_gif else _DEFAULT_SIZE
+    size = count_of(size, "a size")
     if not 0 < size <= LARGEST_SIZE or not 0 < frames <= MOST_FRAMES:
         raise LimitError(
             f"a picture has from 1 to {LARGEST_SIZE:,} pixels a side, and from 1 to {MOST_FRAMES:,} frames"
         )
     what = f"a GIF of {frames:,} frames, {size:,} pixels a side," if is_gif else f"a picture {size:,} pixels a side"
     require_memory(size * size * (2 * frames if is_gif else 6), max(memory_cap(), 128 << 20), what)
-    return size, frames
+    return size
+
+
+def _checked_delay(delay: Count) -> int:
+    delay = count_of(delay, "a delay")
+    if not _SHORTEST_DELAY <= delay <= _LONGEST_DELAY:
+        raise LimitError(f"a frame lasts from {_SHORTEST_DELAY} to {_LONGEST_DELAY:,} milliseconds")
+    return delay

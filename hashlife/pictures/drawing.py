@@ -1,4 +1,4 @@
-"""What every kind of picture offers, and writing it to a file."""
+"""Say what every kind of picture offers, and write one to a file."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -11,27 +11,34 @@ from hashlife.io.save import PathLike, as_path
 from hashlife.runtime.atomic import check_writable, replacing
 
 SUFFIXES = (".png", ".gif", ".svg")
+_PAUSE_AT_END = 1500
+"""A GIF that is no loop holds its last frame for so many milliseconds, so that the eye can see it begin again."""
 
 
 class Drawing(ABC):
+    """Something that can be drawn as a still, as frames or as SVG. Drawing it sets the attributes below."""
+
     milliseconds = 60
-    """For each frame of a GIF."""
+    """Each frame of a GIF lasts so long, unless the user says otherwise."""
     is_loop = False
-    """If not, the last frame is held for a while."""
+    """This says whether the first frame follows from the last."""
     cells_left_out = 0
-    """Once it is drawn: those outside the picture, or its last frame, that nobody asked to leave out."""
+    """This counts the cells outside the picture, or its last frame, that nobody asked to leave out."""
 
     @abstractmethod
-    def still(self) -> Image.Image: ...
+    def still(self) -> Image.Image:
+        """Return one image."""
 
     @abstractmethod
     def frames(self, count: int) -> Iterator[Image.Image]:
-        """At most that many, all of one size and palette."""
+        """Yield at most so many images, all of one size and palette."""
 
     @abstractmethod
-    def svg(self) -> str: ...
+    def svg(self) -> str:
+        """Return the text of an SVG file."""
 
     def save(self, path: Path, frames: int, delay: int | None) -> None:
+        """Write the picture in the format that the path's suffix names. `frames` and `delay` are for a GIF."""
         with about_file(path), replacing(path) as file:
             if path.suffix.lower() == ".png":
                 self.still().save(file, "PNG")
@@ -40,12 +47,12 @@ class Drawing(ABC):
             else:
                 first, *rest = self.frames(frames)
                 delay = delay or self.milliseconds
-                durations = [delay] * len(rest) + [delay if self.is_loop else max(delay, 1500)]
+                durations = [delay] * len(rest) + [delay if self.is_loop else max(delay, _PAUSE_AT_END)]
                 first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 def checked_path(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> Path:
-    """Find out before any long work that the file can be written."""
+    """Find out, before any long work, that a path has one of the suffixes and can be written."""
     path = as_path(path)
     if path.suffix.lower() not in suffixes:
         raise ArgumentError(f"{path}: the name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
@@ -55,6 +62,9 @@ def checked_path(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> Path:
 
 
 def frame_times(total: int, count: int) -> list[int]:
-    """Up to `count` evenly spaced times, from 0 to the total."""
-    stride = max(-(-total // max(count - 1, 1)), 1)
-    return [*range(0, total, stride), total][-count:]
+    """Return up to `count` evenly spaced times from 0. The last is always the total, and may come sooner."""
+    if count == 1:
+        return [total]
+    gaps = count - 1
+    stride = max((total + gaps - 1) // gaps, 1)
+    return [*range(0, total, stride), total]

@@ -1,10 +1,9 @@
-"""Pictures of a pattern."""
+"""Draw a pattern."""
 
-import shutil
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -15,8 +14,8 @@ from hashlife.pattern import BoxLike, Pattern, changed, checked_box, full_bounds
 from hashlife.pictures.drawing import Drawing, frame_times
 from hashlife.pictures.loops import Loop, find_loop
 from hashlife.pictures.style import HIGHLIGHT, Style
+from hashlife.pictures.terminal import text_picture
 from hashlife.pictures.zoom import zoom_frames
-from hashlife.render.density import shades
 from hashlife.render.framing import View, padded
 from hashlife.render.images import enlarged, is_coloured
 from hashlife.render.svg import svg_document, svg_runs
@@ -26,10 +25,30 @@ from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.tree.box import ONE_CELL, Box
 
 _SVG_SHADES = 16
+"""An SVG rounds so many shades to one. That makes its runs longer, and the file much smaller."""
+_SHORT_GIF_MILLISECONDS = 1200
+_FASTEST_FRAME = 60
+_SLOWEST_FRAME = 300
+"""A GIF of few frames is slowed down to last about the first of these, but each frame stays between the other two."""
+_SAMPLED_FRAMES = 6
+"""The view of a GIF that is no loop takes in about so many of its frames. Finding a frame's main part takes a step."""
 
 
 class Text(str):
+    """A picture as text. It also tells how many cells have flown off, and are not shown."""
+
     cells_left_out = 0
+
+
+class _Frame(NamedTuple):
+    """One frame of a GIF whose camera keeps pace with a ship."""
+
+    pattern: Pattern
+    """The pattern at the frame's time, moved back by `whole_cells`."""
+    whole_cells: tuple[int, int]
+    """The camera has moved so many cells across and down."""
+    rest: tuple[int, int]
+    """It has moved so much further, in cells divided by the period."""
 
 
 class LifeDrawing(Drawing):
@@ -46,100 +65,118 @@ class LifeDrawing(Drawing):
         style: Style,
         zooms: bool = False,
     ) -> None:
-        self._start, self._progress, self._style, self._zooms = pattern, progress, style, zooms
-        self._width, self._height, self._is_whole = size, max(size - style.label_height, 1), whole
+        """The arguments are those of `draw`."""
+        self._start = pattern
         self._generations = None if generations is None else count_of(generations, "generations")
-        self._box = None if box is None else checked_box(box)
-        if self._box and not self._box.area:
+        self._is_whole = whole
+        self._width = size
+        self._height = max(size - style.label_height, 1)
+        self._progress = progress
+        self._style = style
+        self._zooms = zooms
+        self._chosen_box = None if box is None else checked_box(box)
+        """This is what the user has asked to see. If it is None, we choose."""
+        if self._chosen_box and not self._chosen_box.area:
             raise ArgumentError("a box to draw must not be empty")
-        if whole and not self._box:
-            boxes = [box for state in (pattern, self._end) if (box := full_bounds_of(state))]
-            self._box = padded(Box.union(*boxes or [ONE_CELL]))
+        if whole and not self._chosen_box:
+            self._chosen_box = padded(_union([full_bounds_of(pattern), full_bounds_of(self._end)]))
 
     @lazy
     def _end(self) -> Pattern:
         return self._start.advance(self._generations or 0, progress=self._progress)
 
-    def _view(self, width: int, height: int) -> View:
-        return self._framed(padded(body_box(tree_of(self._end), self._end.rule)), self._end, width, height)
+    def _box_to_show(self, default: Box, last: Pattern) -> Box:
+        """Return the user's box, or else the default. In that case, count the cells of `last` that it leaves out."""
+        if self._chosen_box:
+            return self._chosen_box
+        self.cells_left_out = last.population - last.crop(default).population
+        return default
 
-    def _framed(self, default: Box, last: Pattern, width: int, height: int) -> View:
-        self.cells_left_out = 0 if self._box else last.population - last.crop(default).population
-        return View.of(self._box or default, width, height)
+    def _view_of_end(self, height: int) -> View:
+        main_part = padded(body_box(tree_of(self._end), self._end.rule))
+        return View.of(self._box_to_show(main_part, self._end), self._width, height)
 
     def still(self) -> Image.Image:
-        view = self._view(self._width, self._height)
-        return self._style.image(
-            enlarged(self._style.pixels(self._end, view.level, view.window), view.zoom), self._end, view
-        )
+        view = self._view_of_end(self._height)
+        pixels = self._style.pixels(self._end, view.level, view.window)
+        return self._style.image(enlarged(pixels, view.zoom), self._end, view)
 
     def svg(self) -> str:
-        view, end, style = self._view(self._width, self._width), self._end, self._style
-        pixels, palette = style.pixels(end, view.level, view.window), style.palette(end)
+        end = self._end
+        view = self._view_of_end(self._width)  # The label of an SVG takes no room of its own.
+        pixels = self._style.pixels(end, view.level, view.window)
         if not is_coloured(end.rule):
-            pixels = np.where((pixels > 0) & (pixels != HIGHLIGHT), pixels | (_SVG_SHADES - 1), pixels).astype(np.uint8)
-        body = [*svg_runs(pixels, palette), *style.svg_label(end, view)]
+            is_shade = (pixels > 0) & (pixels != HIGHLIGHT)
+            pixels = np.where(is_shade, pixels | (_SVG_SHADES - 1), pixels).astype(np.uint8)
+        palette = self._style.palette(end)
+        body = [*svg_runs(pixels, palette), *self._style.svg_label(end, view)]
         return svg_document(view, body, end.name or "", "\n".join(end.comments), palette[0])
 
     def text(self) -> Text:
-        """Small patterns get two characters for a cell, and larger ones two rows of cells for a character."""
-        columns, rows = shutil.get_terminal_size((100, 50))
-        columns, rows = max(columns, 8), max(rows - 2, 4)
-        is_ascii = not (getattr(sys.stdout, "encoding", None) or "").lower().startswith("utf")
-        box = self._box or body_box(tree_of(self._end), self._end.rule)
-        is_roomy = 2 * box.width <= columns and box.height <= rows
-        view = self._framed(box, self._end, columns, 2 * rows)
-        pixels = shades(live_tree_of(self._end), view.level, view.window).astype(int)
-        upper, lower = np.pad(pixels, ((0, len(pixels) % 2), (0, 0))).reshape(-1, 2, pixels.shape[1]).transpose(1, 0, 2)
-        if is_roomy:
-            marks, picks = [" .", "##"] if is_ascii else [" \xb7", "\u2588\u2588"], pixels // 255
-        elif view.level:
-            marks, picks = list(" .:*#" if is_ascii else " \u2591\u2592\u2593\u2588"), -(-(upper + lower) // 128)
-        else:
-            marks, picks = list(" '.:" if is_ascii else " \u2580\u2584\u2588"), upper // 255 + lower // 255 * 2
-        text = Text("\n".join("".join(marks[pick] for pick in row).rstrip() for row in picks.tolist()))
+        """Return the picture for a terminal."""
+        main_part = self._chosen_box or body_box(tree_of(self._end), self._end.rule)
+        text = Text(text_picture(live_tree_of(self._end), self._box_to_show(main_part, self._end)))
         text.cells_left_out = self.cells_left_out
         return text
 
     def frames(self, count: int) -> Iterator[Image.Image]:
         if not self._zooms:
-            return self._running(count)
-        whole, size = self._view(self._width, self._height).cells, (self._width, self._height)
-        return zoom_frames(self._end, whole, size, self._style, Budget(count, self._progress))
+            return self._frames_through_time(count)
+        whole = self._view_of_end(self._height).cells
+        return zoom_frames(self._end, whole, (self._width, self._height), self._style, Budget(count, self._progress))
 
-    def _running(self, count: int) -> Iterator[Image.Image]:
-        loop = find_loop(self._start, self._box, whole_only=self._generations is not None or self._is_whole)
-        self.is_loop = bool(loop) and self._generations is None
-        first, period, shift, repeating = loop or Loop(self._start, 1, (0, 0))
+    def _frames_through_time(self, count: int) -> Iterator[Image.Image]:
+        wants_everything = self._generations is not None or self._is_whole
+        found = find_loop(self._start, self._chosen_box, whole_only=wants_everything)
+        loop = found or Loop(self._start, period=1, displacement=(0, 0))
+        self.is_loop = found is not None and self._generations is None
         if self.is_loop:
-            times = sorted({period * frame // count for frame in range(count)})
+            times = sorted({loop.period * frame // count for frame in range(count)})
         else:
             times = frame_times(count - 1 if self._generations is None else self._generations, count)
-        self.milliseconds = min(max(1200 // len(times), 60), 300)
-        # The camera keeps pace with a ship, in whole cells here and in pixels below.
-        moves = [[divmod(part * time, period) for part in shift] for time in times]
-        states = [
-            changed(state, rule=state.rule.on_plane if any(shift) else state.rule).shift(-across[0], -down[0])
-            for state, (across, down) in zip(self._states_at(first, times), moves, strict=True)
-        ]
-        if repeating:
-            view = View.of(repeating, self._width, self._height)
-        else:
-            samples = states if loop else [*states[:: -(len(states) // 6 + 1)], states[0]]
-            boxes = [body_box(tree_of(state), self._start.rule) for state in samples if tree_of(state).root] or [
-                ONE_CELL
-            ]
-            view = self._framed(padded(Box.union(*boxes)), states[-1], self._width, self._height)
-        x, y, width, height = view.window
-        for state, move, time in zip(states, moves, times, strict=True):
-            pixels = enlarged(self._style.pixels(state, view.level, Box(x, y, width + 1, height + 1)), view.zoom)
-            dx, dy = ((rest * view.zoom // period) >> view.level for _, rest in move)
-            followed = replace(view, window=view.window.shift(*(whole >> view.level for whole, _ in move)))
-            shown = changed(state, generation=self._start.generation + time)
-            yield self._style.image(pixels[dy : dy + height * view.zoom, dx : dx + width * view.zoom], shown, followed)
+        self.milliseconds = min(max(_SHORT_GIF_MILLISECONDS // len(times), _FASTEST_FRAME), _SLOWEST_FRAME)
 
-    def _states_at(self, state: Pattern, times: list[int]) -> Iterator[Pattern]:
+        frames = list(self._stepped(loop, times))
+        if loop.box:
+            box = loop.box
+        else:
+            samples = frames if found else [*frames[:: -(len(frames) // _SAMPLED_FRAMES + 1)], frames[0]]
+            main_parts = [self._main_part(frame) for frame in samples]
+            box = self._box_to_show(padded(_union(main_parts)), frames[-1].pattern)
+        view = View.of(box, self._width, self._height)
+        for frame in frames:
+            yield self._image_of(frame, view, loop.period)
+
+    def _stepped(self, loop: Loop, times: list[int]) -> Iterator[_Frame]:
+        """Step the loop's first pattern to each of the times, and move it back as far as the camera has gone."""
         budget = Budget(max(times[-1], 1), self._progress)
+        pattern = loop.first
+        dx, dy = loop.displacement
+        # A ship that is followed leaves the grid behind, if there is one.
+        rule = pattern.rule.on_plane if dx or dy else pattern.rule
         for before, time in pairwise([0, *times]):
-            state = state.advance(time - before, progress=budget.part(start=before).report)
-            yield replace(state)  # With a tree of its own, since it is drawn only after the last step.
+            pattern = pattern.advance(time - before, progress=budget.part(start=before).report)
+            across, rest_across = divmod(dx * time, loop.period)
+            down, rest_down = divmod(dy * time, loop.period)
+            followed = changed(pattern, rule=rule, generation=self._start.generation + time).shift(-across, -down)
+            yield _Frame(followed, (across, down), (rest_across, rest_down))
+
+    def _main_part(self, frame: _Frame) -> Box | None:
+        tree = tree_of(frame.pattern)
+        return body_box(tree, self._start.rule) if tree.root else None
+
+    def _image_of(self, frame: _Frame, view: View, period: int) -> Image.Image:
+        """Draw one block more across and down, and cut the frame out of that at the camera's exact pixel."""
+        x, y, width, height = view.window
+        larger = enlarged(self._style.pixels(frame.pattern, view.level, Box(x, y, width + 1, height + 1)), view.zoom)
+        left, top = ((rest * view.zoom // period) >> view.level for rest in frame.rest)
+        pixels = larger[top : top + height * view.zoom, left : left + width * view.zoom]
+        across, down = frame.whole_cells
+        true_view = replace(view, window=view.window.shift(across >> view.level, down >> view.level))
+        return self._style.image(pixels, frame.pattern, true_view)
+
+
+def _union(boxes: list[Box | None]) -> Box:
+    """Return the least box that holds those that exist, or one cell if none does."""
+    existing = [box for box in boxes if box]
+    return Box.union(*existing) if existing else ONE_CELL

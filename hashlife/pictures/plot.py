@@ -1,9 +1,7 @@
-"""Population against generation, as a chart or as CSV."""
+"""Sample a pattern's population against its generation, and write that as CSV or as a chart."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO
 
 from hashlife.api.analyses import lifespan
 from hashlife.api.loading import Source, load
@@ -11,21 +9,26 @@ from hashlife.errors import LimitError, RuleError, about_file
 from hashlife.io.save import PathLike
 from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import checked_path
-from hashlife.render.images import state_colour
-from hashlife.render.svg import plain_text
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.digits import to_text
 
 SUFFIXES = (".png", ".svg", ".pdf", ".csv")
-DEFAULT_POINTS, MOST_POINTS = 2000, 1_000_000
+DEFAULT_POINTS = 2000
+"""That is about two for each pixel across a chart."""
+MOST_POINTS = 1_000_000
+"""A spreadsheet holds no more rows."""
 _LONGEST_LINEAR = 1_000_000
+"""On a longer linear scale, the early life of most patterns would lie within the first pixels."""
+_SEARCH_BEYOND = 512
 _LONGEST_SEARCH = 1 << 20
+"""The lifespan is looked for a little beyond the chart's end, since proving it takes longer, but only up to this."""
 _CHART_BITS = 400
-_MOST_IN_LEGEND = 32
+"""A chart's axes are floats, and their logarithmic scale overflows not far beyond 2 to this power."""
 
 Series = list[tuple[int, ...]]
+"""Each row has a generation, the population then, and perhaps the cells in each state from 1 up."""
 
 
 def populations(
@@ -37,41 +40,79 @@ def populations(
     states: bool = False,
     progress: Progress | None = None,
 ) -> Series:
-    """Exact (generation, population) pairs, about `points` of them at most.
+    """Return the exact population at some generations, from the present one to so many later.
 
-    They are evenly spaced, or with `log` ever further apart. That is the default beyond a million generations.
-    With `states`, each pair goes on with the cells in every state from 1 up.
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes.
+        generations: How far to go.
+        log: Whether the samples lie ever further apart, and not evenly. That is the default beyond a million.
+        points: About how many samples to take, at most.
+        states: Whether each row goes on with the number of cells in every state from 1 up.
+        progress: It is called now and then with the generations done, and those asked for.
+
+    Returns:
+        A list of (generation, population) rows.
+
+    Raises:
+        ArgumentError: A count makes no sense.
+        LimitError: There are fewer than 2 points or over a million, or the work does not fit under the memory cap.
+
+    Example:
+        >>> populations("acorn", 6000, points=4)
+        [(0, 7), (2048, 430), (4096, 744), (6000, 633)]
     """
-    pattern, generations, points = load(pattern), count_of(generations, "generations"), count_of(points, "points")
+    later = load(pattern)
+    generations = count_of(generations, "generations")
+    points = count_of(points, "points")
     if not 2 <= points <= MOST_POINTS:
         raise LimitError(f"a plot has from 2 to {MOST_POINTS:,} points")
-    series, done, budget = [], 0, Budget(max(generations, 1), progress)
-    for time in _times(generations, _is_log(log, generations), points):
-        pattern = pattern.advance(time - done, progress=budget.part(start=done).report)
-        counts = pattern.states if states else {}
-        by_state = (counts.get(state, 0) for state in range(1, pattern.rule.states if states else 0))
-        series.append((pattern.generation, pattern.population, *by_state))
+    budget = Budget(max(generations, 1), progress)
+    times = _log_times if _is_log(log, generations) else _even_times
+    series = []
+    done = 0
+    for time in times(generations, points):
+        later = later.advance(time - done, progress=budget.part(start=done).report)
         done = time
+        series.append(_row(later, states))
     return series
+
+
+def _row(pattern: Pattern, with_states: bool) -> tuple[int, ...]:
+    row = [pattern.generation, pattern.population]
+    if with_states:
+        counts = pattern.states
+        row += [counts.get(state, 0) for state in range(1, pattern.rule.states)]
+    return tuple(row)
 
 
 def _is_log(log: bool | None, generations: int) -> bool:
     return generations > _LONGEST_LINEAR if log is None else log
 
 
-def _times(generations: int, log: bool, points: int) -> Iterator[int]:
-    """Strides are powers of two, which suit Hashlife."""
-    per_doubling = (points // max(generations.bit_length(), 1) // 4 + 1).bit_length()
-    time, stride = 0, 1 << (max(generations - 1, 0) // points).bit_length()
+def _even_times(generations: int, points: int) -> Iterator[int]:
+    """Yield times with one stride between them. It is a power of two, which suits Hashlife."""
+    stride = 1 << (max(generations - 1, 0) // points).bit_length()
+    yield from range(0, generations, stride)
+    yield generations
+
+
+def _log_times(generations: int, points: int) -> Iterator[int]:
+    """Yield the times whose binary digits are all zero after the first few, so that each doubling has as many."""
+    points_per_doubling = points // max(generations.bit_length(), 1)
+    leading_digits = (points_per_doubling // 4 + 1).bit_length()
+    time = 0
     while time < generations:
         yield time
-        time += 1 << max(time.bit_length() - per_doubling, 0) if log else stride
+        time += 1 << max(time.bit_length() - leading_digits, 0)
     yield generations
 
 
 def csv_text(series: Series) -> str:
-    heading = ["generation", "population", *(f"state {state}" for state in range(1, len(series[0]) - 1))]
-    return "".join(",".join(row) + "\n" for row in [heading, *(map(to_text, row) for row in series)])
+    """Return the rows as CSV with a heading."""
+    states = len(series[0]) - 2
+    heading = ["generation", "population", *(f"state {state}" for state in range(1, states + 1))]
+    lines = [",".join(heading), *(",".join(map(to_text, row)) for row in series)]
+    return "\n".join(lines) + "\n"
 
 
 def plot(
@@ -84,53 +125,49 @@ def plot(
     states: bool | None = None,
     progress: Progress | None = None,
 ) -> None:
-    """Write the `populations` as CSV, or as a PNG, SVG or PDF chart with the lifespan marked.
+    """Write the `populations` as CSV, or as a chart that also marks the lifespan if there is one.
 
-    By default, `states` are told apart in rules of more than two, other than History and Super forms.
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes.
+        path: The file to write. Its suffix is `.png`, `.svg`, `.pdf` or `.csv`.
+        generations: How far to go.
+        log: Whether the scale is logarithmic. That is the default beyond a million generations.
+        points: About how many generations to sample, at most.
+        states: Whether each state is counted too. That is the default in a rule of more than two states, other than a
+            History or Super form.
+        progress: It is called now and then with the generations done, and those asked for.
+
+    Raises:
+        ArgumentError: A count or the suffix makes no sense.
+        LimitError: A chart would end beyond generation 2^400, or as for `populations`.
+        FileError: The file cannot be written.
+
+    Example:
+        >>> plot("acorn", "acorn.png", generations=6000)
     """
     path = checked_path(path, SUFFIXES)
-    kind, pattern, generations = path.suffix.lower()[1:], load(pattern), count_of(generations, "generations")
-    if kind != "csv" and (pattern.generation + generations) >> _CHART_BITS:
+    file_format = path.suffix.lower().removeprefix(".")
+    pattern = load(pattern)
+    generations = count_of(generations, "generations")
+    if file_format != "csv" and (pattern.generation + generations) >> _CHART_BITS:
         raise LimitError(f"a chart must end before generation 2^{_CHART_BITS}; CSV has no such limit")
-    states = pattern.rule.plain.states > 2 if states is None else states
+    if states is None:
+        states = pattern.rule.plain.states > 2
     series = populations(pattern, generations, log=log, points=points, states=states, progress=progress)
     with about_file(path), replacing(path) as file:
-        if kind == "csv":
+        if file_format == "csv":
             file.write(csv_text(series).encode())
-        else:
-            settled = None
-            with suppress(RuleError):  # It has none in a rule of many states.
-                settled = lifespan(pattern, limit=min(generations + 512, _LONGEST_SEARCH)).lifespan
-            settled = settled if settled and settled <= generations else None
-            _chart(series, _is_log(log, generations), pattern, settled, file, kind)
+            return
+        settled = _lifespan_within(pattern, generations)
+        from hashlife.pictures.chart import write_chart  # Importing matplotlib takes half a second.
+
+        write_chart(file, file_format, pattern, series, _is_log(log, generations), settled)
 
 
-def _chart(series: Series, log: bool, pattern: Pattern, settled: int | None, file: IO[bytes], kind: str) -> None:
-    from matplotlib.figure import Figure
-
-    times, counts, *by_state = (
-        [float(min(value, 1 << 1000)) for value in column] for column in zip(*series, strict=True)
-    )
-    figure = Figure(figsize=(8, 4.2), dpi=130, layout="constrained")
-    axes = figure.add_subplot(xlabel="generation", ylabel="population")
-    axes.plot(times, counts, color="#128a86", linewidth=1.3, label="all" if by_state else None)
-    for state, line in enumerate(by_state, 1):
-        if any(line):
-            colour = state_colour(pattern.rule, state)  # It is made for a dark ground.
-            axes.plot(times, line, color=[part / 320 for part in colour], linewidth=1, label=f"state {state}")
-    axes.set_title(plain_text(pattern.name or "")[:100], parse_math=False, loc="left")
-    if log:
-        axes.set_xscale("symlog", linthresh=1)
-        if max(counts) > 1000 * max(counts[0], 1):
-            axes.set_yscale("symlog", linthresh=1)
-    axes.set_xlim(times[0], max(times[-1], times[0] * 1.000001 + 1))
-    axes.set_ylim(bottom=0)
-    axes.grid(alpha=0.25)
-    axes.spines[["top", "right"]].set_visible(False)
-    if settled:
-        axes.axvline(times[0] + settled, color="#d9534f", linestyle="--", linewidth=1, label=f"lifespan {settled:,}")
-    if settled or 0 < sum(map(any, by_state)) <= _MOST_IN_LEGEND:
-        axes.legend(loc="best" if by_state else "lower right", ncols=1 + len(by_state) // 9, fontsize="small")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may have letters that the font lacks.
-        figure.savefig(file, format=kind)
+def _lifespan_within(pattern: Pattern, generations: int) -> int | None:
+    """Return the lifespan, if it is proved and lies within so many generations."""
+    with suppress(RuleError):  # A pattern has none in a rule of many states.
+        found = lifespan(pattern, limit=min(generations + _SEARCH_BEYOND, _LONGEST_SEARCH)).lifespan
+        if found is not None and found <= generations:
+            return found
+    return None

@@ -1,4 +1,4 @@
-"""How a pattern is shown: its theme, a highlighted part, and a label."""
+"""Say how a pattern is shown: its theme, a highlighted part, and a label."""
 
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
@@ -16,13 +16,31 @@ from hashlife_rle.digits import to_text
 from hashlife_rle.tree.box import Box
 
 THEMES = ("dark", "light")
-HIGHLIGHT, _INK = 254, 253
-"""Places in the palette. Pixels that had them get the shade below."""
-_FONT_SIZE, _LINE_HEIGHT, _LABEL_WIDTH = 12, 16, 240
+
+HIGHLIGHT = 254
+_INK = 253
+"""A highlight and a label take these places in the palette. Pixels that had them get the place below."""
+_HIGHLIGHT_COLOUR = (240, 70, 40)
+_INK_COLOURS = {"dark": (190, 198, 210), "light": (70, 76, 88)}
+
+_FONT_SIZE = 12
+_LINE_HEIGHT = 16
+_LABEL_INDENT = 6
+_LABEL_MARGIN = 3
+_LEAST_LABEL_WIDTH = 240
+"""A narrower picture is widened to so many pixels, which a usual label needs."""
+_LETTERS_PER_FONT_SIZE = 1.7
+"""About so many letters of a sans-serif font are as wide as the font is high."""
+_MOST_DIGITS = 12
+"""A longer number is rounded in a label."""
+_LEAST_LEVEL_AS_POWER = 20
+"""From here on, a scale is easier to read as a power of two than as a number."""
 
 
 @dataclass(frozen=True)
 class Style:
+    """The options of `draw` that change how cells look, or add to them."""
+
     theme: str = "dark"
     highlight: Pattern | None = None
     has_label: bool = False
@@ -33,52 +51,68 @@ class Style:
 
     @property
     def label_height(self) -> int:
-        return self.has_label * (2 * _LINE_HEIGHT + 6)
+        """Return the rows of pixels that the label adds below an image."""
+        return 2 * _LINE_HEIGHT + 2 * _LABEL_MARGIN if self.has_label else 0
+
+    @property
+    def _has_own_colours(self) -> bool:
+        return self.has_label or bool(self.highlight)
 
     def palette(self, pattern: Pattern) -> Palette:
-        is_light = self.theme == "light"
-        palette = list(palette_of(pattern.rule, is_light))
-        if self.has_label or self.highlight:
+        """Return the palette that `pixels` refers to."""
+        palette = list(palette_of(pattern.rule, is_light=self.theme == "light"))
+        if self._has_own_colours:
             palette += [palette[0]] * (256 - len(palette))
-            palette[_INK : HIGHLIGHT + 1] = (70, 76, 88) if is_light else (190, 198, 210), (240, 70, 40)
+            palette[_INK] = _INK_COLOURS[self.theme]
+            palette[HIGHLIGHT] = _HIGHLIGHT_COLOUR
         return palette
 
     def pixels(self, pattern: Pattern, level: int, window: Box) -> Pixels:
+        """Draw a window of a pattern, with the highlight. A pixel is 2^level cells wide."""
         pixels = tree_pixels(tree_of(pattern), pattern.rule, level, window)
-        if self.has_label or self.highlight:
+        if self._has_own_colours:
             pixels = np.where((pixels == _INK) | (pixels == HIGHLIGHT), _INK - 1, pixels).astype(np.uint8)
         if self.highlight:
-            pixels[shades(tree_of(pattern.matched(self.highlight)), level, window) > 0] = HIGHLIGHT
+            matches = shades(tree_of(pattern.matched(self.highlight)), level, window)
+            pixels[matches > 0] = HIGHLIGHT
         return pixels
 
     def image(self, pixels: Pixels, pattern: Pattern, view: View) -> Image.Image:
-        """The view is the one that the label tells of."""
+        """Return the pixels as an image. Below them comes any label, which tells of that pattern and view."""
         if not self.has_label:
             return image_of(pixels, self.palette(pattern))
         height, width = pixels.shape
-        pixels = np.pad(pixels, ((0, self.label_height), (0, max(_LABEL_WIDTH - width, 0))))
+        pixels = np.pad(pixels, ((0, self.label_height), (0, max(_LEAST_LABEL_WIDTH - width, 0))))
         pixels[height] = GRID_LINE
-        pen = ImageDraw.Draw(image := image_of(pixels, self.palette(pattern)).copy())
+        image = image_of(pixels, self.palette(pattern)).copy()  # An image that shares an array cannot be drawn on.
+        pen = ImageDraw.Draw(image)
+        font = ImageFont.load_default(_FONT_SIZE)
         for line, text in enumerate(_label(pattern, view)):
-            pen.text((6, height + 3 + line * _LINE_HEIGHT), text, _INK, ImageFont.load_default(_FONT_SIZE))
+            pen.text((_LABEL_INDENT, height + _LABEL_MARGIN + line * _LINE_HEIGHT), text, _INK, font)
         return image
 
     def svg_label(self, pattern: Pattern, view: View) -> list[str]:
-        """It lies over the bottom of the picture."""
+        """Return the elements of any label, which lies over the bottom of the picture."""
         if not self.has_label:
             return []
         text = escape("; ".join(_label(pattern, view)))
-        size, palette = min(_FONT_SIZE / view.zoom, 1.7 * view.window.width / len(text)), self.palette(pattern)
-        place = f'x="{size / 2:g}" y="{view.window.height - size / 2:g}" font-size="{size:g}" font-family="sans-serif"'
-        return [f'<text {place} fill="{hex_of(palette[_INK])}">{text}</text>']
+        size = min(_FONT_SIZE / view.zoom, _LETTERS_PER_FONT_SIZE * view.window.width / len(text))
+        place = f'x="{size / 2:g}" y="{view.window.height - size / 2:g}"'
+        font = f'font-size="{size:g}" font-family="sans-serif"'
+        return [f'<text {place} {font} fill="{hex_of(_INK_COLOURS[self.theme])}">{text}</text>']
 
 
 def _label(pattern: Pattern, view: View) -> tuple[str, str]:
+    """Return the two lines of a label. The scale is given as pixels to cells."""
     x, y, width, height = map(_short, view.cells)
-    scale = f"{view.zoom}:{_short(1 << view.level)}" if view.level < 20 else f"{view.zoom}:2^{view.level}"
-    return f"generation {_short(pattern.generation)}, scale {scale}", f"{width} x {height} at ({x}, {y})"
+    cells = _short(1 << view.level) if view.level < _LEAST_LEVEL_AS_POWER else f"2^{view.level}"
+    return f"generation {_short(pattern.generation)}, scale {view.zoom}:{cells}", f"{width} x {height} at ({x}, {y})"
 
 
 def _short(number: int) -> str:
+    """Write a number in full, or else like `~1.234e56`."""
     digits = to_text(abs(number))
-    return f"{number:,}" if len(digits) <= 12 else f"~{'-' * (number < 0)}{digits[0]}.{digits[1:4]}e{len(digits) - 1}"
+    if len(digits) <= _MOST_DIGITS:
+        return f"{number:,}"
+    sign = "-" if number < 0 else ""
+    return f"~{sign}{digits[0]}.{digits[1:4]}e{len(digits) - 1}"
