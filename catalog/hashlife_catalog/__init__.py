@@ -1,14 +1,14 @@
-"""Named patterns, each with claims that can be checked by running it."""
+"""This package holds named patterns, each with claims that can be checked by running it."""
 
 import difflib
 import io
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from hashlife_rle import reading
 from hashlife_rle.record import Record
@@ -24,15 +24,43 @@ _SECTIONS = [
     "others",
     "other-rules",
 ]
+"""These are the files in `entries`, in the order in which the catalog is listed."""
+
+_MOST_SUGGESTIONS = 3
+_LEAST_LIKENESS = 0.7
+"""A name is suggested if difflib finds it so alike, which allows about one slip in every four letters."""
+_LONGEST_COMPARED = 60
+"""No entry has a longer name, and comparing a long text would be slow."""
+_SHORTEST_PART = 4
+"""A name is also suggested if it contains the text, unless that is shorter than this and would match too many."""
+
+
+class Claims(TypedDict, total=False):
+    """What an entry may claim of its pattern."""
+
+    period: int
+    displacement: list[int]
+    """How far it moves across and down in one period."""
+    apgcode: str
+    lifespan: int
+    final_population: int
+    orphan: bool
+    """Whether its bounding box cannot appear in any surroundings."""
+    population_at: list[int]
+    """A generation, and the population then."""
+    states_at: dict[str, int]
+    """A `generation`, and the number of cells in each state then."""
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One pattern of the catalog, with what is known of it. `load` takes its `name`, its `title` or an alias."""
+
     name: str
     title: str
     kind: str
     description: str
-    claims: Mapping[str, Any]
+    claims: Claims
     aliases: Sequence[str] = ()
     discoverer: str | None = None
     year: int | None = None
@@ -40,44 +68,57 @@ class Entry:
     cells: str = ""
     """An RLE body, unless the pattern is large enough to have a file."""
     file: str | None = None
+    """The name of its file in the folder `patterns`."""
 
     @property
     def names(self) -> list[str]:
+        """Return every name that finds this entry."""
         return [self.name, self.title, *self.aliases]
 
     def read(self, memory: int) -> Record:
+        """Read the pattern within so many bytes of memory. Its notes are taken from the entry."""
         data = (_FOLDER / "patterns" / self.file).read_bytes() if self.file else self.cells.encode()
         record = reading.read(io.BytesIO(data), memory)
         record.rule = self.rule
-        record.name, record.author, record.comments = self.title, self.discoverer, [self.description]
+        record.name = self.title
+        record.author = self.discoverer
+        record.comments = [self.description]
         return record
 
 
 @cache
 def entries() -> tuple[Entry, ...]:
-    sections = (tomllib.loads((_FOLDER / "entries" / f"{name}.toml").read_text("utf-8")) for name in _SECTIONS)
-    return tuple(Entry(name, **fields) for section in sections for name, fields in section.items())
+    """Return all the entries, in the catalog's order."""
+    found = []
+    for section in _SECTIONS:
+        fields_by_name = tomllib.loads((_FOLDER / "entries" / f"{section}.toml").read_text("utf-8"))
+        found += [Entry(name, **fields) for name, fields in fields_by_name.items()]
+    return tuple(found)
 
 
 def find(name: str) -> Entry | None:
-    """Case, spaces, hyphens and apostrophes do not matter."""
+    """Return the entry of that name, if there is one. Case, spaces, hyphens and apostrophes do not matter."""
     return _by_key().get(_key(name))
 
 
 def search(word: str) -> list[Entry]:
-    """The entries with the word in a name, the kind, the discoverer or the description."""
-    return [
-        entry
-        for entry in entries()
-        if any(_key(word) in _key(text) for text in (*entry.names, entry.kind, entry.rule, entry.discoverer or ""))
-        or word.lower() in entry.description.lower()
-    ]
+    """Return the entries that have the word in a name, or in their kind, rule, discoverer or description."""
+
+    def mentions_word(entry: Entry) -> bool:
+        labels = [*entry.names, entry.kind, entry.rule, entry.discoverer or ""]
+        return any(_key(word) in _key(label) for label in labels) or word.lower() in entry.description.lower()
+
+    return [entry for entry in entries() if mentions_word(entry)]
 
 
 def near_names(name: str) -> list[str]:
-    keys = difflib.get_close_matches(_key(name)[:60], _by_key(), 3, 0.7)
-    keys += [key for key in _by_key() if len(name) > 3 and _key(name) in key]
-    return list(dict.fromkeys(_by_key()[key].name for key in keys))[:3]
+    """Return the names of a few entries that may have been meant by a name which finds none, the likeliest first."""
+    wanted = _key(name)
+    keys = difflib.get_close_matches(wanted[:_LONGEST_COMPARED], _by_key(), _MOST_SUGGESTIONS, _LEAST_LIKENESS)
+    if len(name) >= _SHORTEST_PART:
+        keys += [key for key in _by_key() if wanted in key]
+    without_repeats = dict.fromkeys(_by_key()[key].name for key in keys)
+    return list(without_repeats)[:_MOST_SUGGESTIONS]
 
 
 def _key(name: str) -> str:

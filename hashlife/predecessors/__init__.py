@@ -1,1 +1,1 @@
-"""Life backwards, by SAT solver: parents, Gardens of Eden and twins."""
+"""This package runs Life backwards with a SAT solver, to find parents, Gardens of Eden and twins."""

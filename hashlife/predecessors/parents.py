@@ -2,8 +2,9 @@
 
 Two questions are put to the solver, again and again with more room, taking turns:
 
-- Is there a parent within some margin, that leaves nothing else alive? Yes settles it; no proves nothing.
-- Can these cells, with some rings of dead ones, appear in any surroundings? No settles it; yes proves nothing.
+- A *search* asks for a parent within some margin that leaves nothing else alive. Yes settles it; no proves nothing.
+- A *proof* asks whether the cells, with some rings of dead ones, can appear in any surroundings. No settles it; yes
+  proves nothing.
 """
 
 from dataclasses import dataclass
@@ -13,24 +14,36 @@ from hashlife.api.loading import Source, load
 from hashlife.errors import ArgumentError, RuleError
 from hashlife.pattern import BoxLike, Pattern, changed, checked_box, two_state
 from hashlife.predecessors.formula import DEFAULT_SECONDS, has_time, time_budget
-from hashlife.predecessors.questions import Goal, Question, Solvers
+from hashlife.predecessors.questions import AnySurroundings, FiniteParent, Goal, SolverQuestion
+from hashlife.predecessors.solvers import Solvers
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
 
 DEFAULT_MARGIN = 12
+_WIDEST_MARGIN = 200
+"""Around even one cell, a wider margin would pass the limit on a question's cells."""
+_EVERY_MARGIN_UP_TO = 4
+"""Most parents lie this close. Further out, one more cell of margin changes little, so only even ones are tried."""
 _RINGS = (0, 2, 4)
+"""Proofs are tried with so many rings of dead cells. The published orphans need none."""
 _PATIENCE = 12
+"""A search gets so many slices for each cell of its margin, before a wider one starts beside it."""
 _MOST_SEARCHES = 2
+"""More searches at a time would only slow each other down."""
 _MOST_COUNTING_CLAUSES = 4_000_000
+"""Counting a parent's cells may take so many clauses. Adding them takes some seconds, and cannot be interrupted."""
 _BYTES_PER_COUNTING_CLAUSE = 250
 
 
 @dataclass(frozen=True)
 class Predecessor:
+    """What `predecessor` has found or proved."""
+
     verdict: Literal["parent", "garden-of-eden", "no-ancestor", "undecided"]
     """Going back several generations, "no-ancestor" is proved. The pattern may yet have a parent."""
     reason: str
+    """A sentence that says what the verdict rests on."""
     parent: Pattern | None = None
     is_fewest: bool = False
     """Whether it is proved that no parent within the same margin has fewer cells."""
@@ -46,24 +59,42 @@ def predecessor(
     seconds: float = DEFAULT_SECONDS,
     progress: Progress | None = None,
 ) -> Predecessor:
-    """Look for a finite pattern that turns into this one, reaching at most `margin` cells beyond it.
+    """Look for a finite pattern that turns into this one, or prove that nothing does.
 
-    With a `box`, ask only whether its contents can appear, whatever appears around them. With `fewest`,
-    go on to look for parents with fewer cells.
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes. Its rule must have two states and no grid.
+        generations: How many generations to go back.
+        box: An (x, y, width, height). With it, ask only whether its contents can appear, whatever appears around them.
+        margin: How many cells beyond the pattern a parent may reach.
+        fewest: Whether to go on looking for parents with fewer cells.
+        seconds: The time after which the verdict is "undecided".
+        progress: It is called now and then with the milliseconds that have passed, and those allowed.
+
+    Returns:
+        The verdict with its reason, and the parent if one was found. Every parent is checked by stepping it.
+
+    Raises:
+        RuleError: The rule has more states, B0 or a bounded grid.
+        ArgumentError: A count, the box or the time makes no sense.
+        LimitError: The pattern is too large for the solver, or for the memory cap.
+
+    Example:
+        >>> predecessor("garden-of-eden-6").verdict
+        'garden-of-eden'
     """
-    pattern, box = two_state(load(pattern), "the search for a parent"), None if box is None else checked_box(box)
-    generations, margin = count_of(generations, "generations"), count_of(margin, "a margin")
+    pattern = two_state(load(pattern), "the search for a parent")
+    box = None if box is None else checked_box(box)
+    generations = count_of(generations, "generations")
+    margin = count_of(margin, "a margin")
     if pattern.rule.grid:
         raise RuleError(f"parents are only looked for on the plane, not on the bounded grid of {pattern.rule}")
     if not generations:
         raise ArgumentError("go back at least one generation")
-    goal, budget = Goal(pattern, generations, box), time_budget(seconds, progress)
-    # Nothing is gained by counting cells within a margin so narrow that it forces a dense parent.
-    widths = range(min(2 if fewest else 1, margin), min(margin, 200) + 1)
-    margins = [width for width in widths if (width < 5 or width % 2 == 0) and box is None and goal.fits(width + 1)]
-    rings = [count for count in (_RINGS if box is None else [0]) if goal.fits(count + generations)]
-    searches = [Question(goal, width, is_finite=True) for width in margins]
-    proofs = [Question(goal, count, is_finite=False) for count in rings]
+    goal = Goal(pattern, generations, box)
+    budget = time_budget(seconds, progress)
+    searches = _searches(goal, margin, fewest)
+    proofs = _proofs(goal)
+
     solvers = Solvers()
     try:
         if answer := _take_turns(searches, proofs, solvers, budget):
@@ -78,22 +109,45 @@ def predecessor(
     return Predecessor("undecided", reason)
 
 
+def _searches(goal: Goal, margin: int, fewest: bool) -> list[SolverQuestion]:
+    """Return the searches that fit, from the narrowest margin up. A box needs none, since its proof answers it."""
+    if goal.box is not None:
+        return []
+    # Nothing is gained by counting cells within a margin so narrow that it forces a dense parent.
+    narrowest = min(2 if fewest else 1, margin)
+    widths = range(narrowest, min(margin, _WIDEST_MARGIN) + 1)
+    searches = (FiniteParent(goal, width) for width in widths if width <= _EVERY_MARGIN_UP_TO or width % 2 == 0)
+    return [search for search in searches if goal.fits(search.reach)]
+
+
+def _proofs(goal: Goal) -> list[SolverQuestion]:
+    """Return the proofs that fit, from the fewest rings up. Around a box, nothing is required to be dead."""
+    proofs = (AnySurroundings(goal, rings) for rings in (_RINGS if goal.box is None else [0]))
+    return [proof for proof in proofs if goal.fits(proof.reach)]
+
+
 def _take_turns(
-    searches: list[Question], proofs: list[Question], solvers: Solvers, budget: Budget
-) -> tuple[Question, bool] | None:
-    """The question that settles it, and its verdict. Those that settle nothing are taken off the lists."""
-    running = 1
+    searches: list[SolverQuestion], proofs: list[SolverQuestion], solvers: Solvers, budget: Budget
+) -> tuple[SolverQuestion, bool] | None:
+    """Work on the first proof and the first searches in turn. Return the question that settles it, and its verdict.
+
+    Questions whose verdicts settle nothing are taken off the lists. Return None if the lists or the time run out.
+    """
+    running = 1  # So many searches are worked on.
     while (searches or proofs) and has_time(budget):
         for question in proofs[:1] + searches[:running]:
             verdict = solvers.work(question)
-            if verdict is not None:
-                if verdict == question.is_finite or question.goal.box:
-                    return question, verdict
-                solvers.drop(question)
-                (searches if question.is_finite else proofs).remove(question)
+            if verdict is None:
+                continue
+            is_search = isinstance(question, FiniteParent)
+            if question.goal.box or (verdict if is_search else not verdict):
+                return question, verdict
+            solvers.drop(question)
+            (searches if is_search else proofs).remove(question)
+
         # A narrow margin may be hard to refute where a wider one is easy to fill.
         running = max(min(running, len(searches)), 1)
-        if running < len(searches) and searches[running - 1].slices > _PATIENCE * searches[running - 1].room:
+        if running < len(searches) and _has_had_its_chance(searches[running - 1]):
             if running == _MOST_SEARCHES:
                 solvers.drop(searches.pop(0))
             else:
@@ -101,30 +155,46 @@ def _take_turns(
     return None
 
 
+def _has_had_its_chance(search: SolverQuestion) -> bool:
+    return search.slices > _PATIENCE * search.room
+
+
 def _impossible(goal: Goal) -> Predecessor:
     what = "the box's contents, in any surroundings" if goal.box else "it"
+    reason = f"no pattern, finite or not, turns into {what}"
     if goal.generations > 1:
-        return Predecessor(
-            "no-ancestor", f"no pattern, finite or not, turns into {what} in {goal.generations} generations"
-        )
-    return Predecessor("garden-of-eden", f"no pattern, finite or not, turns into {what}")
+        return Predecessor("no-ancestor", f"{reason} in {goal.generations} generations")
+    return Predecessor("garden-of-eden", reason)
 
 
-def _found(question: Question, fewest: bool, budget: Budget, solvers: Solvers) -> Predecessor:
-    goal, is_fewest = question.goal, False
-    cells = question.formula.live_cells(question.first)
-    spare = (memory_cap() - question.nbytes) // _BYTES_PER_COUNTING_CLAUSE
-    if fewest and len(cells) * len(question.first) <= min(_MOST_COUNTING_CLAUSES, spare):
-        for verdict in question.formula.thin_out(list(question.first.values())):
-            cells, is_fewest = question.formula.live_cells(question.first), verdict is False
-            if not has_time(budget) or solvers.is_over_cap:
-                break
-    parent = Pattern.from_cells(cells, goal.pattern.rule)
+def _found(question: SolverQuestion, fewest: bool, budget: Budget, solvers: Solvers) -> Predecessor:
+    """Take the parent from a question's solution, thin it out if that is wanted, and check it by stepping it."""
+    goal = question.goal
+    is_fewest = fewest and _thin_out(question, budget, solvers)
+    parent = Pattern.from_cells(question.formula.live_cells(question.earliest), goal.pattern.rule)
     child = parent.advance(goal.generations)
     if (child.crop(goal.box) if goal.box else child) != goal.pattern:
         raise AssertionError("the solver's parent does not turn into the pattern")
     parent = changed(parent, generation=max(goal.pattern.generation - goal.generations, 0))
+
     what = "the box's contents, perhaps with other cells around them" if goal.box else "it"
     steps = f"{goal.generations} generations" if goal.generations > 1 else "one generation"
     reason = f"these {parent.population} cells turn into {what} in {steps}"
-    return Predecessor("parent", reason + "; no fewer do within the same margin" * is_fewest, parent, is_fewest)
+    if is_fewest:
+        reason += "; no fewer do within the same margin"
+    return Predecessor("parent", reason, parent, is_fewest)
+
+
+def _thin_out(question: SolverQuestion, budget: Budget, solvers: Solvers) -> bool:
+    """Find solutions with ever fewer cells while time and memory last. Say whether the last is proved the least."""
+    variables = list(question.earliest.values())
+    counting_clauses = len(question.formula.live_cells(question.earliest)) * len(variables)
+    room_for_clauses = (memory_cap() - question.nbytes) // _BYTES_PER_COUNTING_CLAUSE
+    if counting_clauses > min(_MOST_COUNTING_CLAUSES, room_for_clauses):
+        return False
+    for verdict in question.formula.thin_out(variables):
+        if verdict is False:
+            return True
+        if not has_time(budget) or solvers.is_over_cap:
+            break
+    return False

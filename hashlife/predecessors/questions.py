@@ -1,143 +1,136 @@
-"""The questions that are put to the solver, and how their solvers share the memory cap."""
+"""The goal of a search for a parent, and the two kinds of question about it that are put to the solver."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
-
-import numpy as np
-import psutil
+from itertools import product
 
 from hashlife.errors import LimitError, MemoryCapError
 from hashlife.pattern import Pattern
 from hashlife.predecessors.formula import TRUE, Cell, Formula, bytes_per_cell
+from hashlife.rules.symmetry import OFFSETS
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree.box import Box
 
 MOST_CELLS = 40_000
-"""The most cells, dead or alive, in one question to the solver, all generations counted."""
-_NEIGHBOURLY = 16
-_FIRST_TURN = 32
-"""Slices that a solver may keep its memory for while another waits."""
-_SLACK_BYTES = 64 << 20
-"""What the allocator may hold beside the cap."""
+"""One question may have so many cells, dead or alive, in all its generations. In Life they take over 2 GB."""
+_GROUPING_SIDE = 16
+"""Cells are one group if squares of this side around them touch. Further groups hardly share a parent's cells."""
 
 
 class Goal:
+    """The cells that a parent must turn into, so many generations on. With a box, only that box of them is meant."""
+
     def __init__(self, pattern: Pattern, generations: int, box: Box | None) -> None:
+        """Refuse a goal about which even the smallest question would be too large."""
         self.pattern = pattern if box is None else pattern.crop(box)
-        self.generations, self.box = generations, box
+        self.generations = generations
+        self.box = box
         if self.pattern.population > MOST_CELLS:
-            raise self._too_large()
+            raise _too_large()
         self.cells = set(self.pattern.cells())
-        self._boxes = [box] if box else _cluster_boxes(self.cells)
+        self._boxes = [box] if box else _boxes_of_groups(self.cells)
         if self.size(1 + generations) > MOST_CELLS:
-            raise self._too_large()
+            raise _too_large()
         if not self.fits(1 + generations):
             raise MemoryCapError("the solver's clauses do not fit under the memory cap")
 
-    def _too_large(self) -> LimitError:
-        return LimitError(f"the search would pass the limit of {MOST_CELLS:,} cells, dead or alive, in all generations")
-
     def size(self, margin: int) -> int:
+        """Return how many cells, at most, a question has in all its generations if they reach so far out."""
         return self.generations * max(sum(box.pad(margin).area for box in self._boxes), 1)
 
     def fits(self, margin: int) -> bool:
+        """Say whether a question that reaches so far out is within the limit and the memory cap."""
         return self.size(margin) <= min(MOST_CELLS, memory_cap() // bytes_per_cell(self.pattern.rule))
 
     def region(self, margin: int) -> set[Cell]:
-        padded = [box.pad(margin) for box in self._boxes]
-        return {(x, y) for box in padded for x in range(box.x, box.right + 1) for y in range(box.y, box.bottom + 1)}
+        """Return the cells within that margin of the goal's boxes."""
+        cells: set[Cell] = set()
+        for box in self._boxes:
+            padded = box.pad(margin)
+            cells.update(product(range(padded.x, padded.right + 1), range(padded.y, padded.bottom + 1)))
+        return cells
 
 
-def _cluster_boxes(cells: set[Cell]) -> list[Box]:
-    """A box for each group of cells, so that the empty space between far groups is left out."""
-    squares: dict[Cell, list[Cell]] = {}
+def _too_large() -> LimitError:
+    return LimitError(f"the search would pass the limit of {MOST_CELLS:,} cells, dead or alive, in all generations")
+
+
+def _boxes_of_groups(cells: set[Cell]) -> list[Box]:
+    """Return a box for each group of cells, so that the empty space between far groups is left out."""
+    by_square: dict[Cell, list[Cell]] = {}
     for x, y in cells:
-        squares.setdefault((x // _NEIGHBOURLY, y // _NEIGHBOURLY), []).append((x, y))
+        by_square.setdefault((x // _GROUPING_SIDE, y // _GROUPING_SIDE), []).append((x, y))
     boxes = []
-    while squares:
-        square, members = squares.popitem()
-        reached = [square]
-        for x, y in reached:
-            for near in [(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if (x + dx, y + dy) in squares]:
-                reached.append(near)
-                members += squares.pop(near)
-        (left, top), (right, bottom) = np.array(members, object).min(axis=0), np.array(members, object).max(axis=0)
-        boxes.append(Box.spanning(left, top, right, bottom))
+    while by_square:
+        first_square, members = by_square.popitem()
+        to_visit = [first_square]
+        while to_visit:
+            column, row = to_visit.pop()
+            for square in ((column + dx, row + dy) for dx, dy in OFFSETS):
+                if square in by_square:
+                    members += by_square.pop(square)
+                    to_visit.append(square)
+        xs, ys = zip(*members, strict=True)
+        boxes.append(Box.spanning(min(xs), min(ys), max(xs), max(ys)))
     return boxes
 
 
-class Question:
-    """`room` is the margin of a finite parent, or else the number of dead rings."""
+class SolverQuestion(ABC):
+    """One question about a goal. It has a solver only while it is being asked."""
 
-    def __init__(self, goal: Goal, room: int, is_finite: bool) -> None:
-        self.goal, self.room, self.is_finite = goal, room, is_finite
-        self.nbytes = goal.size(room + (1 if is_finite else goal.generations)) * bytes_per_cell(goal.pattern.rule)
+    formula: Formula
+    earliest: dict[Cell, int]
+    """These are the variables of the earliest generation, which is the parent if there is a solution."""
+
+    def __init__(self, goal: Goal, room: int) -> None:
+        self.goal = goal
+        self.room = room
+        """This says how far beyond the goal the question looks. Each kind of question explains it."""
         self.slices = 0
+        """This counts the slices of solving so far."""
+
+    @abstractmethod
+    def _margins(self, back: int) -> tuple[int, int]:
+        """For the step into the generation so far before the goal, return two margins around the goal.
+
+        The earlier generation is unknown within the first and dead outside it. The rule must hold within the second.
+        """
+
+    @property
+    def nbytes(self) -> int:
+        """Estimate the memory that its solver takes."""
+        return self.goal.size(self.reach) * bytes_per_cell(self.goal.pattern.rule)
+
+    @property
+    def reach(self) -> int:
+        """Return how far beyond the goal any of its cells lies."""
+        return max(self._margins(self.goal.generations - 1))
 
     def ask(self) -> Generator[bool | None, None, None]:
-        """Yield None while the solver works, and then its verdict. Closing this frees the solver."""
+        """Yield None while the solver works, and then its verdict. Closing the generator frees the solver."""
         goal = self.goal
-        self.first = dict.fromkeys(goal.cells, TRUE)
-        with Formula(goal.pattern.rule) as self.formula:
+        with Formula(goal.pattern.rule) as formula:
+            self.formula = formula
+            self.earliest = dict.fromkeys(goal.cells, TRUE)
             for back in range(goal.generations):
-                unknown, checked = (
-                    (self.room, self.room + 1) if self.is_finite else (self.room + back + 1, self.room + back)
-                )
-                later, self.first = self.first, self.formula.unknowns(goal.region(unknown))
-                yield from self.formula.require_step(self.first, later, goal.region(checked))
-            for verdict in self.formula.solve():
+                unknown, checked = self._margins(back)
+                later = self.earliest
+                self.earliest = formula.unknowns(goal.region(unknown))
+                yield from formula.require_step(self.earliest, later, goal.region(checked))
+            for verdict in formula.solve():
                 self.slices += 1
                 yield verdict
 
 
-class Solvers:
-    """Questions whose solvers do not fit together take turns, each twice as long as the last, and start afresh.
+class FiniteParent(SolverQuestion):
+    """Is there a parent within a margin of `room` cells that leaves nothing else alive? Only yes settles the search."""
 
-    A solver grows as it learns, and cannot be asked by how much. So the process itself is watched.
-    """
+    def _margins(self, back: int) -> tuple[int, int]:
+        return self.room, self.room + 1
 
-    def __init__(self) -> None:
-        self._running: dict[Question, Generator[bool | None, None, None]] = {}
-        self._waiting: dict[Question, None] = {}
-        self._room, self._turn, self._waited = memory_cap(), _FIRST_TURN, 0
-        self._process = psutil.Process()
-        self._ceiling = self._process.memory_info().rss + self._room + _SLACK_BYTES
 
-    @property
-    def is_over_cap(self) -> bool:
-        return bool(self._process.memory_info().rss > self._ceiling)
+class AnySurroundings(SolverQuestion):
+    """Can the goal, with `room` rings of dead cells around it, appear at all? Only no settles the search."""
 
-    def work(self, question: Question) -> bool | None:
-        """A slice of work, if it is this question's turn."""
-        if question not in self._running and not self._admit(question):
-            return None
-        verdict = next(self._running[question])
-        self._waited += bool(self._waiting)
-        if verdict is None and self.is_over_cap:
-            if len(self._running) == 1:
-                raise MemoryCapError("what the solver has learnt does not fit under the memory cap")
-            self._room = sum(running.nbytes for running in self._running) - 1
-            self._ceiling += _SLACK_BYTES // 2  # What is freed is used again, but not given back.
-            self.keep_only(question)
-        return verdict
-
-    def drop(self, question: Question) -> None:
-        self._waiting.pop(question, None)
-        if question in self._running:
-            self._running.pop(question).close()
-
-    def keep_only(self, question: Question | None) -> None:
-        for other in [other for other in self._running if other is not question]:
-            self.drop(other)
-
-    def _admit(self, question: Question) -> bool:
-        self._waiting[question] = None
-        if question is not next(iter(self._waiting)):
-            return False
-        if self._running and sum(running.nbytes for running in self._running) + question.nbytes > self._room:
-            if self._waited < self._turn:
-                return False
-            self.keep_only(None)
-            self._turn *= 2
-        del self._waiting[question]
-        self._running[question], self._waited = question.ask(), 0
-        return True
+    def _margins(self, back: int) -> tuple[int, int]:
+        return self.room + back + 1, self.room + back
