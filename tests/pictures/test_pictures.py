@@ -31,7 +31,7 @@ def test_a_pixel_is_lit_just_if_its_block_has_a_live_cell(cells, level, left, to
 
 
 def test_lit_metapixels_stand_out():
-    image = shades(tree_of(hl.metafy(hl.load("glider"), margin=1)).shift(5, 5), 11, (-1, -1, 5, 5))
+    image = shades(tree_of(hl.metafy(hl.load("glider"), margin=1)).shift(5, 5), 11, Box(-1, -1, 5, 5))
     assert {(x - 1, y - 1) for y, x in np.argwhere(image > 200).tolist()} == set(hl.load("glider").cells())
     assert np.sort(image, None)[-6] < 128
 
