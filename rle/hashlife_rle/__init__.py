@@ -1,1 +1,1 @@
-"""Pattern files to quadtrees and back, in numpy alone. Rules stay text here."""
+"""This package reads pattern files into quadtrees and writes them back, in numpy alone. Rules stay text here."""

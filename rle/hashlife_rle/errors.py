@@ -1,4 +1,4 @@
-"""Every error that a user can cause, for all layers. Messages are one line and name the cause."""
+"""These are the errors that a user can cause, in any layer. A message is one line, and names the cause."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,34 +7,34 @@ SYSTEM_RAN_OUT = "the system ran out of memory before the cap was reached"
 
 
 class HashlifeError(Exception):
-    """The base of all our errors."""
+    """This is the base of all our errors."""
 
 
 class ArgumentError(HashlifeError, ValueError):
-    """A count, size, angle or other argument that makes no sense."""
+    """A count, size, angle or other argument makes no sense."""
 
 
 class FormatError(HashlifeError, ValueError):
-    """Text that is not a pattern, or a format that cannot hold one. `line` counts from 1."""
+    """A text is not a pattern, or a format cannot hold one. `line` counts from 1."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause if line is None else f"line {line}: {cause}")
 
 
 class RuleError(HashlifeError, ValueError):
-    """A rule that is unknown, or that we do not run."""
+    """A rule is unknown, or is one that we do not run."""
 
 
 class FileError(HashlifeError):
-    """A pattern that cannot be found, read or written."""
+    """A pattern cannot be found, read or written."""
 
 
 class WorkerError(HashlifeError):
-    """A cluster that cannot be reached or used, or workers that keep dying."""
+    """A cluster cannot be reached or used, or workers keep dying."""
 
 
 class LimitError(HashlifeError):
-    """Past one of the fixed limits."""
+    """The input or the result is past one of the fixed limits."""
 
 
 class MemoryCapError(LimitError):

@@ -1,4 +1,4 @@
-"""The formats that can be written, and what each can hold."""
+"""These are the formats that can be written, and what each can hold."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,13 +10,18 @@ from hashlife_rle.record import Record
 
 @dataclass(frozen=True)
 class Format:
+    """This is a format that can be written."""
+
     title: str
     suffixes: tuple[str, ...]
     """The first is the one that new files get."""
     codec: Callable[[Record, int], Iterator[bytes]]
+    """It takes a record and the memory cap, and yields the text."""
     lacks: tuple[str, ...] = ()
+    """These are the parts of a pattern that the format cannot hold."""
 
     def write(self, record: Record, memory: int) -> Iterator[bytes]:
+        """Yield the text of a record, and stop with an error if it grows past what we can read back."""
         size = 0
         for chunk in self.codec(record, memory):
             size += len(chunk)

@@ -1,1 +1,1 @@
-"""One codec per format. Each has `read(text, memory)`, and most have `write(record, memory)`."""
+"""Each format has a module with its `read` and `write`. `headings`, `runs` and `text_rows` hold what they share."""

@@ -1,7 +1,8 @@
-"""Adam P. Goucher's apgcodes, such as xq4_153: a kind and a number, then the cells in strips five rows high.
+"""Read and write Adam P. Goucher's apgcodes, such as `xq4_153`.
 
-Each letter is a column of a strip, with the top row as bit 0. `w`, `x` and `y` with the letter after it
-stand for empty columns, and `z` begins the next strip.
+A code begins with a kind and a number: `xs` and the population of a still life, `xp` and the period of an oscillator,
+or `xq` and that of a spaceship. Then come the cells, in strips five rows high. Each letter is a column of a strip, with
+the top row as bit 0. `w`, `x`, and `y` with the letter after it stand for empty columns, and `z` begins the next strip.
 """
 
 import re
@@ -16,73 +17,116 @@ from hashlife_rle.record import Record, rule_named_by
 from hashlife_rle.text import Text, visible
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import NO_BOX
-from hashlife_rle.tree.quadtree import Integers
+from hashlife_rle.tree.quadtree import Integers, Quadtree
 
 ANY_CODE = re.compile(r"(?:x[spq][0-9]+|yl[0-9]+|ov|zz|methuselah|messless|megasized)_\S*|PATHOLOGICAL")
+"""This also matches damaged codes, and those that name a class of patterns and hold no cells."""
+
 _CODE = re.compile(r"x([spq])([0-9]+)_([0-9a-z]++)(?:/(\S+))?")
 _STRIP_HEIGHT = 5
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+_SHORT_GAPS = {"w": 2, "x": 3}
+_SHORT_GAP_LETTERS = {length: letter for letter, length in _SHORT_GAPS.items()}
+_SHORTEST_LONG_GAP = 4
+"""`y0` is this many empty columns, and `yz` is 39."""
+
+_CELLS_BY_ROW = [
+    {ord(_DIGITS[column]): "O" if (column >> row) & 1 else "." for column in range(1 << _STRIP_HEIGHT)}
+    for row in range(_STRIP_HEIGHT)
+]
+"""For each row of a strip, this translates a column's letter into its cell in that row."""
+
+_NEXT_STRIP = _DIGITS.index("z")
+_NEXT_CODE = len(_DIGITS)
+_LETTER_OF_VALUE = bytes.maketrans(bytes(range(_NEXT_CODE + 1)), f"{_DIGITS} ".encode())
+"""This translates a column's value into its letter. A space parts one code from the next."""
 
 
 def read(text: Text, memory: int) -> Record:
-    record, code, code_line = Record(), "", 0
-    for number, line in text.lines():
-        plain = visible(line).strip()
-        if named := rule_named_by(plain):
-            record.rule = named
-        elif plain.startswith("#"):
-            record.add_tagged_line(line.strip())
-        elif code and ANY_CODE.fullmatch(plain):
-            raise headings.second_pattern(number)
-        elif plain and code:
-            raise FormatError("an apgcode must stand alone, on one line", number)
-        elif plain:
-            code, code_line = plain, number
+    """Return the pattern of a text that has one apgcode, perhaps with `/RULE` after it, and any `#` comments."""
+    record = Record()
+    code, line = _find_code(text, record)
     parts = _CODE.fullmatch(code)
     if not parts or "y" in re.sub("y.", "", parts[3]):  # A y needs a letter after it.
         cause = "is damaged" if code.startswith("x") else "names a class of patterns and holds no cells"
-        raise FormatError(f"the apgcode {code[:40]!a} {cause}", code_line)
-    kind, number_text, body, own_rule = parts.groups()
+        raise FormatError(f"the apgcode {code[:40]!a} {cause}", line)
+    kind, number, strips, own_rule = parts.groups()
     record.rule = own_rule or record.rule
-    canvas = Canvas(memory)
-    strips = re.sub("y.|w|x", _empty_columns, body).split("z")
-    for index, strip in enumerate(strips):
-        for row in range(_STRIP_HEIGHT if strip else 0):
-            canvas.add_row(strip.translate(_ROWS[row]), 0, index * _STRIP_HEIGHT + row, code_line)
-    record.tree = canvas.finish()
-    record.unplaced_size = (measure.bounds(record.tree) or NO_BOX)[2:]
-    if kind == "s" and measure.population(record.tree) != to_int(number_text):
-        raise FormatError(f"the apgcode does not hold the {number_text} cells that it declares", code_line)
+    record.tree = _tree_of_strips(strips, line, memory)
+    box = measure.bounds(record.tree) or NO_BOX
+    record.unplaced_size = box.width, box.height
+    if kind == "s" and measure.population(record.tree) != to_int(number):
+        raise FormatError(f"the apgcode does not hold the {number} cells that it declares", line)
     return record
 
 
-_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_ROWS = [{ord(_DIGITS[column]): ".O"[column >> row & 1] for column in range(32)} for row in range(_STRIP_HEIGHT)]
+def _find_code(text: Text, record: Record) -> tuple[str, int]:
+    """Give the record the comments, and return the one other line with its number."""
+    code = ""
+    code_line = 0
+    for number, line in text.lines():
+        content = visible(line).strip()
+        if not content:
+            continue
+        if rule := rule_named_by(content):
+            record.rule = rule
+        elif content.startswith("#"):
+            record.add_tagged_line(line.strip())
+        elif not code:
+            code = content
+            code_line = number
+        elif ANY_CODE.fullmatch(content):
+            raise headings.second_pattern(number)
+        else:
+            raise FormatError("an apgcode must stand alone, on one line", number)
+    return code, code_line
+
+
+def _tree_of_strips(strips: str, line: int, memory: int) -> Quadtree:
+    canvas = Canvas(memory)
+    spelled_out = re.sub("y.|w|x", _empty_columns, strips)
+    for index, strip in enumerate(spelled_out.split("z")):
+        if strip:
+            for row, cells in enumerate(_CELLS_BY_ROW):
+                canvas.add_row(strip.translate(cells), 0, index * _STRIP_HEIGHT + row, line)
+    return canvas.finish()
 
 
 def _empty_columns(gap: re.Match[str]) -> str:
-    return "0" * {"w": 2, "x": 3}.get(gap[0], 4 + _DIGITS.index(gap[0][-1]))
-
-
-_LETTERS = bytes.maketrans(bytes(range(37)), f"{_DIGITS} ".encode())
+    letters = gap[0]
+    if letters in _SHORT_GAPS:
+        return "0" * _SHORT_GAPS[letters]
+    return "0" * (_SHORTEST_LONG_GAP + _DIGITS.index(letters[1]))
 
 
 def encode(xs: Integers, ys: Integers) -> list[str]:
-    """What follows the underscore, for the cells in each row of the arrays."""
+    """Return the part of an apgcode after the underscore, for each of several forms of an object.
+
+    Each row of the two arrays holds the cells of one form. All are encoded at once: the columns of all their strips
+    are laid end to end in one array, with a marker after each strip, and that is translated into text.
+    """
     if not xs.size:
         return ["0"]
-    xs, ys = ((part - part.min(axis=1, keepdims=True)).astype(np.int64) for part in (xs, ys))
+    xs = (xs - xs.min(axis=1, keepdims=True)).astype(np.int64)
+    ys = (ys - ys.min(axis=1, keepdims=True)).astype(np.int64)
     strips, rows = np.divmod(ys, _STRIP_HEIGHT)
-    widths = xs.max(axis=1, keepdims=True) + 2
-    sizes = ((strips.max(axis=1, keepdims=True) + 1) * widths).reshape(-1)
-    ends = sizes.cumsum()
-    places = (ends - sizes)[:, None] + strips * widths + xs
-    columns = np.bincount(places.reshape(-1), (1 << rows).reshape(-1), ends[-1]).astype(np.uint8)
-    for start, end, width in zip((ends - sizes).tolist(), ends.tolist(), widths.reshape(-1).tolist(), strict=True):
-        columns[start + width - 1 : end : width] = _DIGITS.index("z")
-    columns[ends - 1] = len(_DIGITS)
-    text = re.sub("(?<!0)0++(?=[z ])", "", columns.tobytes().translate(_LETTERS).decode())
-    return re.sub("0{2,39}", _spell_gap, text).split()
+    strip_lengths = xs.max(axis=1) + 2  # This includes the marker.
+    form_lengths = (strips.max(axis=1) + 1) * strip_lengths
+    form_ends = form_lengths.cumsum()
+    form_starts = form_ends - form_lengths
+
+    places = form_starts[:, None] + strips * strip_lengths[:, None] + xs
+    columns = np.bincount(places.reshape(-1), (1 << rows).reshape(-1), form_ends[-1]).astype(np.uint8)
+    for start, end, length in zip(form_starts.tolist(), form_ends.tolist(), strip_lengths.tolist(), strict=True):
+        columns[start + length - 1 : end : length] = _NEXT_STRIP
+    columns[form_ends - 1] = _NEXT_CODE
+
+    text = columns.tobytes().translate(_LETTER_OF_VALUE).decode()
+    without_empty_ends = re.sub("(?<!0)0++(?=[z ])", "", text)
+    return re.sub("0{2,39}", _spell_gap, without_empty_ends).split()
 
 
 def _spell_gap(gap: re.Match[str]) -> str:
-    return {2: "w", 3: "x"}.get(len(gap[0])) or "y" + _DIGITS[len(gap[0]) - 4]
+    length = len(gap[0])
+    return _SHORT_GAP_LETTERS.get(length) or "y" + _DIGITS[length - _SHORTEST_LONG_GAP]

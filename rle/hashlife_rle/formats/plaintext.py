@@ -1,4 +1,4 @@
-"""Plaintext (.cells): `!` comments, then a picture of `.` and `O`.
+"""Read and write plaintext (.cells): `!` comments, and then a picture of `.` and `O`.
 
 David Bell's dblife files are the same, with counts before letters and perhaps a first line that moves the cursor.
 """
@@ -18,33 +18,50 @@ from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import ONE_CELL
 from hashlife_rle.tree.quadtree import Integers, moved
 
-_RULE = re.compile(r"! ?rule\s*[:=]\s*(\S+)", re.IGNORECASE)
 CURSOR_MOVE = r"(?:[0-9]*[hjkl])*@!"
+"""This is a first line of dblife, such as `3k5h@!`."""
+
 COUNTED_ROW = rf"[0-9.{LIVE_LETTERS}]++(?<![0-9])"
+"""This is a row of dblife, such as `23.O15.3O`."""
+
+_RULE = re.compile(r"! ?rule\s*[:=]\s*(\S+)", re.IGNORECASE)
+
+_COMMENT_MARK = re.compile(r"^!(  (?= *(?i:rule))| ?)")
+"""This is the `!` and a space. Before the word "rule" we write two spaces, so that it is not read as the rule."""
 
 
 def read(text: Text, memory: int) -> Record:
-    record, canvas = Record(), Canvas(memory)
-    y, width, has_dots = 0, 0, False
-    indents: dict[int, int] = {}
+    """Return the pattern in a text that begins with its comments or its first row."""
+    record = Record()
+    canvas = Canvas(memory)
+    y = 0
+    width = 0
+    has_dots = False
+    line_by_indentation: dict[int, int] = {}
     for number, line in text.lines():
         row = visible(line).strip()
         if y and record.name is not None and row.startswith(headings.PLAINTEXT_NAME):
             raise headings.second_pattern(number)
         if row.startswith(("!", "#")):
             _take_comment(line.strip(), record)
-        elif not y and re.fullmatch(CURSOR_MOVE, row):
+        elif y == 0 and re.fullmatch(CURSOR_MOVE, row):
             y = 1  # Golly takes it for an empty row.
         elif re.search("[0-9]", row) and re.fullmatch(COUNTED_ROW, row):
-            y, width, has_dots = y + 1, max(width, canvas.add_counted_row(row, y)), True
-        elif row or y:
+            width = max(width, canvas.add_counted_row(row, y))
+            has_dots = True
+            y += 1
+        elif row or y:  # Empty lines before the first row are no rows.
             canvas.add_row(row, 0, y, number)
-            y, width, has_dots = y + 1, max(width, len(row)), has_dots or "." in row
-            if row and len(indents) < 2:
-                indents[visible(line).index(row)] = number
-    if len(indents) > 1 and not has_dots:
-        raise FormatError("spaces here may be dead cells or indentation; write dead cells as .", max(indents.values()))
-    record.tree, record.unplaced_size = canvas.finish(), (width, y)
+            width = max(width, len(row))
+            has_dots = has_dots or "." in row
+            y += 1
+            if row and len(line_by_indentation) < 2:
+                line_by_indentation[visible(line).index(row)] = number
+    if len(line_by_indentation) > 1 and not has_dots:
+        cause = "spaces here may be dead cells or indentation; write dead cells as ."
+        raise FormatError(cause, max(line_by_indentation.values()))
+    record.tree = canvas.finish()
+    record.unplaced_size = width, y
     return record
 
 
@@ -60,35 +77,43 @@ def _take_comment(line: str, record: Record) -> None:
     elif rule := _RULE.fullmatch(line):
         record.rule = rule[1]
     else:
-        record.add_note("comment", re.sub(r"^!(  (?= *(?i:rule))| ?)", "", line))
+        record.add_note("comment", _COMMENT_MARK.sub("", line))
 
 
 def write(record: Record, memory: int) -> Iterator[bytes]:
-    left, top, width, height = measure.bounds(record.tree) or ONE_CELL
-    require_text_size((width + 1) * height, "plaintext")
-    if width >= MAX_LINE_BYTES:
+    """Yield the text of a record. Every row is as long as the pattern is wide."""
+    tree = record.tree
+    box = measure.bounds(tree) or ONE_CELL
+    line_length = box.width + 1
+    require_text_size(line_length * box.height, "plaintext")
+    if box.width >= MAX_LINE_BYTES:
         raise LimitError(f"as plaintext, rows would pass the limit of {MAX_LINE_BYTES >> 20}M; save it as RLE")
-    yield encode("".join(_note_line(*note) + "\n" for note in record.notes()))
-    written, stride = 0, width + 1
-    for xs, ys in scan.cells(record.tree, memory):
-        places = moved(ys, record.tree.y - top) * stride + moved(xs, record.tree.x - left)
-        places = places.astype(np.int64)
-        yield from _sheets(places, written, int(places[-1]) + 1, stride)
-        written = int(places[-1]) + 1
-    yield from _sheets(np.zeros(0, np.int64), written, height * stride, stride)
+    yield encode("".join(_note_line(kind, text) + "\n" for kind, text in record.notes()))
+    written = 0
+    for xs, ys in scan.cells(tree, memory):
+        rows = moved(ys, tree.y - box.y)
+        columns = moved(xs, tree.x - box.x)
+        places = (rows * line_length + columns).astype(np.int64)
+        end = int(places[-1]) + 1
+        yield from _part_of_picture(places, written, end, line_length)
+        written = end
+    yield from _part_of_picture(np.zeros(0, np.int64), written, box.height * line_length, line_length)
 
 
 def _note_line(kind: Note, text: str) -> str:
+    """Return the line for a note. The spaces before a comment keep it from being read as a name, author or rule."""
     if kind != "comment":
         return f"!{kind.title()}: {text}"
-    # The spaces keep a comment from being read as a name, an author or a rule.
-    return ("! " + re.sub(r"^(?= *(?i:rule))", " ", text)).rstrip()
+    mark = "!  " if text.lstrip(" ").lower().startswith("rule") else "! "
+    return (mark + text).rstrip()
 
 
-def _sheets(live: Integers, start: int, stop: int, stride: int) -> Iterator[bytes]:
-    """That part of the picture's text, given the sorted places of its live cells."""
+def _part_of_picture(live: Integers, start: int, stop: int, line_length: int) -> Iterator[bytes]:
+    """Yield the picture's text from one place in it up to another, given the sorted places of the live cells there."""
     for first in range(start, stop, BLOCK):
-        sheet = np.full(min(BLOCK, stop - first), ord("."), np.uint8)
-        sheet[(-1 - first) % stride :: stride] = ord("\n")
-        sheet[live[live.searchsorted(first) : live.searchsorted(first + BLOCK)] - first] = ord("O")
-        yield sheet.tobytes()
+        letters = np.full(min(BLOCK, stop - first), ord("."), np.uint8)
+        first_line_end = line_length - 1 - first % line_length
+        letters[first_line_end::line_length] = ord("\n")
+        own_cells = live[live.searchsorted(first) : live.searchsorted(first + BLOCK)]
+        letters[own_cells - first] = ord("O")
+        yield letters.tobytes()

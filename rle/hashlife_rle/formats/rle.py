@@ -23,7 +23,7 @@ from hashlife_rle.record import Record, rule_named_by
 from hashlife_rle.text import Text, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import NO_BOX
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Quadtree, moved, number_bytes, occupied
+from hashlife_rle.tree.quadtree import FULL_ROW, INT64_LIMIT, LEAF_SIDE, Quadtree, big_number_bytes, moved, occupied
 
 Pair = tuple[int, int]
 
@@ -275,10 +275,10 @@ def _check_size(tree: Quadtree) -> None:
     live = occupied(tree.leaves)
     differs_from_west = occupied(tree.leaves ^ (tree.leaves << np.uint32(1)))
     runs_by_leaf = np.bitwise_count(live & differs_from_west).sum(axis=1, dtype=np.int64)
-    has_huge_counts = tree.side >= 1 << 62
-    bytes_per_run = number_bytes(np.array([tree.side], object)) if has_huge_counts else _BYTES_PER_RUN
+    has_huge_counts = tree.side >= INT64_LIMIT
+    bytes_per_run = big_number_bytes(tree.side) if has_huge_counts else _BYTES_PER_RUN
     require_text_size(measure.total(tree, runs_by_leaf) * bytes_per_run, "RLE")
 
-    is_solid_row = (live == 0xFFFFFFFF) & (differs_from_west == 1)
+    is_solid_row = (live == FULL_ROW) & (differs_from_west == 1)
     if measure.total(tree, is_solid_row.sum(axis=1)) * LEAF_SIDE > MAX_SOLID_CELLS:
         raise LimitError(f"unbroken runs pass RLE's limit of {MAX_SOLID_CELLS:,} cells; save as macrocell (.mc)")

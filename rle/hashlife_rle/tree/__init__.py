@@ -1,1 +1,1 @@
-"""The quadtree in which every pattern is held, and the array work that files need of it."""
+"""This package holds the quadtree, and the ways to build, measure, cut and list one."""

@@ -1,10 +1,14 @@
-"""A rectangle of cells."""
+"""A box is a rectangle of cells."""
 
 from typing import NamedTuple
 
 
 class Box(NamedTuple):
-    """(x, y) is the top-left cell. It equals the plain tuple."""
+    """A rectangle of cells has its top-left cell at (x, y). It equals the plain tuple `(x, y, width, height)`.
+
+    >>> Box(-1, 0, 3, 2).right
+    1
+    """
 
     x: int
     y: int
@@ -13,17 +17,17 @@ class Box(NamedTuple):
 
     @staticmethod
     def spanning(left: int, top: int, right: int, bottom: int) -> "Box":
-        """From its outermost columns and rows."""
+        """Return the box that has these outermost columns and rows."""
         return Box(left, top, right - left + 1, bottom - top + 1)
 
     @property
     def right(self) -> int:
-        """The last column."""
+        """This is the last column."""
         return self.x + self.width - 1
 
     @property
     def bottom(self) -> int:
-        """The last row."""
+        """This is the last row."""
         return self.y + self.height - 1
 
     @property
@@ -35,22 +39,32 @@ class Box(NamedTuple):
         return self.width * self.height
 
     def shift(self, dx: int, dy: int) -> "Box":
+        """Return the box moved by `dx` cells to the right and `dy` cells down."""
         return Box(self.x + dx, self.y + dy, self.width, self.height)
 
     def pad(self, margin: int) -> "Box":
+        """Return the box with `margin` more cells on every side."""
         return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
 
     def union(self, *others: "Box") -> "Box":
-        """The least box that holds them all."""
-        lefts, tops, rights, bottoms = zip(
-            *((box.x, box.y, box.right, box.bottom) for box in (self, *others)), strict=True
+        """Return the smallest box that holds this one and all the others."""
+        boxes = (self, *others)
+        return Box.spanning(
+            min(box.x for box in boxes),
+            min(box.y for box in boxes),
+            max(box.right for box in boxes),
+            max(box.bottom for box in boxes),
         )
-        return Box.spanning(min(lefts), min(tops), max(rights), max(bottoms))
 
     def intersect(self, other: "Box") -> "Box | None":
-        left, top = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
-        return Box.spanning(left, top, right, bottom) if left <= right and top <= bottom else None
+        """Return the box of the cells that lie in both, or None if there are none."""
+        left = max(self.x, other.x)
+        top = max(self.y, other.y)
+        right = min(self.right, other.right)
+        bottom = min(self.bottom, other.bottom)
+        if left > right or top > bottom:
+            return None
+        return Box.spanning(left, top, right, bottom)
 
 
 NO_BOX = Box(0, 0, 0, 0)
