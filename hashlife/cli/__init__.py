@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from hashlife.cli.messages import INTERRUPTED, fail, note
+from hashlife.cli.notices import INTERRUPTED, fail, note
 from hashlife.errors import SYSTEM_RAN_OUT, FileError, HashlifeError, MemoryCapError
 
 VERBS = [

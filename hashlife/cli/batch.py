@@ -14,7 +14,7 @@ import click
 
 from hashlife.api import loading
 from hashlife.cli import patterns
-from hashlife.cli.messages import BAD_INPUT, UNDECIDED, UNEXPECTED, PassedOver, long_work, printable
+from hashlife.cli.notices import BAD_INPUT, UNDECIDED, UNEXPECTED, PassedOver, long_work, printable
 from hashlife.errors import SYSTEM_RAN_OUT, HashlifeError
 from hashlife.io.collections import Item, Walk, matching
 from hashlife.io.sources import describe

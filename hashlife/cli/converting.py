@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hashlife.api import loading
 from hashlife.cli import patterns
-from hashlife.cli.messages import BAD_INPUT, PassedOver, note, report
+from hashlife.cli.notices import BAD_INPUT, PassedOver, note, report
 from hashlife.errors import FileError, HashlifeError, about_file
 from hashlife.io import save
 from hashlife.io.collections import Item, Walk, identity

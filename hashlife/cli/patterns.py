@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hashlife.api import loading
-from hashlife.cli.messages import note, printable
+from hashlife.cli.notices import note, printable
 from hashlife.errors import FileError, HashlifeError, about_file
 from hashlife.io import save
 from hashlife.io.collections import Item, Walk

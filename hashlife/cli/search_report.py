@@ -6,8 +6,8 @@ import shlex
 import click
 
 from hashlife.analysis.report.phrases import counted
-from hashlife.cli.findings import show_census
-from hashlife.cli.messages import printable
+from hashlife.cli.answers import show_census
+from hashlife.cli.notices import printable
 from hashlife.rule import LIFE
 from hashlife.soups.search_results import Id, Report
 

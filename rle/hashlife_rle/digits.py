@@ -65,7 +65,7 @@ def _numbers_ending_at(text: Bytes, ends: Places, lengths: Places, default: int)
 
     Most numbers are short. So each stage below takes only those that are too long for the stage before.
     """
-    last_digits = text.take(ends - 1) & _VALUE_OF_DIGIT
+    last_digits = text.take(ends - 1) & np.uint8(_VALUE_OF_DIGIT)
     values = _select(lengths > 0, last_digits, default).astype(np.int64)
     longer = np.flatnonzero(lengths > 1)
     values[longer] = _last_eight_digits(text, ends.take(longer), lengths.take(longer))

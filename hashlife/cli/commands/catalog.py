@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNEXPECTED, long_work, note, printable
+from hashlife.cli.notices import UNEXPECTED, long_work, note, printable
 from hashlife.errors import FileError
 
 if TYPE_CHECKING:

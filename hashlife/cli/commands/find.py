@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import long_work
+from hashlife.cli.notices import long_work
 
 
 @click.command()

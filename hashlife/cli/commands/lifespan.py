@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNDECIDED, UNEXPECTED, note
+from hashlife.cli.notices import UNDECIDED, UNEXPECTED, note
 
 
 @click.command()
@@ -13,16 +13,16 @@ from hashlife.cli.messages import UNDECIDED, UNEXPECTED, note
 def lifespan(expect: int | None, limit: int | None, **given: Any) -> None:
     """Prove how many generations a pattern takes to settle."""
     from hashlife.api import analyses
-    from hashlife.cli import batch, findings, patterns
+    from hashlife.cli import answers, batch, patterns
 
     def show(facts: dict[str, Any]) -> None:
         if facts["verdict"] != "settles":
-            findings.show_no_answer("no lifespan", facts["verdict"], facts["reason"])
+            answers.show_no_answer("no lifespan", facts["verdict"], facts["reason"])
             return
         patterns.show({key: facts[key] for key in ("lifespan", "final_population")}, False)
         if facts["census"]:
             click.echo()
-            findings.show_census(facts["census"])
+            answers.show_census(facts["census"])
 
     def exit_code(facts: dict[str, Any]) -> int:
         if facts["verdict"] == "undecided":
@@ -32,5 +32,5 @@ def lifespan(expect: int | None, limit: int | None, **given: Any) -> None:
         note(f"expected a lifespan of {expect:,}, but {facts['reason']}")
         return UNEXPECTED
 
-    asking = findings.asking(analyses.lifespan, analyses.Lifespan, limit)
+    asking = answers.asking(analyses.lifespan, analyses.Lifespan, limit)
     batch.answer(batch.Question(*asking, show, lambda facts: facts["reason"], exit_code), **given)

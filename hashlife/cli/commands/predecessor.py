@@ -3,7 +3,7 @@ import sys
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNDECIDED, long_work, note
+from hashlife.cli.notices import UNDECIDED, long_work, note
 
 
 @click.command()

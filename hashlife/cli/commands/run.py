@@ -1,7 +1,7 @@
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import long_work, note
+from hashlife.cli.notices import long_work, note
 from hashlife.errors import HashlifeError
 
 

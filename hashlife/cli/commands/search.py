@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import BAD_INPUT, long_work
+from hashlife.cli.notices import BAD_INPUT, long_work
 from hashlife.errors import FileError
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import long_work, note
+from hashlife.cli.notices import long_work, note
 
 
 @click.command()

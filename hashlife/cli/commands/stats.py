@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNDECIDED
+from hashlife.cli.notices import UNDECIDED
 
 
 @click.command()
@@ -12,7 +12,7 @@ from hashlife.cli.messages import UNDECIDED
 def stats(limit: int | None, **given: Any) -> None:
     """Give period, mod, heat, volatility and rule range; or a methuselah's first, peak and final population."""
     from hashlife.api import analyses
-    from hashlife.cli import batch, findings, patterns
+    from hashlife.cli import answers, batch, patterns
 
     def rounded(facts: dict[str, Any]) -> dict[str, Any]:
         return {key: round(value, 2) if isinstance(value, float) else value for key, value in facts.items()}
@@ -22,7 +22,7 @@ def stats(limit: int | None, **given: Any) -> None:
         return ", ".join([facts["kind"], *(f"{key} {rounded(facts)[key]:,}" for key in keys)])
 
     question = batch.Question(
-        *findings.asking(analyses.stats, analyses.Statistics, limit),
+        *answers.asking(analyses.stats, analyses.Statistics, limit),
         lambda facts: patterns.show(rounded(facts), False),
         brief,
         lambda facts: UNDECIDED * (facts["kind"] == "unknown"),

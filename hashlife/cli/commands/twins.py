@@ -4,7 +4,7 @@ from dataclasses import asdict
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import UNDECIDED, long_work
+from hashlife.cli.notices import UNDECIDED, long_work
 
 
 @click.command()

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from hashlife.cli import options
-from hashlife.cli.messages import long_work, note
+from hashlife.cli.notices import long_work, note
 
 _OUTCOMES = {
     "died": "died: no edge is left at its vertex",
