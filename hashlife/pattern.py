@@ -1,15 +1,20 @@
-"""The immutable value that users hold."""
+"""`Pattern` is the immutable value that users hold.
+
+Its public attributes are those of the manual. The rest of the package reaches what lies behind them, such as the tree,
+through the functions at the end of this module.
+"""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import IO, TYPE_CHECKING, Any, ClassVar, Union, overload
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Union, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from hashlife import analysis
 from hashlife.engine.engine import DEFAULT_ENGINE
 from hashlife.engine.instant import Instant
 from hashlife.errors import ArgumentError, RuleError
@@ -33,75 +38,130 @@ from hashlife_rle.tree.builder import TreeBuilder
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree, widened
 from hashlife_rle.tree.states import planes_for, populations, recoded, with_planes
 
-if TYPE_CHECKING:  # They load LLVM, which converting a file should not wait for.
+if TYPE_CHECKING:
     from hashlife.analysis.contents import Contents
     from hashlife.analysis.parts import Matches, PartSearch
 
-
 Source = Union["Pattern", save.PathLike, IO[bytes]]
+"""This is whatever `hashlife.load` takes."""
 BoxLike = tuple[int, int, int, int]
-_PRINTED = Box(0, 0, 76, 50)
-"""The largest pattern that `print` draws."""
+
+_LARGEST_PRINTED = Box(0, 0, 76, 50)
+"""`print` draws a pattern that fits in this box, which fits in a terminal."""
+_CELLS_PER_BATCH = 1 << 14
+"""`from_cells` takes so many cells at a time, so that a generator's cells are never all held at once."""
+_PREVIEW_PIXELS = 480
 
 
-class _SteppedTree:
-    """The field `tree`. A pattern that a loop of steps has left in the engine has none until it is asked for."""
+class _Notes(NamedTuple):
+    """These are the words that go with a pattern."""
 
-    def __get__(self, pattern: "Pattern | None", owner: type) -> Quadtree:
-        if pattern is None:
-            return EMPTY
-        tree = with_planes(DEFAULT_ENGINE.tree_of(vars(pattern)["_instant"]), planes_for(pattern.rule.states))
-        return vars(pattern).setdefault("tree", tree)  # type: ignore[no-any-return]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Pattern:
-    """Cells at absolute positions, under a rule. x grows rightwards and y downwards.
-
-    Make one with `hashlife.load`, `hashlife.parse`, `Pattern.from_cells` or `Pattern.from_array`.
-    Patterns are equal if their rules and cells are, whatever their generations and comments; only where B0
-    makes empty space alternate must the generations both be even or both odd.
-    """
-
-    tree: Quadtree = _SteppedTree()  # type: ignore[assignment]
-    rule: Rule = LIFE
-    generation: int = 0
     name: str | None = None
     author: str | None = None
     comments: tuple[str, ...] = ()
-    _instant: ClassVar[Instant | None] = None
 
-    def __post_init__(self) -> None:
-        tree, grid = self.tree, self.rule.grid
-        if not isinstance(tree, Quadtree):
+
+_NO_NOTES = _Notes()
+
+
+class Pattern:
+    """A pattern is cells at absolute positions, under a rule. x grows rightwards, and y downwards.
+
+    Make one with `hashlife.load`, `hashlife.parse`, `Pattern.from_cells` or `Pattern.from_array`. `Pattern()` is the
+    empty pattern. A pattern never changes: each method returns a new one.
+
+    Two patterns are equal if their rules and cells are, whatever their generations and comments. Only where B0 makes
+    empty space alternate must the generations both be even or both be odd.
+
+    Example:
+        >>> glider = hl.parse("bo$2bo$3o!")
+        >>> glider.advance(4) == glider.shift(1, 1)
+        True
+    """
+
+    def __init__(
+        self, cells: Quadtree | Instant = EMPTY, rule: Rule = LIFE, generation: int = 0, notes: _Notes = _NO_NOTES
+    ) -> None:
+        self._rule = rule
+        self._generation = within_limit(generation, "generations")
+        self._notes = notes
+        self._instant: Instant | None = None
+        """After a step, the cells stay in the engine for the next one, and are copied out only when needed."""
+        if isinstance(cells, Instant):
+            self._instant = cells
+            if cells.tree:
+                self._check_position()
+        elif isinstance(cells, Quadtree):
+            self._tree = with_planes(cells, planes_for(rule.states))
+            self._check_position()
+        else:
             raise ArgumentError("make a pattern with load, parse, Pattern.from_cells or Pattern.from_array")
-        within_limit(self.generation, "generations")
-        if tree.planes != (planes := planes_for(self.rule.states)):
-            object.__setattr__(self, "tree", with_planes(tree, planes))
-        if (max(abs(tree.x), abs(tree.y)) + tree.side) >> (NUMBER_BITS - 1) and (box := self.full_bounds):
-            within_limit(max(-box.x, -box.y, box.right + 1, box.bottom + 1, box.longer_side), "coordinates")
-        if grid and self.full_bounds and grid.clearance(self.full_bounds) < 0:
+
+    def _check_position(self) -> None:
+        """Refuse cells that lie beyond the limit on coordinates, or outside the rule's grid."""
+        tree = self._tree
+        grid = self._rule.grid
+        may_be_too_far = max(abs(tree.x), abs(tree.y)) + tree.side >= 1 << (NUMBER_BITS - 1)
+        box = self._full_bounds if grid or may_be_too_far else None
+        if not box:
+            return
+        within_limit(max(-box.x, -box.y, box.right + 1, box.bottom + 1, box.longer_side), "coordinates")
+        if grid and grid.clearance(box) < 0:
             corner = f"({grid.left}, {grid.top})"
-            raise RuleError(f"cells lie outside the grid of rule {self.rule}, whose top-left corner is {corner}")
+            raise RuleError(f"cells lie outside the grid of rule {self._rule}, whose top-left corner is {corner}")
+
+    # Making a pattern
 
     @classmethod
     def from_cells(
         cls, cells: Iterable[tuple[int, int]] | Mapping[tuple[int, int], int], rule: Rule | str = LIFE
     ) -> "Pattern":
-        """The cells get state 1. Under a rule of many states, a mapping gives each its own."""
-        builder, rule = TreeBuilder(memory_cap()), Rule.parse(rule)
-        has_states = isinstance(cells, Mapping) and rule.states > 2
-        rows = ((*cell_of(cell), cells[cell] if has_states else 1) for cell in iterator_of(cells))  # type: ignore[index]
-        while batch := list(islice(rows, 1 << 14)):
-            states = _checked_states(np.array([row[2] for row in batch]), rule)
-            places = np.array([row[:2] for row in batch], object)[states > 0]
+        """Make a pattern of the given cells.
+
+        Args:
+            cells: The (x, y) of each cell, which gets state 1. Under a rule of many states, a mapping from (x, y) to a
+                state gives each cell its own.
+            rule: The pattern's rule.
+
+        Raises:
+            ArgumentError: A cell is not a pair of whole numbers, or the rule does not have its state.
+            RuleError: The rule is unknown, or a cell lies outside its grid.
+
+        Example:
+            >>> hl.Pattern.from_cells([(0, 0), (1, 0), (2, 0)]).population
+            3
+        """
+        rule = Rule.parse(rule)
+        builder = TreeBuilder(memory_cap())
+        given = iterator_of(cells)
+        while batch := list(islice(given, _CELLS_PER_BATCH)):
+            places = np.array([cell_of(cell) for cell in batch], object)
+            states = np.ones(len(batch), np.uint8)
+            if isinstance(cells, Mapping) and rule.states > 2:
+                states = _checked_states(np.array([cells[cell] for cell in batch]), rule)
+            places = places[states > 0]
             xs, ys = widened(places, np.abs(places).max(initial=0)).T
             builder.add_cells(xs, ys, states[states > 0])
         return cls(builder.finish(), rule)
 
     @classmethod
     def from_array(cls, array: ArrayLike, x: int = 0, y: int = 0, rule: Rule | str = LIFE) -> "Pattern":
-        """Elements are states; of two, any but 0 is alive. `array[0, 0]` is at (x, y), with `array[0, 1]` beside it."""
+        """Make a pattern of an array of states.
+
+        Args:
+            array: The states, by row and column. Under a rule of two states, any number but 0 is alive.
+            x: The column of the plane in which the array's first column lies.
+            y: The row of the plane in which the array's first row lies.
+            rule: The pattern's rule.
+
+        Raises:
+            ArgumentError: The array is not a table of numbers, or the rule does not have one of its states.
+            RuleError: The rule is unknown, or a cell lies outside its grid.
+
+        Example:
+            >>> hl.Pattern.from_array([[1, 1], [1, 1]], x=5).bounds
+            Box(x=5, y=0, width=2, height=2)
+        """
         rule = Rule.parse(rule)
         try:
             cells = np.asarray(array)
@@ -112,275 +172,364 @@ class Pattern:
         states = _checked_states(cells, rule) if rule.states > 2 else cells.astype(bool, copy=False).view(np.uint8)
         return cls(raster.from_array(states, *cell_of((x, y)), memory_cap()), rule)
 
-    @classmethod
-    def from_record(cls, record: Record, rule: Rule) -> "Pattern":
-        return cls(
-            records.tree_of(record, rule), rule, record.generation, record.name, record.author, tuple(record.comments)
-        )
+    # Inspecting it
 
-    def to_record(self, with_installed_rule: bool = False) -> Record:
-        record = Record(self.tree, None, self.generation, self.name, self.author, list(self.comments))
-        records.give_rule(record, self.rule, with_installed_rule)
-        return record
+    @property
+    def rule(self) -> Rule:
+        """This is its rule, with any bounded grid."""
+        return self._rule
 
-    @lazy
-    def live_tree(self) -> Quadtree:
-        """Without the marks of a History or Super rule."""
-        return with_planes(self.tree, 1) if isinstance(self.rule.transitions, Marked) else self.tree
+    @property
+    def generation(self) -> int:
+        """This is its generation, which stepping adds to and files keep."""
+        return self._generation
 
-    @lazy
+    @property
+    def name(self) -> str | None:
+        """This is its name, if it has one."""
+        return self._notes.name
+
+    @property
+    def author(self) -> str | None:
+        """This says who found it, if that is known."""
+        return self._notes.author
+
+    @property
+    def comments(self) -> tuple[str, ...]:
+        """These are the lines of its comments."""
+        return self._notes.comments
+
+    @property
     def population(self) -> int:
-        """The cells that are not in state 0. Under a History or Super rule, the live ones."""
-        found = DEFAULT_ENGINE.population_of(self._instant) if self._instant and not self._instant.tree else None
-        return measure.population(self.live_tree) if found is None else found
+        """This is the number of cells that are not in state 0. In a History or Super rule, it counts the live ones."""
+        return self._population
 
-    @lazy
+    @property
     def bounds(self) -> Box | None:
-        """Of the cells that `population` counts, or None if there are none."""
-        found = DEFAULT_ENGINE.bounds_of(self._instant) if self._instant and not self._instant.tree else None
-        return found or measure.bounds(self.live_tree)
-
-    @lazy
-    def full_bounds(self) -> Box | None:
-        """With any marks."""
-        return measure.bounds(self.tree) if isinstance(self.rule.transitions, Marked) else self.bounds
+        """This is the smallest box that holds the cells which `population` counts, or None if there are none."""
+        return self._bounds
 
     @property
     def states(self) -> dict[int, int]:
-        """How many cells there are in each state but 0, marks included."""
-        return populations(self.tree) if self.rule.states > 2 else {1: self.population} if self else {}
+        """This says how many cells there are in each state but 0, marks included."""
+        if self._rule.states > 2:
+            return populations(self._tree)
+        return {1: self.population} if self else {}
+
+    @property
+    def apgcode(self) -> str | None:
+        """This is its apgcode, or None unless it is a still life, oscillator or spaceship that is small enough.
+
+        Raises:
+            RuleError: The rule does not have two states.
+        """
+        return self._apgcode
 
     def cells(self) -> Iterator[tuple[int, int]]:
-        """The (x, y) of each cell that `population` counts, row by row. They are found as they are asked for."""
-        yield from scan.cell_pairs(self.live_tree, memory_cap())
+        """Yield the (x, y) of each cell that `population` counts, row by row. They are found as they are asked for."""
+        yield from scan.cell_pairs(self._live_tree, memory_cap())
 
     def to_array(self, box: BoxLike | None = None, *, states: bool = False) -> NDArray[Any]:
-        """The cells of `box`, by default the bounds, by [row, column]: as booleans, or as states with any marks."""
-        box = ((self.full_bounds if states else self.bounds) or NO_BOX) if box is None else checked_box(box)
-        found = raster.to_array(self.tree if states else self.live_tree, box, memory_cap())
-        return found if states else np.minimum(found, 1, out=found).view(bool)
+        """Return the cells as an array, indexed by row and column.
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(self.to_array(states=self.rule.plain.states > 2), dtype)
+        Args:
+            box: The x, y, width and height of the cells to return. By default they are all of them.
+            states: Whether to return each cell's state, marks included, instead of whether it is alive.
 
-    def advance(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
-        """Return the pattern that many generations on. `progress(done, total)` is called now and then.
+        Raises:
+            MemoryCapError: The array would not fit under the memory cap.
 
-        A still life, oscillator or spaceship can also go back, by a negative count.
+        Example:
+            >>> hl.load("glider").to_array().shape
+            (3, 3)
         """
-        if (generations := signed_count_of(generations, "generations")) < 0:
-            return self._earlier(-generations)
-        generation, budget = within_limit(self.generation + generations, "generations"), Budget(generations, progress)
-        state = DEFAULT_ENGINE.step(
-            self._instant or Instant(self.tree, self.rule.at(self.generation)), generations, budget
-        )
-        budget.finish()
-        if state.tree:
-            later = replace(self, tree=state.tree, generation=generation)
-        else:
-            fields = vars(later := object.__new__(Pattern))
-            fields.update(
-                rule=self.rule, generation=generation, name=self.name, author=self.author, comments=self.comments
-            )
-        vars(later)["_instant"] = state
-        return later
-
-    def _earlier(self, generations: int) -> "Pattern":
-        period, (dx, dy) = self._cycle("a negative count")
-        laps, rest = divmod(-generations, period)
-        later = replace(self, tree=self.unmarked().tree).advance(rest).shift(laps * dx, laps * dy)
-        return replace(later, generation=self.generation - generations)
-
-    def unmarked(self) -> "Pattern":
-        """Without marks, and under the plain rule unless walls change it."""
-        if isinstance(self.rule.transitions, Marked) and WALL in self.states:
-            return replace(self, tree=without_marks(self.tree, self.rule.states))
-        return self.with_rule(self.rule.plain)
-
-    def _cycle(self, purpose: str) -> tuple[int, tuple[int, int]]:
-        from hashlife.analysis.cycle import cycle
-
-        bare = self.unmarked()
-        return cycle(bare.tree, bare.rule.at(self.generation), purpose)
-
-    def envelope(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
-        """Every cell that is alive at some time from now until that many generations on."""
-        bare, plain = self.unmarked(), self.rule.two_state("an envelope")
-        history = (
-            bare
-            if bare.rule.states > 2
-            else bare.with_rule(replace(plain, transitions=Marked(plain.life_like, "History")))
-        )
-        later = history.advance(count_of(generations, "generations"), progress=progress).tree
-        cells = recoded(later, [int(state not in (0, WALL)) for state in range(history.rule.states)])
-        return Pattern(cells, plain, self.generation)
-
-    def phases(self) -> list["Pattern"]:
-        """One period of a still life, oscillator or spaceship, beginning with this."""
-        from hashlife.analysis.forms import phases
-
-        trees = phases(self.tree, self.rule.at(self.generation), self._cycle("a list of phases")[0])
-        return [replace(self, tree=tree, generation=self.generation + phase) for phase, tree in enumerate(trees)]
-
-    def orientations(self) -> list["Pattern"]:
-        """The different turns and reflections that the rule has, this one first, all with this top-left corner."""
-        from hashlife.analysis.forms import at_origin, distinct_forms
-
-        x, y, _, _ = self.full_bounds or NO_BOX
-        return [
-            replace(self, tree=at_origin(form.tree).shift(x, y))
-            for form in distinct_forms([self.tree], self.rule.symmetries)
-        ]
-
-    def canonical(self) -> "Pattern":
-        """One pattern, at (0, 0), for all positions and orientations and, if it is periodic, all phases."""
-        from hashlife.analysis import forms
-        from hashlife.analysis.cycle import short_cycle
-
-        bare = self.unmarked()
-        rule = bare.rule.on_plane.at(self.generation)
-        period, stride = (short_cycle(bare.tree, rule) or (1,))[0], rule.background_period
-        tree = forms.least(list(forms.phases(bare.tree, rule, period))[::stride], rule.symmetries)
-        return Pattern(tree, bare.rule.on_plane, self.generation % stride)
+        whole = self._full_bounds if states else self.bounds
+        box = checked_box(box) if box is not None else whole or NO_BOX
+        if states:
+            return raster.to_array(self._tree, box, memory_cap())
+        found = raster.to_array(self._live_tree, box, memory_cap())
+        return np.minimum(found, 1, out=found).view(bool)
 
     @lazy
-    def apgcode(self) -> str | None:
-        """None unless it is a still life, oscillator or spaceship that is small enough to have one."""
-        from hashlife.analysis.cycle import apgcode_of
+    def _tree(self) -> Quadtree:
+        """These are all its cells. Unless it was given a tree, they are copied out of the engine."""
+        assert self._instant
+        return with_planes(DEFAULT_ENGINE.tree_of(self._instant), planes_for(self._rule.states))
 
-        return apgcode_of(self.live_tree, self.two_state("an apgcode").rule)
+    @property
+    def _has_marks(self) -> bool:
+        """This tells whether its rule is a History or Super form, in which even states are only marks."""
+        return isinstance(self._rule.transitions, Marked)
+
+    @lazy
+    def _live_tree(self) -> Quadtree:
+        return with_planes(self._tree, 1) if self._has_marks else self._tree
+
+    @property
+    def _only_in_engine(self) -> Instant | None:
+        """If its cells have not been copied out of the engine, this is where they are."""
+        return self._instant if self._instant and not self._instant.tree else None
+
+    @lazy
+    def _population(self) -> int:
+        instant = self._only_in_engine
+        counted = DEFAULT_ENGINE.population_of(instant) if instant else None
+        return measure.population(self._live_tree) if counted is None else counted
+
+    @lazy
+    def _bounds(self) -> Box | None:
+        instant = self._only_in_engine
+        measured = DEFAULT_ENGINE.bounds_of(instant) if instant else None
+        return measured or measure.bounds(self._live_tree)
+
+    @lazy
+    def _full_bounds(self) -> Box | None:
+        return measure.bounds(self._tree) if self._has_marks else self.bounds
+
+    @lazy
+    def _apgcode(self) -> str | None:
+        return analysis.cycle.apgcode_of(self._live_tree, two_state(self, "an apgcode").rule)
+
+    @property
+    def _present_rule(self) -> Rule:
+        """This is the rule for the next step. It differs from `rule` only at odd generations where B0 alternates."""
+        return self._rule.at(self._generation)
+
+    # Stepping it
+
+    def advance(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
+        """Return the pattern so many generations later.
+
+        Args:
+            generations: Any count, also as text such as "2^100". A still life, oscillator or spaceship can also go
+                back, by a negative count. Marks then stay where they are.
+            progress: A function that is called now and then as `progress(done, total)`.
+
+        Raises:
+            ArgumentError: The count makes no sense, or is negative for a pattern that does not repeat.
+            MemoryCapError: The pattern does not fit under the memory cap.
+
+        Example:
+            >>> hl.load("acorn").advance("1e30").population
+            633
+        """
+        generations = signed_count_of(generations, "generations")
+        generation = within_limit(self._generation + generations, "generations")
+        if generations < 0:
+            tree = analysis.earlier.earlier_tree(self._tree, self._present_rule, -generations)
+            return Pattern(tree, self._rule, generation, self._notes)
+        budget = Budget(generations, progress)
+        later = DEFAULT_ENGINE.step(self._instant or Instant(self._tree, self._present_rule), generations, budget)
+        budget.finish()
+        return Pattern(later, self._rule, generation, self._notes)
+
+    def envelope(self, generations: Count, *, progress: Progress | None = None) -> "Pattern":
+        """Return every cell that is alive at some time from now until so many generations later.
+
+        Args:
+            generations: How far ahead to look.
+            progress: A function that is called now and then as `progress(done, total)`.
+
+        Raises:
+            RuleError: The rule does not have two states.
+
+        Example:
+            >>> hl.load("blinker").envelope(1).population
+            5
+        """
+        plain = self._rule.two_state("an envelope")
+        history = unmarked(self)
+        if history.rule.states == 2:  # With walls, it has kept a rule that marks its past.
+            history = history.with_rule(replace(plain, transitions=Marked(plain.life_like, "History")))
+        later = history.advance(count_of(generations, "generations"), progress=progress)
+        new_states = [0 if state in (0, WALL) else 1 for state in range(history.rule.states)]
+        return Pattern(recoded(later._tree, new_states), plain, self._generation)
+
+    # Looking inside it
+
+    def phases(self) -> list["Pattern"]:
+        """Return one period of a still life, oscillator or spaceship, beginning with this pattern.
+
+        Raises:
+            ArgumentError: The pattern does not repeat from its start.
+            LimitError: The period is above 10,000.
+
+        Example:
+            >>> len(hl.load("glider").phases())
+            4
+        """
+        bare = unmarked(self)
+        period, _ = analysis.cycle.cycle(bare._tree, bare._present_rule, "a list of phases")
+        trees = analysis.forms.phases(self._tree, self._present_rule, period)
+        return [changed(self, tree=tree, generation=self._generation + phase) for phase, tree in enumerate(trees)]
+
+    def orientations(self) -> list["Pattern"]:
+        """Return its different turns and reflections that the rule has, itself first, all with its top-left corner.
+
+        Example:
+            >>> len(hl.load("boat").orientations())
+            4
+        """
+        box = self._full_bounds or NO_BOX
+        forms = analysis.forms.distinct_forms([self._tree], self._rule.symmetries)
+        return [changed(self, tree=analysis.forms.at_origin(form.tree).shift(box.x, box.y)) for form in forms]
+
+    def canonical(self) -> "Pattern":
+        """Return one pattern, at (0, 0), for all its positions and orientations and, if it repeats, all its phases.
+
+        Example:
+            >>> glider = hl.load("glider")
+            >>> glider.advance(3).rotate(90).canonical() == glider.canonical()
+            True
+        """
+        bare = unmarked(self)
+        rule = bare._present_rule.on_plane
+        cycle = analysis.cycle.short_cycle(bare._tree, rule)
+        phases = list(analysis.forms.phases(bare._tree, rule, cycle[0] if cycle else 1))
+        tree = analysis.forms.least_form(phases[:: rule.background_period], rule.symmetries)
+        return Pattern(tree, bare.rule.on_plane, self._generation % rule.background_period)
 
     def objects(self, *, progress: Progress | None = None) -> "Contents[Pattern]":
-        """Each part that would repeat if it were left alone, and as unknown whatever is left."""
-        from hashlife.analysis.contents import contents
+        """List each part that would repeat if it were left alone, and as unknown whatever is left.
 
-        rule = self.rule.two_state("a list of objects")
-        return contents(self.live_tree, rule, partial(Pattern, rule=rule, generation=self.generation), progress)
+        Args:
+            progress: A function that is called now and then as `progress(done, total)`.
+
+        Raises:
+            RuleError: The rule does not have two states.
+            LimitError: The pattern has over four million cells, or the list does not fit under the memory cap.
+
+        Example:
+            >>> hl.load("traffic-light").objects().census
+            {'xp2_7': 4}
+        """
+        rule = self._rule.two_state("a list of objects")
+        as_pattern = partial(Pattern, rule=rule, generation=self._generation)
+        return analysis.contents.contents(self._live_tree, rule, as_pattern, progress)
 
     def find(self, part: Source, *, exact: bool = False, margin: Count = 1, limit: Count | None = None) -> "Matches":
-        """Where the part's cells lie, with none but its own within `margin` of them.
+        """Count and list the places where a part lies.
 
-        Unless it is `exact`, the part may be in any orientation and, if it is periodic, in any phase.
+        Args:
+            part: The pattern to look for, or whatever `hashlife.load` takes. Its own rule is ignored.
+            exact: Whether to take the part only as it is given. Otherwise it may be in any orientation and, if it
+                repeats, in any phase.
+            margin: A match has no other cell within this distance of any of its own.
+            limit: The most matches to list. All are counted.
+
+        Raises:
+            ArgumentError: The part has no cells.
+            LimitError: There are over a million matches to list, or they do not fit under the memory cap.
+
+        Example:
+            >>> hl.load("gosper-gun").advance(300).find("glider").count
+            10
         """
-        return self._search_for(part, exact, margin).find(None if limit is None else count_of(limit, "a limit"))
+        search = self._search_for(part, exact, margin)
+        return search.find(None if limit is None else count_of(limit, "a limit"))
 
     def count(self, part: Source, *, exact: bool = False, margin: Count = 1) -> int:
-        """How many matches `find` has, however many that is."""
+        """Return how many matches `find` has with the same arguments, however many that is."""
         return self._search_for(part, exact, margin).count()
 
     def matched(self, part: Source, *, exact: bool = False, margin: Count = 1) -> "Pattern":
-        """The cells of all the matches that `find` has."""
-        return Pattern(self._search_for(part, exact, margin).replacements(None)[0], self.rule, self.generation)
+        """Return the cells of all the matches that `find` has with the same arguments."""
+        cells = self._search_for(part, exact, margin).replacement(EMPTY).removed
+        return Pattern(cells, self._rule, self._generation)
 
     def replace(self, old: Source, new: Source, *, exact: bool = False, margin: Count = 1) -> "Pattern":
-        """Put `new` in the place of each match of `old`. The two keep the positions that they have to each other."""
-        removed, added = self._search_for(old, exact, margin).replacements(self._cells_of(new))
-        union, without = (boolean.on_states(symbol, isinstance(self.rule.transitions, Marked)) for symbol in "|-")
-        kept = boolean.combine(self.tree, removed, without, memory_cap())
-        return replace(self, tree=boolean.combine(kept, added, union, memory_cap()))
+        """Return the pattern with one part in the place of each match of another.
+
+        Args:
+            old: The part to look for, as for `find`.
+            new: The part to put there. It keeps the position that it has to `old`, and is turned and stepped as the
+                match is.
+            exact: As for `find`.
+            margin: As for `find`.
+
+        Example:
+            >>> hl.load("gosper-gun").replace("block", "!").population
+            28
+        """
+        removed, added = self._search_for(old, exact, margin).replacement(self._cells_of(new))
+        kept = boolean.combine(self._tree, removed, boolean.on_states("-", self._has_marks), memory_cap())
+        return changed(self, tree=boolean.combine(kept, added, boolean.on_states("|", self._has_marks), memory_cap()))
 
     def _search_for(self, part: Source, exact: bool, margin: Count) -> "PartSearch":
-        from hashlife.analysis.parts import PartSearch
-
-        rule = self.rule.plain.at(self.generation)
-        return PartSearch(self.live_tree, self._cells_of(part), rule, exact, count_of(margin, "a margin"))
+        rule = self._present_rule.plain
+        margin = count_of(margin, "a margin")
+        return analysis.parts.PartSearch(self._live_tree, self._cells_of(part), rule, exact, margin)
 
     def _cells_of(self, part: Source) -> Quadtree:
-        """A part is taken under this pattern's rule, whatever its own."""
-        rule = self.rule.plain.on_plane
+        """Return the cells of a part under this pattern's rule, whatever its own."""
+        rule = self._rule.plain.on_plane
         if isinstance(part, Pattern):
-            return part.with_rule(rule).tree
+            return part.with_rule(rule)._tree
         with sources.named_in_errors(part):
-            return Pattern.from_record(*sources.read(part, rule)).tree
+            return from_record(*sources.read(part, rule))._tree
+
+    # Moving it. On a bounded grid, each of these raises a `RuleError` if a cell would leave the grid.
+
+    def shift(self, dx: int, dy: int) -> "Pattern":
+        """Return the pattern moved `dx` cells to the right and `dy` cells down."""
+        return changed(self, tree=self._tree.shift(*cell_of((dx, dy))))
 
     def at(self, x: int, y: int) -> "Pattern":
-        """Moved so that the top-left corner of its bounds is at (x, y)."""
-        (x, y), box = cell_of((x, y)), self.bounds or self.full_bounds or NO_BOX
+        """Return the pattern moved so that the top-left corner of its bounds is at (x, y)."""
+        x, y = cell_of((x, y))
+        box = self.bounds or self._full_bounds or NO_BOX
         return self.shift(x - box.x, y - box.y)
 
     def centred(self) -> "Pattern":
-        """Moved so that its middle cell is (0, 0). Of two middle cells, that is the later."""
-        box = self.bounds or self.full_bounds or NO_BOX
+        """Return the pattern moved so that its middle cell is (0, 0). Of two middle cells, that is the later."""
+        box = self.bounds or self._full_bounds or NO_BOX
         return self.at(-(box.width // 2), -(box.height // 2))
 
-    def shift(self, dx: int, dy: int) -> "Pattern":
-        return replace(self, tree=self.tree.shift(*cell_of((dx, dy))))
-
     def rotate(self, degrees: int) -> "Pattern":
-        """Turn clockwise about the cell (0, 0), by a multiple of 90 degrees."""
+        """Return the pattern turned clockwise about the cell (0, 0), by a multiple of 90 degrees."""
         turns, rest = divmod(whole_number(degrees, "an angle") % 360, 90)
         if rest:
             raise ArgumentError("an angle must be a multiple of 90 degrees")
-        return replace(self, tree=transform.transformed(self.tree, SQUARE_SYMMETRIES[turns], memory_cap()))
+        return changed(self, tree=transform.transformed(self._tree, SQUARE_SYMMETRIES[turns], memory_cap()))
 
     def flip_x(self) -> "Pattern":
-        """Swap left and right: (x, y) goes to (-x, y)."""
-        return replace(self, tree=transform.flip_x(self.tree))
+        """Return the pattern with left and right swapped, so that (x, y) goes to (-x, y)."""
+        return changed(self, tree=transform.flip_x(self._tree))
 
     def flip_y(self) -> "Pattern":
-        """Swap top and bottom: (x, y) goes to (x, -y)."""
-        return replace(self, tree=transform.flip_y(self.tree))
+        """Return the pattern with top and bottom swapped, so that (x, y) goes to (x, -y)."""
+        return changed(self, tree=transform.flip_y(self._tree))
 
     def transpose(self) -> "Pattern":
-        """(x, y) goes to (y, x)."""
-        return replace(self, tree=transform.transpose(self.tree))
+        """Return the pattern with rows and columns swapped, so that (x, y) goes to (y, x)."""
+        return changed(self, tree=transform.transpose(self._tree))
+
+    # Cutting and joining
 
     def crop(
         self, x: int | BoxLike, y: int | None = None, width: int | None = None, height: int | None = None
     ) -> "Pattern":
-        """Keep the cells in a box, given whole or in parts. The name, author and comments are the whole's, and go."""
-        tree = reframe.crop(self.tree, checked_box(x if y is None else (x, y, width, height)), memory_cap())
-        return Pattern(tree, self.rule, self.generation)
+        """Return the cells that lie in a box, which is given whole or as its four parts.
 
-    def with_rule(self, rule: Rule | str) -> "Pattern":
-        """Cells keep their states. From a History or Super form, marks that the rule lacks are dropped."""
-        rule = Rule.parse(rule)
-        return replace(self, tree=records.converted(self.tree, self.rule.transitions, rule), rule=rule)
+        The name, author and comments describe the whole pattern, so the result has none.
 
-    def two_state(self, purpose: str) -> "Pattern":
-        """The live cells under the plain rule, for what works on nothing else."""
-        if isinstance(self.rule.transitions, Marked) and WALL in self.states:
-            raise RuleError(f"{purpose} needs a rule of two states, and the walls (state 6) of {self.rule} change it")
-        return self.with_rule(self.rule.two_state(purpose))
+        Example:
+            >>> hl.load("gosper-gun").crop(0, 0, 4, 9).population
+            4
+        """
+        box = checked_box(x if y is None else (x, y, width, height))
+        return Pattern(reframe.crop(self._tree, box, memory_cap()), self._rule, self._generation)
 
-    def with_generation(self, generation: Count) -> "Pattern":
-        return replace(self, generation=count_of(generation, "a generation"))
-
-    def with_notes(
-        self, *, name: str | None = None, author: str | None = None, comments: str | Iterable[str] | None = None
-    ) -> "Pattern":
-        """Set those that are given. Empty text removes one."""
-        changes: dict[str, Any] = {
-            key: " ".join(str(text).split()) or None
-            for key, text in (("name", name), ("author", author))
-            if text is not None
-        }
-        if comments is not None:
-            lines = comments.splitlines() if isinstance(comments, str) else map(str, iterator_of(comments))
-            changes["comments"] = tuple(part.rstrip() for line in lines for part in line.splitlines() or [""])
-        return replace(self, **changes)
-
-    def save(self, path: save.PathLike, format: str | None = None) -> tuple[str, ...]:
-        """Write a file, whole or not at all, and return the names of the parts that its format cannot hold."""
-        record, path = self.to_record(), save.as_path(path)
-        target = save.choose_format(path, format)
-        save.save(record, path, target)
-        return save.losses(record, target)
-
-    def to_text(self, format: str = "rle") -> str:
-        chunks = save.chunks(self.to_record(), save.format_named(format))
-        return b"".join(chunks).decode("utf-8", "surrogateescape")
-
-    def _combine(self, other: "Pattern", operation: str) -> "Pattern":
+    def _combine(self, other: "Pattern", symbol: boolean.Symbol) -> "Pattern":
         if not isinstance(other, Pattern):
             return NotImplemented
-        if other.rule.plain != self.rule.plain:
-            raise RuleError(f"patterns in rules {self.rule} and {other.rule} cannot be combined")
-        if other.rule.at(other.generation).plain != self.rule.at(self.generation).plain:
-            raise RuleError(f"under {self.rule}, an even generation cannot be combined with an odd one")
-        rule = max(self.rule, other.rule, key=lambda rule: rule.states)
-        on_leaves = boolean.on_states(operation, has_marks=isinstance(rule.transitions, Marked))
-        return Pattern(boolean.combine(self.tree, other.tree, on_leaves, memory_cap()), rule, self.generation)
+        if other.rule.plain != self._rule.plain:
+            raise RuleError(f"patterns in rules {self._rule} and {other.rule} cannot be combined")
+        if other._present_rule.plain != self._present_rule.plain:
+            raise RuleError(f"under {self._rule}, an even generation cannot be combined with an odd one")
+        richer = max(self, other, key=lambda pattern: pattern.rule.states)
+        tree = boolean.combine(self._tree, other._tree, boolean.on_states(symbol, richer._has_marks), memory_cap())
+        return Pattern(tree, richer.rule, self._generation)
 
     def __or__(self, other: "Pattern") -> "Pattern":
         return self._combine(other, "|")
@@ -394,8 +543,78 @@ class Pattern:
     def __sub__(self, other: "Pattern") -> "Pattern":
         return self._combine(other, "-")
 
+    # Relabelling it
+
+    def with_rule(self, rule: Rule | str) -> "Pattern":
+        """Return the same cells under another rule. From a History or Super form, marks that it lacks are dropped.
+
+        Raises:
+            RuleError: The rule is unknown, lacks a state that a cell has, or has a grid that a cell lies outside.
+
+        Example:
+            >>> str(hl.load("glider").with_rule("HighLife").rule)
+            'B36/S23'
+        """
+        rule = Rule.parse(rule)
+        return changed(self, tree=records.converted(self._tree, self._rule.transitions, rule), rule=rule)
+
+    def with_generation(self, generation: Count) -> "Pattern":
+        """Return the same cells, numbered as another generation."""
+        return changed(self, generation=count_of(generation, "a generation"))
+
+    def with_notes(
+        self, *, name: str | None = None, author: str | None = None, comments: str | Iterable[str] | None = None
+    ) -> "Pattern":
+        """Return the pattern with another name, author or comments. Those not given stay, and empty text removes one.
+
+        Example:
+            >>> hl.parse("3o!").with_notes(name="blinker").name
+            'blinker'
+        """
+        notes = self._notes
+        if name is not None:
+            notes = notes._replace(name=_one_line(name))
+        if author is not None:
+            notes = notes._replace(author=_one_line(author))
+        if comments is not None:
+            notes = notes._replace(comments=_lines_of(comments))
+        return Pattern(self._tree, self._rule, self._generation, notes)
+
+    # Writing it
+
+    def save(self, path: save.PathLike, format: str | None = None) -> tuple[str, ...]:
+        """Write the pattern to a file, whole or not at all.
+
+        Args:
+            path: The file. If its name ends in `.gz`, it is compressed.
+            format: One of "rle", "mc", "cells", "life105", "life106" and "apgcode". By default the suffix decides.
+
+        Returns:
+            The names of the parts that the format cannot hold, such as "comments".
+
+        Raises:
+            FormatError: The format cannot hold the pattern's rule or states.
+            FileError: The file cannot be written.
+
+        Example:
+            >>> hl.load("glider").save("glider.rle")
+            ()
+        """
+        record = record_of(self)
+        path = save.as_path(path)
+        target = save.choose_format(path, format)
+        save.save(record, path, target)
+        return save.losses(record, target)
+
+    def to_text(self, format: str = "rle") -> str:
+        """Return the text that `save` would write in a format."""
+        chunks = save.chunks(record_of(self), save.format_named(format))
+        return b"".join(chunks).decode("utf-8", "surrogateescape")
+
+    # What Python and its libraries ask of it
+
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        return bool(measure.state_at(self.live_tree, *cell_of(cell)))
+        return measure.state_at(self._live_tree, *cell_of(cell)) != 0
 
     @overload
     def __getitem__(self, place: tuple[int, int]) -> int: ...
@@ -404,30 +623,39 @@ class Pattern:
     def __getitem__(self, place: BoxLike | tuple[slice, slice]) -> "Pattern": ...
 
     def __getitem__(self, place: Any) -> "int | Pattern":
-        """`[x, y]` is a cell's state. `[box]` and `[left:right, top:bottom]` crop; a minus counts from no end."""
+        """`[x, y]` is a cell's state, and `[box]` and `[left:right, top:bottom]` crop.
+
+        The numbers are coordinates, so a negative one does not count from the end.
+        """
         if isinstance(place, tuple) and len(place) == len(NO_BOX):
             return self.crop(place)
         if not isinstance(place, tuple) or len(place) != 2 or not any(isinstance(part, slice) for part in place):
-            return measure.state_at(self.tree, *cell_of(place))
-        whole = self.full_bounds or NO_BOX
-        (x, width), (y, height) = span_of(place[0], whole.x, whole.right), span_of(place[1], whole.y, whole.bottom)
+            return measure.state_at(self._tree, *cell_of(place))
+        whole = self._full_bounds or NO_BOX
+        x, width = span_of(place[0], whole.x, whole.right)
+        y, height = span_of(place[1], whole.y, whole.bottom)
         return self.crop(x, y, width, height)
 
     __iter__ = None  # Or else Python would try `pattern[0]`.
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.to_array(states=self._rule.plain.states > 2), dtype)
+
     def __bool__(self) -> bool:
-        return bool(self.population if self._instant and not self._instant.tree else self.live_tree.root)
+        if self._only_in_engine:
+            return self.population > 0
+        return self._live_tree.root != 0
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
             return NotImplemented
-        if (self.rule.at(self.generation), self.bounds) != (other.rule.at(other.generation), other.bounds):
+        if self._present_rule != other._present_rule or self.bounds != other.bounds:
             return False
-        return hash(self) == hash(other) and compare.same_cells(self.tree, other.tree, memory_cap())
+        return hash(self) == hash(other) and compare.same_cells(self._tree, other._tree, memory_cap())
 
     @lazy
     def _hash(self) -> int:
-        return hash((self.rule.transitions, compare.fingerprint(self.tree)))
+        return hash((self._rule.transitions, compare.fingerprint(self._tree)))
 
     def __hash__(self) -> int:
         return self._hash
@@ -437,74 +665,101 @@ class Pattern:
         return f"<Pattern{name}: {to_text(self.population)} cells, generation {to_text(self.generation)}, {self.rule}>"
 
     def __str__(self) -> str:
-        """A small pattern is drawn."""
-        box, letters = self.full_bounds, ".O" if self.rule.states == 2 else ".ABCDEFGHIJKLMNOPQRSTUVWX".ljust(256, "#")
-        if not box or box.width > _PRINTED.width or box.height > _PRINTED.height:
+        """Draw the pattern in letters, if it is small."""
+        box = self._full_bounds
+        if not box or box.width > _LARGEST_PRINTED.width or box.height > _LARGEST_PRINTED.height:
             return repr(self)
-        return "\n".join("".join(letters[cell] for cell in row) for row in self.to_array(states=True).tolist())
+        letters = ".O" if self._rule.states == 2 else ".ABCDEFGHIJKLMNOPQRSTUVWX".ljust(256, "#")
+        rows = self.to_array(states=True).tolist()
+        return "\n".join("".join(letters[state] for state in row) for row in rows)
 
     def _repr_png_(self) -> bytes:
-        """Jupyter shows this."""
-        from hashlife.analysis.body import body_box
+        """Return the picture that Jupyter shows."""
+        # These load Pillow, which nothing else here needs.
         from hashlife.render.framing import padded
         from hashlife.render.images import preview
 
-        return preview(self.tree, self.rule, padded(body_box(self.tree, self.rule)), 480)
+        return preview(self._tree, self._rule, padded(analysis.body.body_box(self._tree, self._rule)), _PREVIEW_PIXELS)
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        """A pickle holds a macrocell file, so it does not depend on how patterns are kept in memory."""
-        return _unpickle, (b"".join(save.chunks(self.to_record(with_installed_rule=True), save.format_named("mc"))),)
+        """Pickle the pattern as a macrocell file, so that a pickle does not depend on how it is kept in memory."""
+        chunks = save.chunks(record_of(self, with_installed_rule=True), save.format_named("mc"))
+        return _unpickle, (b"".join(chunks),)
 
 
 def tree_of(pattern: Pattern) -> Quadtree:
     """Return all the cells of a pattern, with the marks of a History or Super rule."""
-    return pattern.tree
+    return pattern._tree
 
 
 def live_tree_of(pattern: Pattern) -> Quadtree:
     """Return the cells of a pattern without the marks of a History or Super rule."""
-    return pattern.live_tree
+    return pattern._live_tree
 
 
 def full_bounds_of(pattern: Pattern) -> Box | None:
     """Return the smallest box that holds every live cell and every mark, or None if there are none."""
-    return pattern.full_bounds
+    return pattern._full_bounds
 
 
 def changed(
     pattern: Pattern, *, tree: Quadtree | None = None, rule: Rule | None = None, generation: int | None = None
 ) -> Pattern:
     """Return a pattern with the parts that are given, and otherwise like this one."""
-    parts = {"tree": tree, "rule": rule, "generation": generation}
-    return replace(pattern, **{key: part for key, part in parts.items() if part is not None})  # type: ignore[arg-type]
+    if generation is None:
+        generation = pattern.generation
+    return Pattern(tree or pattern._tree, rule or pattern.rule, generation, pattern._notes)
 
 
 def from_record(record: Record, rule: Rule) -> Pattern:
     """Return the pattern that a codec has read, under a rule."""
-    return Pattern.from_record(record, rule)
+    notes = _Notes(record.name, record.author, tuple(record.comments))
+    return Pattern(records.tree_of(record, rule), rule, record.generation, notes)
 
 
 def record_of(pattern: Pattern, with_installed_rule: bool = False) -> Record:
-    """Return a pattern in the form that codecs write."""
-    return pattern.to_record(with_installed_rule)
+    """Return a pattern in the form that codecs write. A table that is installed goes with it only if that is asked."""
+    record = Record(pattern._tree, None, pattern.generation, pattern.name, pattern.author, list(pattern.comments))
+    records.give_rule(record, pattern.rule, with_installed_rule)
+    return record
 
 
 def unmarked(pattern: Pattern) -> Pattern:
     """Return a pattern without its marks, and under the plain rule unless walls change it."""
-    return pattern.unmarked()
+    if _has_walls(pattern):
+        return changed(pattern, tree=without_marks(pattern._tree, pattern.rule.states))
+    return pattern.with_rule(pattern.rule.plain)
 
 
 def two_state(pattern: Pattern, purpose: str) -> Pattern:
-    """Return the live cells under the plain rule, for a purpose that needs two states."""
-    return pattern.two_state(purpose)
+    """Return the live cells under the plain rule, or raise a `RuleError` that the purpose needs two states."""
+    if _has_walls(pattern):
+        raise RuleError(f"{purpose} needs a rule of two states, and the walls (state 6) of {pattern.rule} change it")
+    return pattern.with_rule(pattern.rule.two_state(purpose))
+
+
+def _has_walls(pattern: Pattern) -> bool:
+    return pattern._has_marks and WALL in pattern.states
 
 
 def _unpickle(macrocell: bytes) -> Pattern:
+    """Return the pattern that `Pattern.__reduce__` stored. Pickles name this function, so it must keep its name."""
     record = reading.read(io.BytesIO(macrocell), memory_cap())
-    return Pattern.from_record(record, records.rule_of(record))
+    return from_record(record, records.rule_of(record))
 
 
 def _checked_states(states: NDArray[Any], rule: Rule) -> NDArray[np.uint8]:
     if states.dtype.kind not in "biuf" or not ((states >= 0) & (states < rule.states) & (states % 1 == 0)).all():
         raise ArgumentError(f"the states of {rule} are the whole numbers from 0 to {rule.states - 1}")
     return states.astype(np.uint8, copy=False)
+
+
+def _one_line(text: str) -> str | None:
+    """Return the text with single spaces between its words, or None if it has none."""
+    return " ".join(str(text).split()) or None
+
+
+def _lines_of(comments: str | Iterable[str]) -> tuple[str, ...]:
+    """Return comments as lines without trailing spaces. An empty item of a list stays, as an empty line."""
+    items = comments.splitlines() if isinstance(comments, str) else map(str, iterator_of(comments))
+    return tuple(line.rstrip() for item in items for line in item.splitlines() or [""])

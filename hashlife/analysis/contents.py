@@ -1,4 +1,4 @@
-"""What a pattern holds now, whatever becomes of it: each part that would repeat if it were left alone."""
+"""Report what a pattern holds now, whatever becomes of it: each part that would repeat if it were left alone."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -6,114 +6,103 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Generic, TypeVar
 
-import numpy as np
-
 from hashlife.analysis.context import Context, Shift
-from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.objects.collisions import REACH
-from hashlife.analysis.objects.grouping import members, near_cells
-from hashlife.analysis.objects.segment import BYTES_PER_CELL, Segmentation, Segmenter
-from hashlife.analysis.objects.separation import separate
-from hashlife.analysis.objects.shapes import Placing, Shape
-from hashlife.analysis.report.census import code_of_shape, most_common_first
-from hashlife.analysis.report.naming import common_name, names_of
+from hashlife.analysis.objects.cells import MOST_LISTED_CELLS, Cells
+from hashlife.analysis.objects.inventory import LONGEST_PERIOD
+from hashlife.analysis.objects.separation import NoCensusError
+from hashlife.analysis.objects.shapes import Shape
+from hashlife.analysis.objects.unwrapping import unwrap
+from hashlife.analysis.report.census import most_common_first
+from hashlife.analysis.report.naming import census_code, common_name, names_of
 from hashlife.errors import LimitError
+from hashlife.geometry import joins
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget, Progress
-from hashlife.runtime.limits import memory_cap
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
-Value = TypeVar("Value")
+PatternType = TypeVar("PatternType")
+"""This is `Pattern`, which lies in a higher layer."""
 
-_MOST_CELLS = 4_000_000
-_LONGEST_PERIOD, _WIDEST_GAP = 2000, 32
-_LEAST_WORK, _WORK_PER_CELL = 500_000, 10
+_WIDEST_GAP = 32
+"""Cells that lie further apart than this are not tried as one object. It is enough for shuttles and Corderships."""
+_BYTES_PER_OBJECT = 2500
+"""An object takes this much as a result, with its row of JSON."""
 
 
 @dataclass(frozen=True)
-class PlacedObject(Generic[Value]):
-    """Cells that are not known to repeat have only `bounds`, `population` and `pattern`."""
+class PlacedObject(Generic[PatternType]):
+    """This is one object of a pattern. Cells that are not known to repeat have only `bounds` and `population`."""
 
     apgcode: str | None
     name: str | None
     bounds: Box
+    """If the object straddles a join of the grid, this sticks out on one side."""
     period: int | None
     displacement: Shift | None
     population: int
-    _pattern: Callable[[], Value] = field(repr=False, compare=False)
+    _make_pattern: Callable[[], PatternType] = field(repr=False, compare=False)
 
     @property
-    def pattern(self) -> Value:
-        return self._pattern()
+    def pattern(self) -> PatternType:
+        """These are its cells, as they lie in the whole."""
+        return self._make_pattern()
 
 
 @dataclass(frozen=True)
-class Contents(Generic[Value]):
-    """It also serves as the sequence of its `objects`."""
+class Contents(Generic[PatternType]):
+    """This is the result of `Pattern.objects`. It also serves as the sequence of its `objects`."""
 
-    objects: tuple[PlacedObject[Value], ...]
+    objects: tuple[PlacedObject[PatternType], ...]
+    """They are in reading order."""
     census: dict[str, int]
     names: dict[str, str]
     unknown: int
+    """So many of the `objects` are groups of cells that are not known to repeat."""
 
-    def __iter__(self) -> Iterator[PlacedObject[Value]]:
+    def __iter__(self) -> Iterator[PlacedObject[PatternType]]:
         return iter(self.objects)
 
     def __len__(self) -> int:
         return len(self.objects)
 
-    def __getitem__(self, index: int) -> PlacedObject[Value]:
+    def __getitem__(self, index: int) -> PlacedObject[PatternType]:
         return self.objects[index]
 
 
 def contents(
-    tree: Quadtree, rule: Rule, wrap: Callable[[Quadtree], Value], progress: Progress | None
-) -> Contents[Value]:
-    population, most = measure.population(tree), min(_MOST_CELLS, memory_cap() // BYTES_PER_CELL)
-    if population > most:
-        raise LimitError(f"objects are listed in at most {most:,} cells; crop the pattern, or count a part with find")
-    segmenter = Segmenter(context := Context(tree, rule.on_plane, _LONGEST_PERIOD, progress))
-    work = _LEAST_WORK + _WORK_PER_CELL * population
-    cut = segmenter.segment(Cells.of(tree, context.budget), 0, _LONGEST_PERIOD, work, _WIDEST_GAP)
-    placings, loose = _undisturbed(segmenter, cut)
+    tree: Quadtree, rule: Rule, as_pattern: Callable[[Quadtree], PatternType], progress: Progress | None
+) -> Contents[PatternType]:
+    """List the objects of a tree in a two-state rule. `as_pattern` turns an object's tree into what users hold."""
+    if measure.population(tree) > MOST_LISTED_CELLS:
+        advice = "crop the pattern, or count a part with find"
+        raise LimitError(f"objects are listed in at most {MOST_LISTED_CELLS:,} cells; {advice}")
+    context = Context(tree, rule.on_plane, LONGEST_PERIOD, progress)
+    try:
+        found = unwrap(context, tree, rule.grid, _WIDEST_GAP)
+    except NoCensusError as error:
+        raise LimitError(f"its objects cannot be listed, because {error}") from None
+    context.reserve(_BYTES_PER_OBJECT * (len(found.objects) + len(found.unknown)), "the list of its objects")
 
-    def pattern_of(cells: Cells, x: int, y: int) -> Value:
-        return wrap(cells.tree(Budget()).shift(x, y))
+    def pattern_of(cells: Cells, x: int, y: int) -> PatternType:
+        return as_pattern(joins.folded(cells.tree(Budget()).shift(x, y), rule.grid, context.memory))
 
     @cache
-    def facts_of(shape: Shape) -> tuple[str, Cells, Box]:
+    def describe(shape: Shape) -> tuple[str, Cells, Box]:
         context.report()
-        return code_of_shape(shape, rule), shape.cells_at(0), shape.cells_at(0).box()
+        cells = shape.cells_at(0)
+        return census_code(context, shape), cells, cells.box()
 
-    def placed(shape: Shape, x: int, y: int) -> PlacedObject[Value]:
-        code, cells, box = facts_of(shape)
+    objects = []
+    for shape, x, y in found.objects:
+        code, cells, box = describe(shape)
         facts = (box.shift(x, y), shape.period, shape.displacement, shape.population)
-        return PlacedObject(code, common_name(code), *facts, partial(pattern_of, cells, x, y))
-
-    parts_of = cache(partial(separate, segmenter.recogniser))
-    found = [placed(shape, x + dx, y + dy) for whole, x, y in placings for shape, dx, dy in parts_of(whole)]
-    census = most_common_first(Counter(known.apgcode for known in found if known.apgcode))
-    if len(loose.xs):
-        labels = near_cells(loose, REACH, context.budget)
-        for cells in map(loose.pick, members(labels, np.arange(labels.max() + 1))):
-            found.append(
-                PlacedObject(None, None, cells.box(), None, None, len(cells.xs), partial(pattern_of, cells, 0, 0))
-            )
+        objects.append(PlacedObject(code, common_name(code), *facts, partial(pattern_of, cells, x, y)))
+    census = most_common_first(Counter(each.apgcode for each in objects if each.apgcode))
+    for cells in found.unknown:
+        make_pattern = partial(pattern_of, cells, 0, 0)
+        objects.append(PlacedObject(None, None, cells.box(), None, None, cells.population, make_pattern))
+    objects.sort(key=lambda each: (each.bounds.y, each.bounds))
     context.budget.finish()
-    found.sort(key=lambda placed: (placed.bounds.y, placed.bounds))
-    return Contents(tuple(found), census, names_of(census), len(found) - sum(census.values()))
-
-
-def _undisturbed(segmenter: Segmenter, cut: Segmentation) -> tuple[list[Placing], Cells]:
-    """Neighbours that keep pace are taken together, or else are loose if they would disturb each other."""
-    objects, placings, loose = cut.objects, [], [cut.loose]
-    is_alone = np.ones(len(objects), bool)
-    for group, whole in segmenter.same_velocity.groups(objects):
-        is_alone[group], cells = False, objects.pick(group).cells_at(0)
-        if whole:
-            placings.append((whole, int(cells.xs[0]), int(cells.ys[0])))
-        else:
-            loose.append(cells)
-    return placings + objects.pick(is_alone).placings(), Cells.joined(loose).sorted()
+    return Contents(tuple(objects), census, names_of(census), len(found.unknown))

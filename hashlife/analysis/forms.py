@@ -1,4 +1,4 @@
-"""The forms that one thing takes: its phases and orientations."""
+"""List the forms that one thing takes: its phases and its orientations."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,46 +10,66 @@ from hashlife.geometry.transform import transformed
 from hashlife.rule import Rule
 from hashlife.rules.symmetry import Matrix
 from hashlife.runtime.limits import memory_cap
+from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import measure
-from hashlife_rle.tree.box import NO_BOX
+from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.quadtree import Quadtree
 
 MOST_PHASES = 10_000
+"""Going through so many phases in eight orientations takes about a minute."""
 
 
 class Form(NamedTuple):
+    """A form is a thing in one phase, turned by a matrix."""
+
     tree: Quadtree
     phase: int
     matrix: Matrix
 
 
 def phases(tree: Quadtree, rule: Rule, period: int) -> Iterator[Quadtree]:
+    """Yield the tree and the generations after it, through one period."""
     if period > MOST_PHASES:
         raise LimitError(f"at most {MOST_PHASES:,} phases are gone through, and the period is {period:,}")
-    for phase in range(period):
-        tree = DEFAULT_ENGINE.advance(tree, rule.at(phase - 1), 1) if phase else tree
+    yield tree
+    for phase in range(period - 1):
+        tree = DEFAULT_ENGINE.advance(tree, rule.at(phase), 1)
         yield tree
 
 
 def distinct_forms(trees: Iterable[Quadtree], matrices: list[Matrix]) -> list[Form]:
-    """Of those that differ only in position, the first is kept: the least turned, and then the earliest."""
-    trees, kept, memory = list(trees), {}, memory_cap()  # type: ignore[var-annotated]
+    """Return each phase in each orientation.
+
+    Of the forms that differ only in position, the least turned is kept, and of those the earliest.
+    """
+    memory = memory_cap()
+    all_phases = []
+    size = 0
+    for tree in trees:
+        size += len(matrices) * tree.nbytes
+        require_memory(size, memory, "the list of its phases and orientations")
+        all_phases.append(tree)
+
+    by_signature: dict[tuple[Box | None, int], list[Form]] = {}
     for matrix in matrices:
-        for phase, tree in enumerate(trees):
-            cells = at_origin(tree := transformed(tree, matrix, memory))
-            alike = kept.setdefault((measure.bounds(cells), compare.fingerprint(cells)), [])
+        for phase, tree in enumerate(all_phases):
+            turned = transformed(tree, matrix, memory)
+            box = measure.bounds(turned) or NO_BOX
+            cells = turned.shift(-box.x, -box.y)
+            alike = by_signature.setdefault((box.shift(-box.x, -box.y), compare.fingerprint(cells)), [])
             if not any(compare.same_cells(at_origin(form.tree), cells, memory) for form in alike):
-                alike.append(Form(tree, phase, matrix))
-    return [form for alike in kept.values() for form in alike]
+                alike.append(Form(turned, phase, matrix))
+    return [form for alike in by_signature.values() for form in alike]
 
 
 def at_origin(tree: Quadtree) -> Quadtree:
+    """Return the tree moved so that the top-left corner of its bounds is at (0, 0)."""
     box = measure.bounds(tree) or NO_BOX
     return tree.shift(-box.x, -box.y)
 
 
-def least(trees: Iterable[Quadtree], matrices: list[Matrix]) -> Quadtree:
-    """The same tree, at the origin, whichever of the forms are given."""
+def least_form(trees: Iterable[Quadtree], matrices: list[Matrix]) -> Quadtree:
+    """Return one of the forms, at the origin. It is the same one whichever phase and orientation the trees begin in."""
 
     def rank(tree: Quadtree) -> tuple[int, ...]:
         box = measure.bounds(tree) or NO_BOX

@@ -1,35 +1,50 @@
-"""The figures that LifeWiki gives for a pattern, by its definitions."""
+"""Work out the figures that LifeWiki gives for a pattern, by its definitions."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hashlife.analysis.context import Context, Shift
-from hashlife.analysis.findings import Findings
+from hashlife.analysis.fates.interface import Fate
+from hashlife.analysis.fates.settled import Cycle, Settled
 from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.objects.objects import Objects
 from hashlife.analysis.objects.periods import prime_factors
-from hashlife.analysis.proofs.trend import populations
+from hashlife.analysis.populations import populations
 from hashlife.analysis.report import naming
 from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.rules import notation
 from hashlife.rules.symmetry import OFFSETS, SQUARE_SYMMETRIES
-from hashlife.runtime.budget import Budget
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import NO_BOX, Box
+from hashlife_rle.tree.quadtree import Quadtree
 
-_MOST_PHASES, _MOST_CELLS = 100_000, 30_000_000
-"""The cells are those of all phases together."""
+# Each of these limits is about a minute's work.
+_MOST_PHASES = 100_000
+_MOST_CELLS = 30_000_000
+"""This counts the cells of all phases together."""
 _MOST_GENERATIONS = 1_000_000
+
+_BYTES_PER_CELL = 200
+"""Going through one phase takes this much for each of its cells."""
+_BYTES_PER_CHANGE = 16
+_BYTES_PER_PHASE = 250
+"""An oscillator's births and deaths are kept through a whole period, in an array for each phase."""
+_CELLS_PER_BATCH = 1 << 12
+"""The windows round so many cells are worked out at a time, which takes a few megabytes."""
+_WINDOW_OFFSETS = np.array([dy * ROW + dx for dx, dy in OFFSETS])
+_WINDOW_BITS = 256 >> np.arange(len(OFFSETS))
+_EVERY_WINDOW = (1 << 512) - 1
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """What does not apply is None, and so is what would take too long. `reason` says which."""
+    """This is the result of `stats`. What does not apply is None, and so is what would take too long."""
 
     kind: str
     reason: str | None = None
+    """This says why figures are missing, if any are."""
     period: int | None = None
     displacement: Shift | None = None
     mod: int | None = None
@@ -48,94 +63,186 @@ class Statistics:
     peak_population: int | None = None
     peak_generation: int | None = None
     final_population: int | None = None
+    limit_reached: bool = False
+    """No fate was found, and a larger limit may find one."""
 
 
-def statistics(findings: Findings) -> Statistics:
-    known, context = findings.classification(), findings.context
-    context.budget = Budget()
-    first = measure.population(context.start)
-    found = Statistics(known.kind, None, known.period, known.displacement, first_population=first)
-    if not isinstance(findings.fate, Objects):
-        return replace(found, reason=findings.lifespan().reason)
-    if known.period is None:
-        return _of_methuselah(found, context, findings.fate, findings.settled_at)
-    box = measure.bounds(context.start) or NO_BOX
-    if known.period > _MOST_PHASES or known.period * first > _MOST_CELLS or box.longer_side > KEY_REACH // 2:
+def statistics(fate: Fate) -> Statistics:
+    """Return the figures of a pattern in a two-state rule, given its fate."""
+    context = fate.context
+    population = measure.population(context.start)
+    if not isinstance(fate, Settled):
+        known = fate.classification()
+        found = Statistics(known.kind, fate.lifespan().reason, known.period, known.displacement)
+        return replace(found, first_population=population, limit_reached=known.limit_reached)
+    if not fate.cycle:
+        return _of_methuselah(fate)
+    kind, period, displacement = fate.cycle
+    found = Statistics(kind, None, period, displacement, first_population=population)
+    width = (measure.bounds(context.start) or NO_BOX).longer_side
+    if period > _MOST_PHASES or period * population > _MOST_CELLS or width > KEY_REACH // 2:
         return replace(found, reason="it is too large to go through every phase")
-    return _of_cycle(found, context, known.period, box) if first else found
+    return _Period(context, fate.cycle).figures(found) if population else found
 
 
-def _of_methuselah(found: Statistics, context: Context, ash: Objects, lifespan: int) -> Statistics:
-    found = replace(found, lifespan=lifespan, final_population=measure.population(context.state_at(lifespan)))
-    generations = lifespan + math.lcm(*(shape.period for shape in ash.shapes))  # The ash has its ups and downs.
+def _of_methuselah(fate: Settled) -> Statistics:
+    context = fate.context
+    found = Statistics(
+        fate.kind,
+        lifespan=fate.generation,
+        first_population=measure.population(context.start),
+        final_population=fate.final_population,
+    )
+    generations = fate.generation + math.lcm(*(shape.period for shape in fate.ash.shapes))  # The ash has ups and downs.
     if generations > _MOST_GENERATIONS:
         return replace(found, reason="it lives too long for its peak to be sought in every generation")
-    series: list[int] = []
-    for chunk in populations(context, context.start):
-        series += chunk
-        if len(series) >= generations:
+    peak = -1
+    peak_generation = 0
+    counted = 0
+    for counts in populations(context, context.start):
+        if max(counts) > peak:
+            peak = max(counts)
+            peak_generation = counted + counts.index(peak)
+        counted += len(counts)
+        if counted >= generations:
             break
-    return replace(found, peak_population=max(series), peak_generation=series.index(max(series)))
+    return replace(found, peak_population=peak, peak_generation=peak_generation)
 
 
-def _of_cycle(found: Statistics, context: Context, period: int, box: Box) -> Statistics:
-    """The phases end with the first once more."""
-    tree, phases = context.start, []
-    for _ in range(period + 1):
-        phases.append(Cells.of(tree.shift(-box.x, -box.y), context.budget))
-        tree = context.advance(tree, 1)
-    keys, boxes = (
-        [ys.astype(np.int64) * ROW + xs.astype(np.int64) for xs, ys in phases],
-        [cells.box() for cells in phases],
-    )
-    grid = context.rule.grid
-    is_cut = grid and min(grid.clearance(each.shift(box.x, box.y)) for each in boxes) < 1  # Perhaps by a join.
-    changes = [np.setxor1d(keys[phase], keys[phase + 1], assume_unique=True) for phase in range(period)]
-    found = replace(
-        found,
-        mod=None if is_cut else _mod(phases, context),
-        heat=sum(map(len, changes)) / period,
-        min_population=min(map(len, keys)),
-        max_population=max(map(len, keys)),
-    )
-    if not grid and len(context.rule.symmetries) == len(SQUARE_SYMMETRIES):
-        least, greatest = _rule_range(keys[:-1], context.rule.life_like.table)
-        found = replace(found, rule_min=notation.spell(least), rule_max=notation.spell(greatest))
-    if any(found.displacement or ()):
-        size = max(each.width for each in boxes), max(each.height for each in boxes)
-        return replace(found, bounds=None if is_cut else Box(box.x, box.y, *size))
-    ever, rotor = np.unique(np.concatenate(keys)), np.unique(np.concatenate(changes))
-    strict = rotor
-    for prime in prime_factors(period):  # A cell of a lesser period never differs after one of these parts of it.
-        pairs = ((keys[phase], keys[(phase + period // prime) % period]) for phase in range(period))
-        strict = np.intersect1d(strict, np.concatenate([np.setxor1d(*pair, assume_unique=True) for pair in pairs]))
-    return replace(
-        found,
-        volatility=len(rotor) / len(ever),
-        strict_volatility=len(strict) / len(ever),
-        rotor=len(rotor),
-        stator=len(ever) - len(rotor),
-        bounds=Box.union(*boxes).shift(box.x, box.y),
-    )
+class _Period:
+    """This goes through one period of a pattern, a phase at a time, and keeps only what the figures need.
+
+    Keys count from the top-left corner of the first phase.
+    """
+
+    def __init__(self, context: Context, cycle: Cycle) -> None:
+        self._context = context
+        self._period = cycle.period
+        self._moves = cycle.kind == "spaceship"
+        self._first_box = measure.bounds(context.start) or NO_BOX
+        self._has_rule_range = not context.rule.grid and len(context.rule.symmetries) == len(SQUARE_SYMMETRIES)
+        self._populations: list[int] = []
+        self._boxes: list[Box] = []
+        self._changes: list[Keys] = []
+        """For each phase of an oscillator, this has twice the key of each cell that changes, plus 1 for a birth."""
+        self._change_count = 0
+        self._windows = {0}
+        """These are the 3x3 windows that occur."""
+        self._mod = cycle.period
+        self._go_through()
+
+    def _go_through(self) -> None:
+        context = self._context
+        tree = context.start
+        first = self._listed(tree)
+        keys = first.keys_as_placed()
+        self._first_keys = keys
+        cells = first
+        for phase in range(self._period):
+            self._populations.append(cells.population)
+            self._boxes.append(cells.box().shift(self._first_box.x, self._first_box.y))
+            if self._has_rule_range:
+                self._windows.update(_windows_round(keys))
+            if 0 < phase < self._mod and self._period % phase == 0 and self._is_an_image(cells, first):
+                self._mod = phase
+
+            tree = context.advance(tree, 1)
+            cells = self._listed(tree)
+            next_keys = cells.keys_as_placed()
+            deaths = np.setdiff1d(keys, next_keys, assume_unique=True)
+            births = np.setdiff1d(next_keys, keys, assume_unique=True)
+            self._change_count += len(deaths) + len(births)
+            if not self._moves:
+                self._changes.append(np.concatenate([2 * deaths, 2 * births + 1]))
+            keys = next_keys
+        self._last_box = cells.box().shift(self._first_box.x, self._first_box.y)
+
+    def _listed(self, tree: Quadtree) -> Cells:
+        kept = _BYTES_PER_PHASE * len(self._boxes)
+        if not self._moves:
+            kept += _BYTES_PER_CHANGE * self._change_count
+        self._context.reserve(kept + _BYTES_PER_CELL * measure.population(tree), "the list of its phases")
+        return Cells.of(tree.shift(-self._first_box.x, -self._first_box.y), self._context.budget)
+
+    def _is_an_image(self, cells: Cells, first: Cells) -> bool:
+        """Tell whether the cells are the first ones again, in any orientation and place."""
+        images = naming.images(first, self._context.rule)
+        return any(image.sorted().from_first().same_as(cells.from_first()) for image in images)
+
+    def figures(self, found: Statistics) -> Statistics:
+        """Return the statistics with the figures of the period added."""
+        grid = self._context.rule.grid
+        boxes = [*self._boxes, self._last_box]
+        may_be_cut = grid is not None and min(map(grid.clearance, boxes)) < 1  # A join may run through it.
+        found = replace(
+            found,
+            mod=None if may_be_cut else self._mod,
+            heat=self._change_count / self._period,
+            min_population=min(self._populations),
+            max_population=max(self._populations),
+        )
+        if self._has_rule_range:
+            least, greatest = _rule_range(self._windows, self._context.rule.life_like.table)
+            found = replace(found, rule_min=notation.spell(least), rule_max=notation.spell(greatest))
+        if not self._moves:
+            return replace(self._with_volatility(found), bounds=Box.union(*boxes))
+        if may_be_cut:
+            return found
+        width = max(box.width for box in boxes)
+        height = max(box.height for box in boxes)
+        return replace(found, bounds=Box(self._first_box.x, self._first_box.y, width, height))
+
+    def _with_volatility(self, found: Statistics) -> Statistics:
+        rotor = _cells_in(self._changes)
+        used = len(np.union1d(rotor, self._first_keys))
+        # A cell has a lesser period if it does the same again after the period divided by some prime.
+        strict = rotor
+        for prime in prime_factors(self._period):
+            later = self._changes[self._period // prime :] + self._changes[: self._period // prime]
+            pairs = zip(self._changes, later, strict=True)
+            differing = _cells_in(np.setxor1d(first, second, assume_unique=True) for first, second in pairs)
+            strict = np.intersect1d(strict, differing, assume_unique=True)
+        return replace(
+            found,
+            volatility=len(rotor) / used,
+            strict_volatility=len(strict) / used,
+            rotor=len(rotor),
+            stator=used - len(rotor),
+        )
 
 
-def _mod(phases: list[Cells], context: Context) -> int:
-    """When it first comes back in any orientation and place."""
-    images = [image.sorted().from_first() for image in naming.images(phases[0], context.rule)]
-    period = len(phases) - 1
-    divisors = (time for time in range(1, period) if period % time == 0)
-    return next((time for time in divisors if any(map(phases[time].from_first().same_as, images))), period)
+def _cells_in(changes: Iterable[Keys]) -> Keys:
+    """Return the keys of the cells that any of these births and deaths happen to, each once."""
+    found = np.zeros(0, np.int64)
+    pending: list[Keys] = []
+    pending_count = 0
+    for some in changes:
+        pending.append(some // 2)
+        pending_count += len(some)
+        if pending_count > len(found) + _CELLS_PER_BATCH:  # Merging only this seldom keeps the total cost small.
+            found = np.unique(np.concatenate([found, *pending]))
+            pending = []
+            pending_count = 0
+    return np.unique(np.concatenate([found, *pending]))
 
 
-def _rule_range(phases: list[Keys], table: int) -> tuple[int, int]:
-    """The least and greatest isotropic tables that agree with this one on every neighbourhood that occurs."""
-    seen, offsets = {0}, np.array([dy * ROW + dx for dx, dy in OFFSETS])
-    for keys in phases:
-        _, centres = np.unique(np.subtract.outer(keys, offsets).reshape(-1), return_inverse=True)
-        seen.update(np.unique(np.bincount(centres, np.tile(256 >> np.arange(9), len(keys)))).astype(int).tolist())
+def _windows_round(keys: Keys) -> set[int]:
+    """Return the different 3x3 windows that hold any of the cells."""
+    windows: set[int] = set()
+    for first in range(0, len(keys), _CELLS_PER_BATCH):
+        centres = np.unique(np.subtract.outer(keys[first : first + _CELLS_PER_BATCH], _WINDOW_OFFSETS))
+        around = np.add.outer(_WINDOW_OFFSETS, centres)
+        is_alive = keys[keys[:-1].searchsorted(around)] == around
+        windows.update(np.unique(_WINDOW_BITS @ is_alive).tolist())
+    return windows
+
+
+def _rule_range(windows: set[int], table: int) -> tuple[int, int]:
+    """Return the least and the greatest isotropic table that agree with this one on all those windows."""
     fixed = 0
     for a, b, c, d in SQUARE_SYMMETRIES:
-        moved = [256 >> OFFSETS.index((a * x + b * y, c * x + d * y)) for x, y in OFFSETS]
-        for cells in seen:
-            fixed |= 1 << sum(bit for place, bit in enumerate(moved) if cells & (256 >> place))
-    return table & fixed, table | (((1 << 512) - 1) & ~fixed)
+        moved_bits = [256 >> OFFSETS.index((a * x + b * y, c * x + d * y)) for x, y in OFFSETS]
+        for window in windows:
+            image = sum(moved for place, moved in enumerate(moved_bits) if window & (256 >> place))
+            fixed |= 1 << image
+    return table & fixed, table | (_EVERY_WINDOW & ~fixed)

@@ -1,12 +1,19 @@
-"""Run a list of cells directly, keeping every generation. For small things this beats the tree."""
+"""Step a list of cells directly. For small things this is much quicker than stepping a tree.
 
+The cells are sorted *keys*. A *trace* holds the keys of several generations in a row. Long runs are made a chunk at a
+time, and a chunk's size does not depend on the memory cap, so neither does anything that is found here.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.jit import helper, kernel
-from hashlife.jit.intrinsics import Array
+from hashlife.jit.arrays import IntArray
+from hashlife.jit.branchless import one_if
 from hashlife.rule import Rule
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
@@ -15,115 +22,238 @@ from hashlife_rle.digits import Places
 ROW = 1 << 32
 """A cell's key is y * ROW + x, so that keys sort in reading order and moving a pattern adds a constant."""
 KEY_REACH = 1 << 29
+"""Cells have keys only if they lie within this distance of the first, which leaves them room to move within a row."""
+BEYOND = 1 << 62
+"""This is greater than every key."""
+OLDER_COLUMNS = 0b110110110
+"""These are the bits of a 3x3 window that remain when it has slid one cell to the right."""
+
 Keys = NDArray[np.int64]
 
-MOST_CELLS = 1 << 23
-REPEATS, NEVER_REPEATS, TOO_WIDE, UNFINISHED = range(4)
-"""Why a trace ended. Only the first cells count for repeating, wherever they have moved."""
+_CHUNK_CELLS = 1 << 17
+"""A chunk has room for this many cells: a megabyte, which takes far longer to fill than Python takes to ask for it."""
+_MOST_GROWTH = 9
+"""Each cell can give life to at most nine in the next generation."""
+_CHUNK_GENERATIONS = 1 << 13
+_GENERATIONS_PER_MEASURE = 16
+"""The width is measured only this often, since measuring costs a good part of a step."""
 
-_BEYOND = 1 << 62
+_REPEATS = 0
+_NEVER_REPEATS = 1
+_TOO_WIDE = 2
+_UNFINISHED = 3
+_OUTCOMES = 4
+_NO_KEYS = np.zeros(0, np.int64)
+
+
+class Outcome(IntEnum):
+    """This says why a search for a period ended."""
+
+    REPEATS = _REPEATS
+    """The first cells came back, perhaps in another place."""
+    NEVER_REPEATS = _NEVER_REPEATS
+    """They died, or turned into something else that repeats."""
+    TOO_WIDE = _TOO_WIDE
+    UNFINISHED = _UNFINISHED
 
 
 @dataclass(frozen=True)
 class Trace:
-    outcome: int
+    """A trace holds the cells of some generations in a row, of which the first is numbered 0."""
+
     keys: Keys
     starts: Places
-    """Where each generation begins in `keys`, and where the last one ends."""
+    """This says where each generation begins in `keys`, and where the last one ends."""
 
     @property
     def generations(self) -> int:
+        """This is the number of the last generation."""
         return len(self.starts) - 2
 
+    @property
+    def populations(self) -> Places:
+        """These are the populations of all its generations."""
+        return np.diff(self.starts)
+
     def phase(self, generation: int) -> Keys:
+        """Return the keys of one generation."""
         return self.keys[self.starts[generation] : self.starts[generation + 1]]
+
+    def copy(self) -> "Trace":
+        """Return a trace that outlasts the tracer's next use."""
+        return Trace(self.keys.copy(), self.starts.copy())
+
+
+@dataclass(frozen=True)
+class PeriodSearch:
+    """This is the result of stepping cells until they come back."""
+
+    outcome: Outcome
+    generations: int
+    """So many were stepped. If the cells repeat, it is their least period."""
+    volume: int
+    """This is the sum of the populations of all those generations."""
+    last: Keys
 
 
 class Tracer:
-    def __init__(self, rule: Rule, memory: int, budget: Budget) -> None:
-        self._budget = budget
-        self.table = np.array([(rule.life_like.table >> cells) & 1 for cells in range(512)], np.uint8)
-        self.capacity = min(MOST_CELLS, memory // 128)
-        """The most cells in one trace."""
-        self._keys = np.empty(self.capacity, np.int64)
-        self._starts = np.empty(self.capacity // 8, np.int64)
+    """A tracer steps lists of cells under one two-state rule."""
 
-    def trace(self, keys: Keys, generations: int, work: int | None = None, widest: int = KEY_REACH) -> Trace:
-        """The result is valid until the next trace."""
-        room = (
-            self.capacity if work is None else min(self.capacity, int(work * costs.TRACING.items_per_unit) + len(keys))
-        )
-        if len(keys) > room:
-            return Trace(UNFINISHED, keys, np.array([0, len(keys)]))
-        self._keys[: len(keys)] = keys
-        self._starts[:2] = 0, len(keys)
-        found = _trace(self.table, self._keys[:room], self._starts[: generations + 2], min(widest, KEY_REACH))
-        starts = self._starts[: (found >> 2) + 2]
-        self._budget.spend(costs.TRACING.of(int(starts[-1])))
-        return Trace(found & 3, self._keys[: starts[-1]], starts)
+    def __init__(self, rule: Rule, budget: Budget) -> None:
+        self._budget = budget
+        self.table = np.array([(rule.life_like.table >> window) & 1 for window in range(512)], np.uint8)
+        """This gives a cell's next state for each 3x3 window round it."""
+        self._keys = _NO_KEYS
+        self._starts = np.empty(_CHUNK_GENERATIONS + 2, np.int64)
+
+    def seek_period(self, keys: Keys, horizon: int, most_cells: int, widest: int = KEY_REACH) -> PeriodSearch:
+        """Step until the cells come back, for at most `horizon` generations and about `most_cells` cells in all.
+
+        The search also ends if they spread wider than `widest`. Its work is charged to the budget.
+        """
+        generations = 0
+        volume = len(keys)
+        current = keys
+        while True:
+            outcome, trace = self._chunk(current, horizon - generations, most_cells - volume, keys, widest)
+            self._budget.spend(costs.TRACING.of(len(trace.keys)))
+            generations += trace.generations
+            volume += len(trace.keys) - len(current)
+            current = trace.phase(trace.generations).copy()
+            is_over = generations == horizon or volume + len(current) > most_cells or not trace.generations
+            if outcome != Outcome.UNFINISHED or is_over:
+                return PeriodSearch(outcome, generations, volume, current)
+            self._budget.report(0)
+
+    def chunks(self, keys: Keys, generations: int) -> Iterator[Trace]:
+        """Yield traces that cover so many generations. Each begins with the last generation of the one before.
+
+        A chunk is valid only until the tracer's next use. The work is not charged.
+        """
+        while generations:
+            _, trace = self._chunk(keys, generations, BEYOND, _NO_KEYS, KEY_REACH)
+            generations -= trace.generations
+            keys = trace.phase(trace.generations).copy()
+            yield trace
+            self._budget.report(0)
+
+    def advance(self, keys: Keys, generations: int) -> Keys:
+        """Return the cells so many generations later. The work is not charged."""
+        for trace in self.chunks(keys, generations):
+            keys = trace.phase(trace.generations).copy()
+        return keys
+
+    def trace(self, keys: Keys, generations: int) -> Trace:
+        """Return one trace of so many generations, which the caller may keep. The work is not charged."""
+        parts = [keys]
+        populations = [np.array([0, len(keys)])]
+        for chunk in self.chunks(keys, generations):
+            parts.append(chunk.keys[chunk.starts[1] :].copy())
+            populations.append(chunk.populations[1:])
+        return Trace(np.concatenate(parts), np.concatenate(populations).cumsum())
+
+    def _chunk(self, keys: Keys, generations: int, most_cells: int, sought: Keys, widest: int) -> tuple[Outcome, Trace]:
+        """Step as far as there is room, adding at most `most_cells`. With no `sought` cells, nothing ends it sooner."""
+        usual_room = _CHUNK_CELLS + 2 * len(keys)
+        surely_enough = _CHUNK_CELLS + _MOST_GROWTH * len(keys)
+        starts = self._starts[: min(generations, _CHUNK_GENERATIONS) + 2]
+        for room in (usual_room, surely_enough):
+            size = len(keys) + max(min(room, most_cells), 0)
+            if len(self._keys) < size:
+                self._keys = np.empty(size, np.int64)
+            self._keys[: len(keys)] = keys
+            starts[0] = 0
+            starts[1] = len(keys)
+            packed = _trace(self.table, self._keys[:size], starts, sought, min(widest, KEY_REACH))
+            done, outcome = divmod(packed, _OUTCOMES)
+            if done or room >= most_cells:
+                break
+        return Outcome(outcome), Trace(self._keys[: starts[done + 1]], starts[: done + 2])
 
 
 @kernel
-def _trace(table: Array, keys: Array, starts: Array, widest: int) -> int:
-    """Return four times the generations done, plus the outcome."""
+def _trace(
+    table: IntArray[np.uint8],
+    keys: IntArray[np.int64],
+    starts: IntArray[np.int64],
+    sought: IntArray[np.int64],
+    widest: int,
+) -> int:
+    """Fill `keys` and `starts` with later generations. Return `_OUTCOMES` times their number, plus the outcome."""
     remembered = 0
     for done in range(1, len(starts) - 1):
         start = starts[done]
         end = _step(table, keys, starts[done - 1], start)
         if end < 0:
-            return 4 * (done - 1) + UNFINISHED
+            return _OUTCOMES * (done - 1) + _UNFINISHED
         starts[done + 1] = end
-        if _is_moved_copy(keys, starts, done, 0):
-            return 4 * done + REPEATS
-        if end == start or _is_moved_copy(keys, starts, done, remembered):
-            return 4 * done + NEVER_REPEATS
-        if done > 2 * remembered:  # Brent's way of finding a cycle.
+        if len(sought) == 0:
+            continue
+        newest = keys[start:end]
+        if _is_moved_copy(newest, sought):
+            return _OUTCOMES * done + _REPEATS
+        if end == start or _is_moved_copy(newest, keys[starts[remembered] : starts[remembered + 1]]):
+            return _OUTCOMES * done + _NEVER_REPEATS
+        # Brent's way of finding a cycle: compare with one earlier generation, and renew it at every doubling.
+        if done > 2 * remembered:
             remembered = done
-        if done % 16 == 0 and _longer_side(keys, start, end) > widest:
-            return 4 * done + TOO_WIDE
-    return 4 * (len(starts) - 2) + UNFINISHED
+        if done % _GENERATIONS_PER_MEASURE == 0 and _longer_side(newest) > widest:
+            return _OUTCOMES * done + _TOO_WIDE
+    return _OUTCOMES * (len(starts) - 2) + _UNFINISHED
 
 
 @helper
-def _step(table: Array, keys: Array, start: int, end: int) -> int:
-    """Append the successor of `keys[start:end]`, and return its end, or -1 if there is no room.
+def _step(table: IntArray[np.uint8], keys: IntArray[np.int64], start: int, end: int) -> int:
+    """Append the generation after `keys[start:end]`, and return its end, or -1 if there is no room.
 
-    A 3x3 window slides along, skipping empty space. Three readers feed its three rows.
+    A 3x3 window slides along the rows, and jumps over empty space. `column` is the key of the middle cell of its
+    newest column. Three readers go through the keys, and feed the window's top, middle and bottom row.
     """
-    above, level, below, out = start, start, start, end
-    window = place = 0
+    top_reader = start
+    middle_reader = start
+    bottom_reader = start
+    written = end
+    window = 0
+    column = 0
     while True:
-        from_above = keys[above] + ROW if above < end else _BEYOND
-        from_level = keys[level] if level < end else _BEYOND
-        from_below = keys[below] - ROW if below < end else _BEYOND
-        window = (window << 1) & 0b110110110
-        place = place + 1 if window else min(from_above, from_level, from_below)
-        if place == _BEYOND:
-            return out
-        if out == len(keys):
+        next_in_top = keys[top_reader] + ROW if top_reader < end else BEYOND
+        next_in_middle = keys[middle_reader] if middle_reader < end else BEYOND
+        next_in_bottom = keys[bottom_reader] - ROW if bottom_reader < end else BEYOND
+        window = (window << 1) & OLDER_COLUMNS
+        column = column + 1 if window else min(next_in_top, next_in_middle, next_in_bottom)
+        if column == BEYOND:
+            return written
+        if written == len(keys):
             return -1
-        top, middle, bottom = int(from_above == place), int(from_level == place), int(from_below == place)
-        above, level, below = above + top, level + middle, below + bottom
+        top = one_if(next_in_top == column)
+        middle = one_if(next_in_middle == column)
+        bottom = one_if(next_in_bottom == column)
+        top_reader += top
+        middle_reader += middle
+        bottom_reader += bottom
         window |= (top << 6) | (middle << 3) | bottom
-        keys[out] = place - 1
-        out += int(table[window] != 0)
+        keys[written] = column - 1
+        written += one_if(table[window] != 0)
 
 
 @helper
-def _is_moved_copy(keys: Array, starts: Array, later: int, earlier: int) -> bool:
-    new, old, count = starts[later], starts[earlier], starts[later + 1] - starts[later]
-    if count != starts[earlier + 1] - old:
+def _is_moved_copy(cells: IntArray[np.int64], others: IntArray[np.int64]) -> bool:
+    """Tell whether two lists of cells differ in their position alone."""
+    if len(cells) != len(others):
         return False
     same = 1
-    while same < count and keys[new + same] - keys[new] == keys[old + same] - keys[old]:
+    while same < len(cells) and cells[same] - cells[0] == others[same] - others[0]:
         same += 1
-    return bool(same >= count)
+    return same >= len(cells)
 
 
 @helper
-def _longer_side(keys: Array, start: int, end: int) -> int:
-    left, right = ROW, 0
-    for k in range(start, end):
-        column = (keys[k] + ROW // 2) & (ROW - 1)
-        left, right = min(left, column), max(right, column)
-    return int(max(right - left, (keys[end - 1] - keys[start]) >> 32))
+def _longer_side(cells: IntArray[np.int64]) -> int:
+    """Return the distance between the outermost columns or rows, whichever is greater."""
+    left = ROW
+    right = 0
+    for key in cells:
+        column = (key + ROW // 2) & (ROW - 1)
+        left = min(left, column)
+        right = max(right, column)
+    return max(right - left, (cells[len(cells) - 1] - cells[0]) // ROW)

@@ -1,61 +1,86 @@
-"""The questions that users ask. They share one search, and differ in what they report."""
+"""These are the questions that users ask about a pattern's future. They share one search, and report on it."""
 
 from hashlife.analysis.context import Context
-from hashlife.analysis.findings import Findings
-from hashlife.analysis.report.results import Census, Classification, Lifespan
-from hashlife.analysis.statistics import Statistics, statistics
-from hashlife.api.loading import Source, load
-from hashlife.pattern import tree_of, two_state, unmarked
+from hashlife.analysis.fates.interface import Fate
+from hashlife.analysis.report.results import Census as Census, Classification as Classification, Lifespan as Lifespan
+from hashlife.analysis.search import find_fate
+from hashlife.analysis.statistics import Statistics as Statistics, statistics
+from hashlife.api.loading import load
+from hashlife.pattern import Source, tree_of, two_state, unmarked
 from hashlife.runtime.budget import Progress
 from hashlife.runtime.quantities import Count, count_of
 
-__all__ = [
-    "Census",
-    "Classification",
-    "Lifespan",
-    "Statistics",
-    "census",
-    "classify",
-    "findings_of",
-    "lifespan",
-    "stats",
-]
-
 
 def lifespan(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Lifespan:
-    """The first generation from which the pattern is just still lifes, oscillators and ships that never meet.
+    """Find the first generation from which a pattern is just still lifes, oscillators and ships that never meet.
 
-    At most `limit` unsettled generations are examined. By default that is ten million, or fewer if
-    they take more than about half a minute's work.
+    Args:
+        pattern: A pattern, or whatever `load` takes.
+        limit: The most unsettled generations to examine. By default that is ten million, or fewer if they take more
+            than about half a minute's work.
+        progress: A function that is called now and then as `progress(done, total)`.
+
+    Returns:
+        The verdict, and for a pattern that settles its lifespan, final population and census.
+
+    Raises:
+        RuleError: The rule does not have two states.
+        MemoryCapError: The pattern or its census does not fit under the memory cap.
+
+    Example:
+        >>> hl.lifespan("acorn").lifespan
+        5206
     """
-    return findings_of(two_state(load(pattern), "a lifespan"), limit, progress).lifespan()
+    return fate_of(two_state(load(pattern), "a lifespan"), limit, progress).lifespan()
 
 
 def census(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Census:
-    """Count the objects that the pattern ends as."""
-    found = lifespan(two_state(load(pattern), "a census"), limit=limit, progress=progress)
-    if found.verdict == "settles" and found.census is None:
-        return Census("undecided", False, "its ash leans on the grid's edges, or wraps round it", None, {})
-    return Census(found.verdict, found.proved, found.reason, found.census, found.names)
+    """Count the objects that a pattern ends as.
+
+    The arguments and errors are those of `lifespan`.
+
+    Returns:
+        The verdict, and for a pattern that settles the count and the common name of each apgcode.
+
+    Example:
+        >>> hl.census("traffic-light").census
+        {'xp2_7': 4}
+    """
+    return fate_of(two_state(load(pattern), "a census"), limit, progress).census()
 
 
 def classify(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Classification:
-    """Tell a still life, oscillator, spaceship or gun, or else what the pattern's fate is."""
-    return findings_of(pattern, limit, progress).classification()
+    """Tell whether a pattern is a still life, oscillator, spaceship or gun, or else what its fate is.
+
+    The arguments and errors are those of `lifespan`, except that every rule is taken.
+
+    Returns:
+        The class and kind, with the period, speed, apgcode, output or lifespan where they apply.
+
+    Example:
+        >>> hl.classify("lwss").speed
+        'c/2 orthogonal'
+    """
+    return fate_of(pattern, limit, progress).classification()
 
 
 def stats(pattern: Source, *, limit: Count | None = None, progress: Progress | None = None) -> Statistics:
-    """Period, mod, heat, volatility and rule range; or a methuselah's first, peak and final population."""
-    return statistics(findings_of(two_state(load(pattern), "stats"), limit, progress))
+    """Work out the figures that LifeWiki gives for a pattern.
+
+    The arguments and errors are those of `lifespan`.
+
+    Returns:
+        The period, mod, heat, volatility and range of rules, or a methuselah's first, peak and final population.
+
+    Example:
+        >>> hl.stats("blinker").heat
+        4.0
+    """
+    return statistics(fate_of(two_state(load(pattern), "stats"), limit, progress))
 
 
-def findings_of(source: Source, limit: Count | None, progress: Progress | None) -> Findings:
+def fate_of(source: Source, limit: Count | None, progress: Progress | None) -> Fate:
+    """Search the future of a pattern, without its marks."""
     pattern = unmarked(load(source))
-    return Findings(
-        Context(
-            tree_of(pattern),
-            pattern.rule.at(pattern.generation),
-            None if limit is None else count_of(limit, "a limit"),
-            progress,
-        )
-    )
+    generations = None if limit is None else count_of(limit, "a limit")
+    return find_fate(Context(tree_of(pattern), pattern.rule.at(pattern.generation), generations, progress))

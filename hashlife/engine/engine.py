@@ -37,6 +37,13 @@ class Engine:
         """Of what is kept between steps."""
         return self._caches.nbytes
 
+    def make_room(self, size: int) -> None:
+        """Forget all that is kept between steps, if it leaves less than so many bytes of the cap for the caller."""
+        with self._turn:
+            if self._caches.nbytes + size > self.limits.memory_cap:
+                self._caches.memos.clear()
+                self._caches.boards.clear()
+
     def advance(
         self, tree: Quadtree, rule: Rule, generations: int, budget: Budget | None = None, reserved: int = 0
     ) -> Quadtree:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.cycle import short_cycle
-from hashlife.analysis.findings import Findings
-from hashlife.analysis.proofs.growth import Growth
+from hashlife.analysis.fates.growing import Growing
+from hashlife.analysis.search import find_fate
 from hashlife.geometry.compare import CycleFinder
 from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.limits import memory_cap
@@ -80,11 +80,11 @@ def _of_emitter(start: Pattern, box: Box | None) -> Loop | None:
     """
     if _has_grid_or_marks(start):
         return None
-    findings = Findings(Context(tree_of(start), start.rule.at(start.generation), None, work=_WORK))
-    if not isinstance(findings.fate, Growth) or len(findings.sources) != 1 or not findings.sources[0].emits:
+    fate = find_fate(Context(tree_of(start), start.rule.at(start.generation), None, work=_WORK))
+    if not isinstance(fate, Growing) or len(fate.emitters) != 1 or not fate.emitters[0].emits:
         return None
-    period, (dx, dy) = findings.sources[0].site
-    laps = findings.fate.figure.time // period
+    period, (dx, dy) = fate.emitters[0].site
+    laps = fate.growth.figure.time // period
     first = start.advance(laps * period).shift(-laps * dx, -laps * dy)
     if not box:
         bounds = start.bounds or ONE_CELL

@@ -9,9 +9,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hashlife.analysis.context import DEFAULT_LIMIT, Context
-from hashlife.analysis.findings import Findings, lifespan_given_bound
+from hashlife.analysis.fates.growing import Growing
 from hashlife.analysis.proofs.sites import SiteSearch
 from hashlife.analysis.report.results import Lifespan
+from hashlife.analysis.search import find_fate, lifespan_given_bound
 from hashlife.engine.engine import Engine
 from hashlife.engine.stride import Stride
 from hashlife.pattern import Pattern, tree_of
@@ -46,12 +47,13 @@ def analyse(soup: Pattern, limit: int | None) -> Lifespan:
     engine = _fresh_engine()
     context = Context(tree_of(soup), soup.rule, limit, work=_WORK, engine=engine)
     if limit is not None:
-        return Findings(context).lifespan()
+        return find_fate(context).lifespan()
     trial = _run_trial(soup, engine)
     if trial.objection:
         return Lifespan("undecided", False, trial.objection)
     growth = SiteSearch(context).attempt(trial.tree, _TRIAL_GENERATIONS[-1], context.budget.part(work=_TRIAL_WORK))
-    return Findings(context, growth).lifespan()
+    fate = Growing(growth) if growth else find_fate(context)
+    return fate.lifespan()
 
 
 def exact_lifespan(soup: Pattern, age: int) -> int | None:

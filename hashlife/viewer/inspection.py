@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from hashlife.analysis.report.naming import common_name
 from hashlife.analysis.report.results import Lifespan
-from hashlife.api.analyses import findings_of
+from hashlife.api.analyses import fate_of
 from hashlife.errors import ArgumentError
 from hashlife.pattern import Pattern
 from hashlife.runtime.budget import Budget
@@ -21,7 +21,7 @@ _NAMED_REACH, _CUT_MARGIN = 128, 48
 
 
 def examined(start: Pattern, budget: Budget) -> Message:
-    findings = findings_of(start, None, budget.report)
+    findings = fate_of(start, None, budget.report)
     kind = findings.classification()
     fate = findings.lifespan() if findings.context.is_life_like else Lifespan("undecided", False, kind.description)
     return {

@@ -8,8 +8,9 @@ import hashlife_catalog
 import oracle
 from hashlife.analysis import tracing
 from hashlife.analysis.context import Context
-from hashlife.analysis.findings import Findings
+from hashlife.analysis.objects import recogniser
 from hashlife.analysis.objects.cells import Cells
+from hashlife.analysis.search import find_fate
 from hashlife.catalog_checks import false_claims
 from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
@@ -54,10 +55,10 @@ def test_a_sawtooth_is_not_taken_for_linear_growth():
 
 def test_an_explosion_ends_when_its_work_is_spent():
     start = hl.Pattern.from_cells(soup(0, 9, 9), "B2/S")
-    findings = Findings(Context(tree_of(start), start.rule, None, work=500_000))
-    found = findings.classification()
+    fate = find_fate(Context(tree_of(start), start.rule, None, work=500_000))
+    found = fate.classification()
     assert (found.class_, found.proved, found.period) == ("VI", False, None)
-    assert 400_000 < findings.context.budget.spent < 1_600_000
+    assert 400_000 < fate.context.budget.spent < 1_600_000
 
 
 def test_the_period_of_many_oscillators_is_their_least_common_multiple():
@@ -71,11 +72,9 @@ def test_the_period_of_many_oscillators_is_their_least_common_multiple():
     assert hl.classify(field).period == 120
 
 
-def test_periods_beyond_the_direct_stepper():
-    ship = hl.load("cordership")
-    context = Context(tree_of(ship), ship.rule, None)
-    context.tracer = tracing.Tracer(ship.rule, 2000 * 128, context.budget)
-    found = Findings(context).classification()
+def test_periods_beyond_the_direct_stepper(monkeypatch):
+    monkeypatch.setattr(recogniser, "MOST_TRACED_CELLS", 2000)
+    found = hl.classify("cordership")
     assert (found.class_, found.period, found.speed) == ("III", 96, "c/12 diagonal")
 
 
@@ -107,7 +106,7 @@ def test_a_glider_on_bounded_grids(grid, facts):
 def test_the_direct_stepper_agrees_with_the_naive_one(rule, seed):
     cells = soup(seed, 9, 9) | {(0, 0)}
     keys = Cells.of(tree_of(hl.Pattern.from_cells(cells)), Budget()).keys()
-    trace = tracing.Tracer(hl.Rule.parse(spelling(*rule)), 1 << 24, Budget()).trace(keys, 6)
+    trace = tracing.Tracer(hl.Rule.parse(spelling(*rule)), Budget()).trace(keys, 6)
     assert set(zip(*Cells.of_keys(trace.phase(trace.generations)), strict=True)) == oracle.run(
         cells, trace.generations, *rule
     )

@@ -8,8 +8,8 @@ import pytest
 import hashlife as hl
 import oracle
 from hashlife.analysis.context import Context
-from hashlife.analysis.findings import Findings
 from hashlife.analysis.proofs.growth import Growth
+from hashlife.analysis.search import find_fate
 from hashlife.pattern import tree_of
 
 WICK = "B2a3k4eaiytw/S1e2ea3akjqr4iny"
@@ -37,10 +37,10 @@ GROWING = {
 @pytest.mark.parametrize("name", GROWING)
 def test_every_site_goes_on_moving_as_proved(name, bgolly, tmp_path):
     make, kind, words = GROWING[name]
-    findings = Findings(Context(tree_of(start := make()), start.rule, None))
-    assert (findings.classification().kind, findings.classification().proved) == (kind, True)
-    assert words in findings.lifespan().reason
-    growth = findings.fate
+    fate = find_fate(Context(tree_of(start := make()), start.rule, None))
+    assert (fate.classification().kind, fate.classification().proved) == (kind, True)
+    assert words in fate.lifespan().reason
+    growth = fate.growth
     assert isinstance(growth, Growth)
     start.save(tmp_path / "start.rle")
     period = lcm(*(site.period for site in growth.figure.sites))

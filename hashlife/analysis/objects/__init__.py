@@ -1,1 +1,1 @@
-"""Cut a pattern into still lifes, oscillators and spaceships."""
+"""These modules cut a pattern into still lifes, oscillators and spaceships, and work out whether those ever meet."""

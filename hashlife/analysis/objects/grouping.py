@@ -1,98 +1,193 @@
-"""Connected groups: of things joined in pairs, and of boxes that lie near each other."""
+"""Find connected groups: of things that are joined in pairs, and of boxes or cells that lie near each other.
+
+The result is always an array of *labels*: for each thing, the number of its group. Groups are numbered from 0, in the
+order of their first members.
+"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.jit import helper, kernel
-from hashlife.jit.intrinsics import Array
+from hashlife.jit.arrays import IntArray, IntMatrix
+from hashlife.jit.branchless import both
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import Integers, magnitude
 
+REACH = 2
+"""Two cells affect a third only if they lie within this distance of each other, across and down."""
+
 _PAIRS_PER_SLICE = 1 << 26
+"""The kernel returns to Python after so many pairs, a tenth of a second's work, so that Ctrl-C is answered."""
+_FEW_PAIRS_PER_BOX = 100
+"""With fewer pairs than this for each box, sorting along the other axis would cost more than it could save."""
+_LARGEST_PLAIN_REACH = 1 << 60
+"""Adding a larger reach to a coordinate might overflow 64 bits."""
 
 
 class Groups:
-    """Things numbered from 0, each at first in a group of its own."""
+    """These are things numbered from 0, each at first in a group of its own. This is known as union-find."""
 
     def __init__(self, count: int) -> None:
         self.parents = np.arange(count, dtype=np.int64)
+        """Each thing points to an earlier one of its group, and the first to itself."""
 
     def join(self, firsts: Places, seconds: Places) -> None:
+        """Join the group of each of `firsts` with the group of the corresponding one of `seconds`."""
         _join_pairs(self.parents, np.stack([firsts, seconds], axis=1).astype(np.int64, copy=False))
 
     def labels(self) -> Places:
-        """Groups are numbered in the order of their first members."""
-        roots = self.parents
-        while not np.array_equal(higher := roots[roots], roots):
-            roots = higher
-        return ((roots == np.arange(len(roots))).cumsum() - 1)[roots]  # type: ignore[no-any-return]
+        """Return the number of each thing's group."""
+        leaders = self.parents
+        while not np.array_equal(leaders[leaders], leaders):
+            leaders = leaders[leaders]
+        is_leader = leaders == np.arange(len(leaders))
+        numbers: Places = is_leader.cumsum() - 1
+        return numbers[leaders]
 
 
-def near_groups(corners: Integers, reach: int, budget: Budget, work: int | None = None) -> Places | None:
-    """Label boxes, given as rows of corners, so that those within `reach` agree. None if it takes more `work`."""
-    grown = corners + np.array([0, 0, reach, reach], object if reach >> 60 else corners.dtype)
-    if grown.dtype == object:
+@dataclass(frozen=True)
+class _Sweep:
+    """A sweep goes through boxes in the order in which they begin along one axis."""
+
+    axis: int
+    order: Places
+    ends: Places
+    """Along that axis, each box in the order overlaps the later ones up to this index."""
+    pairs_so_far: Places
+
+    @staticmethod
+    def along(axis: int, corners: Integers) -> "_Sweep":
+        order = corners[:, axis].argsort(stable=True)
+        ends = corners[order, axis].searchsorted(corners[order, axis + 2], "right")
+        return _Sweep(axis, order, ends, (ends - np.arange(len(ends))).cumsum())
+
+    @property
+    def pairs(self) -> int:
+        return int(self.pairs_so_far[-1])
+
+
+def near_boxes(corners: Integers, reach: int, budget: Budget, work: int | None = None) -> Places | None:
+    """Label boxes so that those within `reach` agree, or return None if that takes more than `work`.
+
+    A box is a row of its left, top, right and bottom.
+    """
+    growth = np.array([0, 0, reach, reach], object if reach >= _LARGEST_PLAIN_REACH else corners.dtype)
+    grown = corners + growth
+    if grown.dtype == object:  # Only the order of the coordinates matters, so their ranks serve as well.
         grown = np.unique(grown, return_inverse=True)[1].reshape(-1, 4)
-    sweeps = []
-    for axis in (1, 0):  # Sweep along whichever axis leaves fewer pairs to look at.
-        order = grown[:, axis].argsort(stable=True)
-        ends = grown[order, axis].searchsorted(grown[order, axis + 2], "right")
-        pairs = (ends - np.arange(len(ends))).cumsum()
-        sweeps.append((int(pairs[-1]), axis, order, ends, pairs))
-        if pairs[-1] < 100 * len(corners):
-            break
-    pair_count, axis, order, ends, pairs = min(sweeps, key=lambda sweep: sweep[:2])
-    if work is not None and costs.SWEEPING_BOXES.of(pair_count) > work:
+
+    sweep = _Sweep.along(1, grown)
+    if sweep.pairs >= _FEW_PAIRS_PER_BOX * len(corners):
+        sweep = min(_Sweep.along(0, grown), sweep, key=lambda either: either.pairs)
+    if work is not None and costs.SWEEPING_BOXES.of(sweep.pairs) > work:
         return None
-    budget.spend(costs.SORTING_BOXES.of(len(corners)) + costs.SWEEPING_BOXES.of(pair_count))
+    budget.spend(costs.SORTING_BOXES.of(len(corners)) + costs.SWEEPING_BOXES.of(sweep.pairs))
+
+    other_axis = 1 - sweep.axis
+    lows = grown[sweep.order, other_axis]
+    highs = grown[sweep.order, other_axis + 2]
+    boxes = np.stack([lows, highs, sweep.ends, sweep.order]).astype(np.int64, copy=False)
+    stops = sweep.pairs_so_far.searchsorted(np.arange(_PAIRS_PER_SLICE, sweep.pairs, _PAIRS_PER_SLICE))
     groups = Groups(len(corners))
-    rows = np.stack([grown[order, 1 - axis], grown[order, 3 - axis], ends, order]).astype(np.int64, copy=False)
-    cuts = [0, *pairs.searchsorted(np.arange(_PAIRS_PER_SLICE, pair_count, _PAIRS_PER_SLICE)).tolist(), len(corners)]
-    for k in range(len(cuts) - 1):
-        _sweep(groups.parents, rows, cuts[k], cuts[k + 1])
+    start = 0
+    for stop in [*stops.tolist(), len(corners)]:
+        _join_overlapping(groups.parents, boxes, start, stop)
+        start = stop
     return groups.labels()
 
 
 def near_cells(cells: Cells, reach: int, budget: Budget) -> Places:
-    """Label cells, given in reading order, so that those within `reach` agree."""
+    """Label cells, which are given in reading order, so that those within `reach` agree."""
     keys = _squeezed(cells.ys, reach) * ROW + _squeezed(cells.xs, reach)
     groups = Groups(len(keys))
-    beside = np.flatnonzero(np.diff(keys) <= reach)
-    groups.join(beside, beside + 1)
+    is_near_next = np.flatnonzero(np.diff(keys) <= reach)
+    groups.join(is_near_next, is_near_next + 1)
     for down in range(1, reach + 1):
-        # Of the cells within reach in a row below, each is near the first or the last.
+        # Of the cells within reach in a row below, each is near the first or the last, so those two are enough.
         firsts = keys.searchsorted(keys + (down * ROW - reach))
         lasts = keys.searchsorted(keys + (down * ROW + reach), "right") - 1
-        above = np.flatnonzero(firsts <= lasts)
-        groups.join(np.tile(above, 2), np.append(firsts[above], lasts[above]))
+        has_any = np.flatnonzero(firsts <= lasts)
+        groups.join(has_any, firsts[has_any])
+        groups.join(has_any, lasts[has_any])
     budget.spend(costs.GROUPING_CELLS.of(len(keys)))
     return groups.labels()
 
 
 def _squeezed(values: Integers, reach: int) -> Keys:
-    """Small numbers that are within reach of each other just where the values are."""
+    """Return small numbers that are within reach of each other just where the values are."""
     if magnitude(values) < KEY_REACH:
         return values.astype(np.int64)
     distinct, ranks = np.unique(values, return_inverse=True)
-    return np.append(0, np.minimum(np.diff(distinct), reach + 1)).cumsum().astype(np.int64)[ranks]
+    gaps = np.minimum(np.diff(distinct), reach + 1)
+    return np.append(0, gaps).cumsum().astype(np.int64)[ranks]
 
 
-def members(labels: Places, wanted: Places) -> Iterator[Places]:
-    """For each wanted label, the places that have it, in order."""
+def members(labels: Places, wanted: Places | None = None) -> Iterator[Places]:
+    """For each label, or each that is wanted, yield the indices that have it, in order."""
     order = labels.argsort(stable=True)
     ends = np.bincount(labels).cumsum()
-    starts = np.append(0, ends)
-    for start, end in zip(starts[wanted].tolist(), ends[wanted].tolist(), strict=True):
+    starts = np.append(0, ends[:-1]) if len(ends) else ends
+    if wanted is not None:
+        starts = starts[wanted]
+        ends = ends[wanted]
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
         yield order[start:end]
 
 
+def pieces_of(cells: Cells, reach: int, budget: Budget) -> list[Cells]:
+    """Cut cells, which are given in reading order, wherever they lie more than `reach` apart."""
+    if not cells.population:
+        return []
+    return [cells.pick(group) for group in members(near_cells(cells, reach, budget))]
+
+
+class GroupedCells:
+    """These are cells in reading order, sorted into the groups that their labels give."""
+
+    def __init__(self, cells: Cells, labels: Places) -> None:
+        self.sizes = np.bincount(labels)
+        self.starts = np.append(0, self.sizes.cumsum())
+        """This says where each group begins in `cells`, and where the last one ends."""
+        self.cells = cells.pick(labels.argsort(stable=True))
+        self.anchors = self.cells.pick(self.starts[:-1])
+        """These are the first cells of the groups."""
+
+    def corners(self) -> Integers:
+        """Return the left, top, right and bottom of each group."""
+        firsts = self.starts[:-1]
+        xs, ys = self.cells
+        lefts = np.minimum.reduceat(xs, firsts)
+        tops = np.minimum.reduceat(ys, firsts)
+        rights = np.maximum.reduceat(xs, firsts)
+        bottoms = np.maximum.reduceat(ys, firsts)
+        return np.stack([lefts, tops, rights, bottoms], axis=1)
+
+    def packed_keys(self) -> Iterator[bytes]:
+        """Yield the bytes of each group's keys, counted from its anchor. Equal groups have equal bytes."""
+        across = self.cells.xs - self.anchors.xs.repeat(self.sizes)
+        down = self.cells.ys - self.anchors.ys.repeat(self.sizes)
+        keys = Cells(across, down).keys_as_placed()
+        data = keys.tobytes()
+        start = 0
+        for end in (self.starts[1:] * keys.itemsize).tolist():
+            yield data[start:end]
+            start = end
+
+
+def unpacked_keys(packed: bytes) -> Keys:
+    """Return the keys whose bytes these are."""
+    return np.frombuffer(packed, np.int64)
+
+
 @helper
-def _join(parents: Array, first: int, second: int) -> None:
+def join(parents: IntArray[np.int64], first: int, second: int) -> None:
+    """Join the groups of two things. This is Rem's algorithm, which shortens both paths as it climbs them."""
     while parents[first] != parents[second]:
         if parents[first] < parents[second]:
             first, second = second, first
@@ -104,16 +199,19 @@ def _join(parents: Array, first: int, second: int) -> None:
 
 
 @kernel
-def _join_pairs(parents: Array, pairs: Array) -> None:
-    for k in range(len(pairs)):
-        _join(parents, pairs[k, 0], pairs[k, 1])
+def _join_pairs(parents: IntArray[np.int64], pairs: IntMatrix[np.int64]) -> None:
+    for pair in range(len(pairs)):
+        join(parents, pairs[pair, 0], pairs[pair, 1])
 
 
 @kernel
-def _sweep(parents: Array, rows: Array, start: int, stop: int) -> None:
-    """A box overlaps the later ones up to its end along the sweep, so only the other axis is left to check."""
-    lows, highs, ends, order = rows[0], rows[1], rows[2], rows[3]
-    for k in range(start, stop):
-        for later in range(k + 1, ends[k]):
-            if (lows[later] <= highs[k]) & (lows[k] <= highs[later]):
-                _join(parents, order[k], order[later])
+def _join_overlapping(parents: IntArray[np.int64], boxes: IntMatrix[np.int64], start: int, stop: int) -> None:
+    """Join each box from `start` to `stop` in a sweep with the later ones that also overlap it on the other axis."""
+    lows = boxes[0]
+    highs = boxes[1]
+    ends = boxes[2]
+    numbers = boxes[3]
+    for box in range(start, stop):
+        for later in range(box + 1, ends[box]):
+            if both(lows[later] <= highs[box], lows[box] <= highs[later]):
+                join(parents, numbers[box], numbers[later])

@@ -1,53 +1,74 @@
 """Objects of one velocity stay as near as they are for ever, so neighbours among them are checked in full."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from math import lcm
 
 import numpy as np
 
-from hashlife.analysis.objects.collisions import REACH
-from hashlife.analysis.objects.grouping import members, near_groups
+from hashlife.analysis.objects.grouping import REACH, members, near_boxes
 from hashlife.analysis.objects.objects import Objects
-from hashlife.analysis.objects.shapes import Placing, Recogniser, Shape, SmallShape
-from hashlife.analysis.tracing import KEY_REACH, ROW
+from hashlife.analysis.objects.recogniser import Recogniser
+from hashlife.analysis.objects.shapes import Placing, Shape, TracedShape
+from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.runtime import costs
 from hashlife_rle.digits import Places
 
 
 class SameVelocityGroups:
+    """This finds the groups of neighbours that keep pace, and remembers which of them leave each other alone."""
+
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser = recogniser
-        self._wholes: dict[Hashable, Shape | None] = {}
+        self._wholes: dict[tuple[Placing, ...], Shape | None] = {}
 
-    def groups(self, objects: Objects) -> Iterator[tuple[Places, Shape | None]]:
-        """Each group of two or more neighbours and, if they leave each other alone, the shape they make up."""
-        placings = objects.placings()
+    def groups(self, objects: Objects) -> Iterator[tuple[Places, Placing | None]]:
+        """Yield each group of two or more neighbours and, if they leave each other alone, the shape they make up."""
         for alike in objects.by_velocity.values():
-            labels = near_groups(objects.corners[alike], REACH, objects.budget) if len(alike) > 1 else None
-            for group in () if labels is None else members(labels, np.flatnonzero(np.bincount(labels) > 1)):
-                chosen = [placings[index] for index in alike[group].tolist()]
-                _, left, top = min(chosen, key=lambda placing: (placing[2], placing[1]))
-                parts = tuple((shape, x - left, y - top) for shape, x, y in chosen)
+            if len(alike) < 2:
+                continue
+            labels = near_boxes(objects.corners[alike], REACH, objects.budget)
+            assert labels is not None
+            for group in members(labels, np.flatnonzero(np.bincount(labels) > 1)):
+                indices = alike[group]
+                anchors = objects.anchors.pick(indices)
+                left, top = anchors.sorted().first
+                xs, ys = anchors.shift(-left, -top)
+                shapes = [objects.shapes[kind] for kind in objects.kinds[indices].tolist()]
+                parts = tuple(zip(shapes, xs.tolist(), ys.tolist(), strict=True))
                 if parts not in self._wholes:
                     self._wholes[parts] = self._whole(parts)
                 objects.budget.spend(costs.LOOKING_UP_A_GROUP.of(len(parts)))
-                yield alike[group], self._wholes[parts]
+                whole = self._wholes[parts]
+                yield indices, (whole, left, top) if whole else None
+
+    def merged(self, objects: Objects) -> list[Placing]:
+        """Return the objects, with each group of neighbours that leave each other alone as one.
+
+        Neighbours may touch in another phase, and a census then counts them as one object.
+        """
+        placings = []
+        is_left = np.ones(len(objects), bool)
+        for group, whole in self.groups(objects):
+            if whole:
+                placings.append(whole)
+                is_left[group] = False
+        return placings + objects.pick(is_left).placings()
 
     def _whole(self, parts: tuple[Placing, ...]) -> Shape | None:
-        period = lcm(*(shape.period for shape, _, _ in parts))
-        traces = [(shape, y * ROW + x) for shape, x, y in parts if isinstance(shape, SmallShape)]
-        if len(traces) < len(parts) or max(max(abs(x), y) for _, x, y in parts) >= KEY_REACH:
-            return None
+        """Return the shape of the parts together if, through a common period, it is just the parts moving freely."""
+        traced = []
+        for shape, x, y in parts:
+            if not isinstance(shape, TracedShape) or max(abs(x), y) >= KEY_REACH:
+                return None
+            traced.append((shape, y * ROW + x))
 
-        def keys_at(generation: int) -> np.ndarray:
-            phases = []
-            for shape, anchor in traces:
-                (laps, rest), (dx, dy) = divmod(generation, shape.period), shape.displacement
-                phases.append(shape.trace.phase(rest) + (anchor + laps * (dy * ROW + dx)))
-            self._recogniser.context.budget.spend(costs.JOINING_PHASES.of(len(phases)))
-            return np.sort(np.concatenate(phases))
+        def free_keys_at(generation: int) -> Keys:
+            self._recogniser.context.budget.spend(costs.JOINING_PHASES.of(len(traced)))
+            return np.sort(np.concatenate([shape.keys_at(generation) + anchor for shape, anchor in traced]))
 
-        whole = self._recogniser.small_shape(keys_at(0), period)
-        if not isinstance(whole, SmallShape) or whole.period != period:
+        period = lcm(*(shape.period for shape, _ in traced))
+        whole = self._recogniser.trace(free_keys_at(0), min(period, KEY_REACH))
+        if not isinstance(whole, TracedShape) or whole.period != period:
             return None
-        return whole if all(np.array_equal(keys_at(k), whole.trace.phase(k)) for k in range(period + 1)) else None
+        is_free = all(np.array_equal(free_keys_at(time), whole.keys_at(time)) for time in range(period + 1))
+        return whole if is_free else None

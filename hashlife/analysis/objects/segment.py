@@ -1,156 +1,177 @@
 """Cut a pattern into objects.
 
-It is first cut wherever cells are too far apart to affect each other at once. A piece is in doubt if it
-does not repeat alone, or disturbs a neighbour, or is about to meet something. Such pieces are tried
-together with their surroundings, ever further out, which finds shuttles, loops and Corderships.
-How the cut is found does not matter to any proof: only that each object repeats and none meet.
+It is first cut wherever cells are too far apart to affect each other at once. A piece is in doubt if it does not repeat
+alone, or disturbs a neighbour, or is about to meet something. Such pieces are tried together with their surroundings,
+ever further out, which finds shuttles, loops and Corderships.
+
+How the cut is found does not matter to any proof. What matters is only that each object repeats, and that none meet.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.objects.collisions import REACH, collisions
-from hashlife.analysis.objects.grouping import members, near_cells, near_groups
+from hashlife.analysis.objects.collisions import collisions
+from hashlife.analysis.objects.grouping import REACH, GroupedCells, members, near_boxes, near_cells, unpacked_keys
 from hashlife.analysis.objects.objects import Objects
+from hashlife.analysis.objects.recogniser import Recogniser
 from hashlife.analysis.objects.same_velocity import SameVelocityGroups
-from hashlife.analysis.objects.shapes import Recogniser, Shape
-from hashlife.analysis.tracing import ROW
+from hashlife.analysis.objects.shapes import Shape
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife_rle.digits import Places
-from hashlife_rle.tree.quadtree import Integers
 
-BYTES_PER_CELL = 400
 _QUICK_HORIZON = 32
+"""Each piece is first traced for so many generations, which covers every period that is common in ash."""
+_LAST_DOUBLED_REACH = 32
+"""The reach doubles up to here, where most shuttles and ships are whole. It then grows faster, to get far in time."""
+_MOST_SHARES = 6
+"""The work that is left is shared among at most so many of the coming reaches, so that near ones are not starved."""
 
 
 @dataclass(frozen=True)
 class Segmentation:
+    """A segmentation is a pattern at one generation, cut into objects as far as that could be done."""
+
     objects: Objects
     loose: Cells
-    """Those that belong to no object."""
+    """These cells belong to no object."""
     is_complete: bool = False
     """Nothing is loose, and objects of one velocity leave each other alone."""
     next_collision: int | None = None
-    """In a complete segmentation, the first generation at which objects may meet. None is never."""
+    """In a complete segmentation, this is the first generation at which objects may meet, or None if they never do."""
+
+    @property
+    def is_settled(self) -> bool:
+        """This tells whether it proves that the pattern is just these objects, moving freely, for ever."""
+        return self.is_complete and self.next_collision is None
 
 
 class Segmenter:
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.recogniser = Recogniser(context)
-        self.same_velocity = SameVelocityGroups(self.recogniser)
+    """A segmenter cuts patterns into objects, and gets quicker as it comes to know their shapes."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self.recogniser = recogniser
+        self.context = recogniser.context
+        self.same_velocity = SameVelocityGroups(recogniser)
 
     def segment(
-        self, cells: Cells, now: int, horizon: int, work: int, widest: int | None = None, finest: int = REACH
+        self, cells: Cells, generation: int, horizon: int, work: int, widest: int | None = None, finest: int = REACH
     ) -> Segmentation:
-        """Look for periods up to `horizon`. Cells within `finest` are never cut apart, nor joined beyond `widest`."""
-        if not len(cells.xs):
-            return Segmentation(Objects.of([], cells, now, self.context.budget), cells, True)
-        allowance = self.context.budget.part(work=work)
-        pieces = _Pieces(cells, now, finest, allowance)
+        """Cut the cells of a generation into objects with periods up to `horizon`, as far as the work allows.
+
+        Cells within `finest` of each other are never cut apart, and no gap above `widest` is bridged.
+        """
+        budget = self.context.budget
+        if not cells.population:
+            return Segmentation(Objects.of([], cells, generation, budget), cells, is_complete=True)
+        allowance = budget.part(work=work)
+        pieces = _Pieces(cells, generation, finest, allowance)
         self._recognise_pieces(pieces, allowance)
         found, doubted = self._assess(pieces, horizon)
-        failed: set[tuple[int, int]] = set()
-        for reach, share in _reaches(cells, finest, widest):
+        for reach, shares in _reaches(cells, finest, widest):
             if not len(doubted) or not allowance.left:
                 break
-            labels = near_groups(pieces.corners, reach, allowance, allowance.left // share)
-            if labels is not None and self._widen(pieces, labels, doubted, failed, horizon, allowance.left // share):
+            labels = near_boxes(pieces.corners, reach, allowance, allowance.left // shares)
+            if labels is not None and self._widen(pieces, labels, doubted, horizon, allowance.left // shares):
                 found, doubted = self._assess(pieces, horizon)
         return found
 
     def _recognise_pieces(self, pieces: "_Pieces", allowance: Budget) -> None:
-        known, data = self.recogniser.known, pieces.keys.tobytes()
-        spans = list(zip(pieces.starts[:-1].tolist(), pieces.starts[1:].tolist(), strict=True))
+        """Give each piece of the first cut its shape, if it quickly shows one."""
         failed = set()
-        for start, end in spans:
-            mark = data[8 * start : 8 * end]
-            shape = known.get(mark)
-            if not shape and mark not in failed and allowance.left:
+        for packed in pieces.grouped.packed_keys():
+            shape = self.recogniser.known.get(packed)
+            if not shape and packed not in failed and allowance.left:
                 self.context.report()
-                shape = self.recogniser.small_shape(pieces.keys[start:end], _QUICK_HORIZON)
-                failed.add(mark)
+                shape = self.recogniser.trace(unpacked_keys(packed), _QUICK_HORIZON)
+                if not shape:
+                    failed.add(packed)
             pieces.shapes.append(shape)
-        allowance.spend(costs.LOOKING_UP_PIECES.of(len(spans)))
+        allowance.spend(costs.LOOKING_UP_PIECES.of(len(pieces.shapes)))
 
     def _assess(self, pieces: "_Pieces", horizon: int) -> tuple[Segmentation, Places]:
-        """Return the segmentation as it stands, and the pieces in doubt."""
+        """Return the segmentation as it stands, and the pieces that are in doubt."""
         is_loose = np.array([shape is None for shape in pieces.shapes])
-        objects = Objects.of(
-            list(filter(None, pieces.shapes)), pieces.anchors.pick(~is_loose), pieces.now, self.context.budget
-        )
+        shapes = [shape for shape in pieces.shapes if shape]
+        objects = Objects.of(shapes, pieces.grouped.anchors.pick(~is_loose), pieces.generation, self.context.budget)
         loose = pieces.cells.pick(is_loose[pieces.labels])
         if is_loose.any():
             return Segmentation(objects, loose), np.flatnonzero(is_loose)
-        if disturbed := [group for group, whole in self.same_velocity.groups(objects) if not whole]:
-            return Segmentation(objects, loose), np.concatenate(disturbed)
-        coming = collisions(objects, pieces.now)
-        soon = np.array([first - pieces.now < horizon for first in coming.firsts.tolist()], bool)
-        next_collision = int(coming.firsts.min()) if len(coming.firsts) else None
-        return Segmentation(objects, loose, True, next_collision), coming.pairs[soon].reshape(-1)
 
-    def _widen(
-        self, pieces: "_Pieces", labels: Places, doubted: Places, failed: set[tuple[int, int]], horizon: int, work: int
-    ) -> bool:
-        """Try each group that holds a doubted piece, and make one piece of it if it repeats."""
-        allowance, wanted, merged = self.context.budget.part(work=work), np.unique(labels[doubted]), {}
-        for index, (label, places) in enumerate(zip(wanted, members(labels[pieces.labels], wanted), strict=True)):
-            mark, share = (int(places[0]), len(places)), allowance.left // (len(wanted) - index)
-            if mark not in failed and share >= costs.TRYING_A_GROUP.fixed:
-                self.context.report()
-                allowance.spend(costs.TRYING_A_GROUP.of(len(places)))
-                if shape := self.recogniser.recognise(pieces.cells.pick(places), pieces.now, horizon, share):
-                    merged[int(label)] = shape
-                if len(places) < len(pieces.labels):  # The whole pattern is tried again with all the work left.
-                    failed.add(mark)
+        disturbed = [group for group, whole in self.same_velocity.groups(objects) if not whole]
+        if disturbed:
+            return Segmentation(objects, loose), np.concatenate(disturbed)
+
+        coming = collisions(objects, pieces.generation)
+        firsts = coming.firsts.tolist()
+        is_soon = np.array([first - pieces.generation < horizon for first in firsts], bool)
+        found = Segmentation(objects, loose, is_complete=True, next_collision=min(firsts, default=None))
+        return found, coming.pairs[is_soon].reshape(-1)
+
+    def _widen(self, pieces: "_Pieces", labels: Places, doubted: Places, horizon: int, work: int) -> bool:
+        """Try each group that holds a doubted piece, and make one piece of it if it repeats. Tell whether any did."""
+        allowance = self.context.budget.part(work=work)
+        wanted = np.unique(labels[doubted])
+        merged = {}
+        for index, group in enumerate(members(labels[pieces.labels], wanted)):
+            identity = (int(group[0]), len(group))  # Groups only ever grow, so no two have the same.
+            share = allowance.left // (len(wanted) - index)
+            if identity in pieces.tried or share < costs.TRYING_A_GROUP.fixed:
+                continue
+            self.context.report()
+            allowance.spend(costs.TRYING_A_GROUP.of(len(group)))
+            shape = self.recogniser.recognise(pieces.cells.pick(group), pieces.generation, horizon, share)
+            if shape:
+                merged[int(wanted[index])] = shape
+            if len(group) < pieces.cells.population:  # The whole pattern is tried again, with all the work left.
+                pieces.tried.add(identity)
         if merged:
             pieces.merge(labels, merged)
         return bool(merged)
 
 
 class _Pieces:
-    """Pieces are numbered in the reading order of their first cells, which are their anchors."""
+    """These are the pieces of a cut, numbered in the reading order of their first cells."""
 
-    def __init__(self, cells: Cells, now: int, reach: int, budget: Budget) -> None:
-        self.cells, self.now, self._budget = cells, now, budget
+    def __init__(self, cells: Cells, generation: int, reach: int, budget: Budget) -> None:
+        self.cells = cells
+        self.generation = generation
         self.shapes: list[Shape | None] = []
-        xs, ys = self._label(near_cells(cells, reach, budget))
-        owners = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
-        across, down = xs - self.anchors.xs[owners], ys - self.anchors.ys[owners]
-        self.keys = down.astype(np.int64) * ROW + across.astype(np.int64)
-        """Those of the first cut, piece after piece."""
+        """This has the shape of each piece that is known to have one."""
+        self.tried: set[tuple[int, int]] = set()
+        """This has the first cell and the size of each group of cells that has been tried as one piece."""
+        self._budget = budget
+        self._relabel(near_cells(cells, reach, budget))
 
-    def _label(self, labels: Places) -> Cells:
+    def _relabel(self, labels: Places) -> None:
         self.labels = labels
-        self.starts = np.append(0, np.bincount(labels).cumsum())
-        ordered = self.cells.pick(labels.argsort(stable=True))
-        self.anchors = ordered.pick(self.starts[:-1])
-        sides = [
-            extreme.reduceat(values, self.starts[:-1]) for extreme in (np.minimum, np.maximum) for values in ordered
-        ]
-        self.corners: Integers = np.stack(sides, axis=1)
+        self.grouped = GroupedCells(self.cells, labels)
+        self.corners = self.grouped.corners()
         self._budget.spend(costs.LABELLING_PIECES.of(len(labels)))
-        return ordered
 
     def merge(self, groups: Places, merged: dict[int, Shape]) -> None:
-        leaders = np.unique(groups, return_index=True)[1]
+        """Given each piece's group, make one piece of every group that has a shape in `merged`."""
+        first_pieces = np.unique(groups, return_index=True)[1]
         is_merged = np.isin(groups, list(merged))
-        kept, renumbered = np.unique(np.where(is_merged, leaders[groups], np.arange(len(groups))), return_inverse=True)
+        absorbed_by = np.where(is_merged, first_pieces[groups], np.arange(len(groups)))
+        kept, renumbered = np.unique(absorbed_by, return_inverse=True)
         self.shapes = [merged.get(int(groups[piece]), self.shapes[piece]) for piece in kept.tolist()]
-        self._label(renumbered[self.labels])
+        self._relabel(renumbered[self.labels])
 
 
 def _reaches(cells: Cells, finest: int, widest: int | None) -> Iterator[tuple[int, int]]:
-    """Each reach, and how many shares the work that is left should be cut into."""
-    last = min(max(cells.box().longer_side - 1, 4), widest or math.inf)
+    """Yield each reach to try, and the number of shares into which the work that is then left should be cut."""
+    last = max(cells.box().longer_side - 1, 2 * REACH)
+    if widest:
+        last = min(last, widest)
     reaches = [2 * finest]
     while reaches[-1] < last:
-        reaches.append(int(min(last, reaches[-1] * (2 if reaches[-1] < 32 else max(reaches[-1] >> 10, 4)))))
+        reach = reaches[-1]
+        # Beyond a few thousand cells the reach is nearly squared each time, since a pattern may be 2^20000 wide.
+        factor = 2 if reach < _LAST_DOUBLED_REACH else max(reach // 1024, 4)
+        reaches.append(min(last, reach * factor))
     for index, reach in enumerate(reaches):
-        yield reach, min(len(reaches) - index, 6)
+        yield reach, min(len(reaches) - index, _MOST_SHARES)

@@ -1,152 +1,181 @@
 """Separate a shape into the objects that a census counts, by the convention of apgsearch.
 
-Cells that touch, in one generation or from one to the next, form an island, which is never cut. Islands
-can then affect each other in one way only: together they may crowd a dead cell where some of them alone
-would give birth. A shape is cut wherever its islands can be shared out so that no share gives birth.
+An island is never cut. Islands can affect each other in one way only: together they may crowd a dead cell at which some
+of them alone would give birth. So a shape is cut wherever its islands can be shared out such that no share gives birth
+at any contact. Each share then repeats by itself, and is separated in its turn.
 """
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations, product
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.objects.grouping import Groups, members
-from hashlife.analysis.objects.shapes import Placing, Recogniser, Shape, SmallShape
-from hashlife.analysis.tracing import ROW, Keys, Trace
-from hashlife.rules.symmetry import OFFSETS, symmetries
+from hashlife.analysis.objects.cells import MOST_LISTED_CELLS, Cells
+from hashlife.analysis.objects.grouping import GroupedCells, Groups, members, unpacked_keys
+from hashlife.analysis.objects.islands import NEIGHBOUR_BITS, NOBODY, Islands, islands_of
+from hashlife.analysis.objects.recogniser import Recogniser
+from hashlife.analysis.objects.shapes import Placing, Shape
+from hashlife.errors import HashlifeError
 from hashlife_rle.digits import Places
 
 _MOST_SHARES = 4
+"""As in apgsearch, four shares are enough, because four colours are enough for any map."""
 _MOST_TRIALS = 200_000
+"""The search for a sharing is given up after so many trials, which take about a second."""
+_LARGEST_VOLUME = 300_000_000
+"""Following so many cells, in all phases together, takes about half a minute."""
+_BYTES_PER_CELL = 200
+"""This covers a cell's key and number in a few generations, and its part of the result."""
 
-Contact = frozenset[tuple[int, int]]
-"""Around one dead cell: each island, and the bits of the neighbourhood that it fills."""
+Contacts = NDArray[np.int32]
+"""This has a row for each contact, with the label of each of its eight neighbours."""
+Layout = tuple[int, ...]
+"""For each label round a contact, this has the bits of the 3x3 window that the label fills."""
+
+
+class NoCensusError(HashlifeError):
+    """The objects cannot be told apart, whatever the memory cap. The message says why."""
 
 
 def separate(recogniser: Recogniser, shape: Shape) -> list[Placing]:
-    """Each part, and where its first cell lies."""
-    if not isinstance(shape, SmallShape):
-        keys = (
-            shape.cells_at(0).keys() if shape.population * shape.period < recogniser.context.tracer.capacity else None
-        )
-        traced = None if keys is None else recogniser.small_shape(keys, shape.period)
-        return separate(recogniser, traced) if isinstance(traced, SmallShape) else [(shape, 0, 0)]
-    touching = symmetries(recogniser.context.rule.life_like.table)[0]
-    bits = {dy * ROW + dx: 256 >> OFFSETS.index((dx, dy)) for dx, dy in touching}
-    islands = _islands(shape.trace, list(bits))
-    if islands.any():
-        contacts = {
-            contact for phase in range(shape.period) for contact in _contacts(shape.trace, islands, phase, bits)
-        }
-        islands = _shares(int(islands.max()) + 1, contacts, recogniser.context.rule.life_like.table)[islands]
-    if not islands.any():
+    """Return each of a shape's objects, with its place in the shape."""
+    context = recogniser.context
+    if shape.population > MOST_LISTED_CELLS or shape.population * shape.period > _LARGEST_VOLUME:
+        raise NoCensusError("a part of it is too large to be separated into objects")
+    context.reserve(_BYTES_PER_CELL * shape.population, "separating its objects")
+    cells = shape.cells_at(0)
+    keys = cells.keys()
+    if keys is None:
+        raise NoCensusError("a part of it is too wide to be separated into objects")
+    islands = islands_of(context, keys, shape.period)
+    shares = _shares(islands, context.rule.life_like.table)[islands.labels]
+    if not shares.any():
         return [(shape, 0, 0)]
+
+    grouped = GroupedCells(cells, shares)
+    separated: dict[bytes, list[Placing]] = {}
     found: list[Placing] = []
-    separated: dict[Shape, list[Placing]] = {}
-    for places in members(islands[: shape.population], np.arange(islands.max() + 1)):
-        keys = shape.trace.phase(0)[places]
-        part = recogniser.small_shape(keys - keys[0], shape.period)
-        assert part
-        if part not in separated:
-            separated[part] = separate(recogniser, part)
-        xs, ys = Cells.of_keys(keys[:1])
-        found += [(smallest, x + int(xs[0]), y + int(ys[0])) for smallest, x, y in separated[part]]
+    for packed, x, y in zip(
+        grouped.packed_keys(), grouped.anchors.xs.tolist(), grouped.anchors.ys.tolist(), strict=True
+    ):
+        if packed not in separated:
+            context.report()
+            part = recogniser.with_period(Cells.of_keys(unpacked_keys(packed)), shape.period)
+            separated[packed] = separate(recogniser, part)
+        found += [(smallest, x + dx, y + dy) for smallest, dx, dy in separated[packed]]
     return found
 
 
-def _found(wanted: Keys, keys: Keys) -> tuple[Places, Places]:
-    """Which of `wanted` are among the sorted `keys`, and where."""
-    places = keys[:-1].searchsorted(wanted)
-    hits = np.flatnonzero(keys[places] == wanted)
-    return hits, places[hits]
+def _shares(islands: Islands, table: int) -> Places:
+    """Return a share for each island, numbered from 0. There is more than one share if that can be done."""
+    labels = _join_inseparable(islands, table)
+    contacts = _relabelled(islands.contacts, labels)
+    has_birth = np.zeros(len(contacts), bool)
+    for layout, _, rows in _by_layout(contacts):
+        has_birth[rows] = _gives_birth(layout, table)
+    if not has_birth.any():
+        return labels
+
+    # Labels that are not linked by contacts are independent. Each such group is searched by itself, so that the result
+    # does not depend on what else happens to be in the shape.
+    count = int(labels.max()) + 1
+    linked = Groups(count)
+    rows, columns = np.nonzero(contacts != NOBODY)
+    linked.join(contacts.max(axis=1)[rows].astype(np.intp), contacts[rows, columns].astype(np.intp))
+    if linked.labels().any():
+        return linked.labels()[labels]
+    return np.array(_search(count, contacts, table))[labels]
 
 
-def _islands(trace: Trace, offsets: list[int]) -> Places:
-    groups = Groups(len(trace.keys))
-    pairs = [(np.arange(trace.starts[1]), np.arange(trace.starts[-2], trace.starts[-1]))]
-    for phase in range(trace.generations):
-        around = np.add.outer(trace.phase(phase), offsets).reshape(-1)
-        for other in (phase, phase + 1):
-            hits, places = _found(around, trace.phase(other))
-            pairs.append((hits // len(offsets) + trace.starts[phase], places + trace.starts[other]))
-    groups.join(*map(np.concatenate, zip(*pairs, strict=True)))
-    return groups.labels()
+def _join_inseparable(islands: Islands, table: int) -> Places:
+    """Label the islands so that two agree if some contact lets them be in one share only."""
+    groups = Groups(islands.count)
+    while True:
+        labels = groups.labels()
+        is_final = True
+        for layout, columns, rows in _by_layout(_relabelled(islands.contacts, labels)):
+            for first, second in _inseparable_pairs(layout, table):
+                groups.join(islands.contacts[rows, columns[first]], islands.contacts[rows, columns[second]])
+                is_final = False
+        if is_final:
+            return labels
 
 
-def _contacts(trace: Trace, islands: Places, phase: int, bit_at: dict[int, int]) -> Iterator[Contact]:
-    """Those with more than one island. Such a cell is dead now and next, or it would join them."""
-    around = np.subtract.outer(trace.phase(phase), list(bit_at)).reshape(-1)
-    weights = list(bit_at.values())
-    owners = np.repeat(islands[trace.starts[phase] : trace.starts[phase + 1]], len(weights))
-    _, firsts, centres = np.unique(around, return_index=True, return_inverse=True)
-    for places in members(centres, np.unique(centres[owners != owners[firsts][centres]])):
-        bits: Counter[int] = Counter()
-        for place, owner in zip(places.tolist(), owners[places].tolist(), strict=True):
-            bits[owner] += weights[place % len(weights)]
-        yield frozenset(bits.items())
+def _relabelled(contacts: Contacts, labels: Places) -> Contacts:
+    return np.where(contacts == NOBODY, NOBODY, labels.astype(np.int32)[contacts])
 
 
-def _has_no_birth(contact: Contact, shares: dict[int, int], table: int) -> bool:
-    bits: Counter[int] = Counter()
-    for island, filled in contact:
-        bits[shares[island]] += filled
-    return not any((table >> filled) & 1 for filled in bits.values())
+def _by_layout(contacts: Contacts) -> Iterator[tuple[Layout, list[int], Places]]:
+    """Yield each layout that occurs, the first column of each of its labels, and the rows of the contacts that have it.
+
+    There are few layouts however many contacts there are, and a rule does the same at all contacts of one layout.
+    """
+    if not len(contacts):
+        return
+    first_alike = (contacts[:, :, None] == contacts[:, None, :]).argmax(axis=2).astype(np.int8)
+    first_alike[contacts == NOBODY] = NOBODY
+    _, kinds = np.unique(first_alike.view(np.int64), return_inverse=True)  # Eight bytes are one word.
+    for rows in members(kinds.reshape(-1)):
+        bits_by_column: Counter[int] = Counter()
+        for column, bit in zip(first_alike[rows[0]].tolist(), NEIGHBOUR_BITS, strict=True):
+            if column != NOBODY:
+                bits_by_column[column] += bit
+        yield tuple(bits_by_column.values()), list(bits_by_column), rows
 
 
-def _birthless_sharings(contact: Contact, labels: list[int], table: int) -> Iterator[dict[int, int]]:
-    """Each way to share out the contact's islands without a birth. Islands with one label stay together."""
-    distinct = sorted({labels[island] for island, _ in contact})
-    for choice in product(*(range(k + 1) for k in range(len(distinct)))):
-        shares = {island: choice[distinct.index(labels[island])] for island, _ in contact}
-        if _has_no_birth(contact, shares, table):
-            yield shares
+def _gives_birth(layout: Layout, table: int) -> bool:
+    """Tell whether any of the labels, left alone, would give birth at the contact."""
+    return any((table >> window) & 1 for window in layout)
 
 
-def _shares(count: int, contacts: set[Contact], table: int) -> Places:
-    """A share for each island: more than one share if that can be done."""
-    groups, labels = Groups(count), list(range(count))
-    while True:  # Join the islands that some contact never lets apart.
-        bound = []
-        for contact in contacts:
-            sharings = list(_birthless_sharings(contact, labels, table))
-            pairs = combinations(sharings[0], 2)
-            bound += [(a, b) for a, b in pairs if labels[a] != labels[b] and all(s[a] == s[b] for s in sharings)]
-        if not bound:
-            break
-        groups.join(*np.array(bound).T)
-        labels = groups.labels().tolist()
-    apart = dict(enumerate(labels))
-    with_birth = [contact for contact in contacts if not _has_no_birth(contact, apart, table)]
-    if not with_birth:
-        return np.array(labels)
-    merged = [frozenset(_relabelled(contact, labels).items()) for contact in contacts]
-    return np.array(_search(max(labels) + 1, merged, table))[labels]
+def _shared_out(layout: Layout, shares: tuple[int, ...]) -> Layout:
+    """Return the layout in which the labels of each share have become one."""
+    windows: Counter[int] = Counter()
+    for window, share in zip(layout, shares, strict=True):
+        windows[share] += window
+    return tuple(windows.values())
 
 
-def _relabelled(contact: Contact, labels: list[int]) -> Counter[int]:
-    bits: Counter[int] = Counter()
-    for island, filled in contact:
-        bits[labels[island]] += filled
-    return bits
+@cache
+def _inseparable_pairs(layout: Layout, table: int) -> list[tuple[int, int]]:
+    """Return the pairs of a layout's labels that are together in every sharing without a birth."""
+    # The first label needs only share 0, the second only 0 or 1, and so on, since the shares' numbers mean nothing.
+    sharings = product(*(range(label + 1) for label in range(len(layout))))
+    safe = [shares for shares in sharings if not _gives_birth(_shared_out(layout, shares), table)]
+    pairs = combinations(range(len(layout)), 2)
+    return [(first, second) for first, second in pairs if all(shares[first] == shares[second] for shares in safe)]
 
 
-def _search(count: int, contacts: list[Contact], table: int) -> list[int]:
-    """Backtrack to a birthless sharing with at least two shares. Failing that, all islands get share 0."""
-    decided_by: list[list[Contact]] = [[] for _ in range(count)]
-    for contact in contacts:
-        decided_by[max(island for island, _ in contact)].append(contact)
-    shares, island = dict.fromkeys(range(count), -1), 0
+def _search(count: int, contacts: Contacts, table: int) -> list[int]:
+    """Backtrack to a sharing of the labels with two or more shares and no birth. If there is none, all get share 0."""
+    # A contact can be judged as soon as its greatest label has a share.
+    judged_with: list[set[tuple[Layout, tuple[int, ...]]]] = [set() for _ in range(count)]
+    for layout, columns, rows in _by_layout(contacts):
+        for labels in contacts[rows][:, columns].tolist():
+            judged_with[max(labels)].add((layout, tuple(labels)))
+
+    shares = [-1]  # These are the shares so far. The last is the one that was last tried for its label.
+    in_use = [0]  # Before each label, so many shares are in use. A label takes one of those, or the next new one.
     for _ in range(_MOST_TRIALS):
-        shares[island] += 1
-        if shares[island] > min(max((shares[k] for k in range(island)), default=-1) + 1, _MOST_SHARES - 1):
-            shares[island], island = -1, island - 1
-            if island < 0:
-                break
-        elif all(_has_no_birth(contact, shares, table) for contact in decided_by[island]):
-            if island < count - 1:
-                island += 1
-            elif any(shares.values()):
-                return list(shares.values())
-    return [0] * count
+        shares[-1] += 1
+        if shares[-1] > min(in_use[-1], _MOST_SHARES - 1):
+            shares.pop()
+            in_use.pop()
+            if not shares:
+                return [0] * count
+            continue
+        layouts = (
+            _shared_out(layout, tuple(shares[label] for label in labels))
+            for layout, labels in judged_with[len(shares) - 1]
+        )
+        if any(_gives_birth(layout, table) for layout in layouts):
+            continue
+        if len(shares) < count:
+            in_use.append(max(in_use[-1], shares[-1] + 1))
+            shares.append(-1)
+        elif any(shares):
+            return shares
+    raise NoCensusError("a part of it has too many islands to try every way of separating them")

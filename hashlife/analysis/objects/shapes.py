@@ -1,18 +1,13 @@
-"""A shape is a pattern that repeats when left alone: a still life, an oscillator or a spaceship, in one phase."""
+"""A shape is a pattern that repeats when it is left alone: a still life, an oscillator or a spaceship, in one phase."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from hashlife.analysis import tracing
 from hashlife.analysis.context import Context, Shift
-from hashlife.analysis.objects import periods
 from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.tracing import Keys, Trace
-from hashlife.runtime.budget import Budget
+from hashlife.analysis.tracing import ROW, Keys, Trace, Tracer
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import NO_BOX, Box
@@ -21,149 +16,135 @@ from hashlife_rle.tree.quadtree import Quadtree
 Velocity = tuple[Fraction, Fraction]
 
 _EXTENT_SAMPLES = 64
-_WORK_PER_TREE_STEP = 1500
+"""A tree's extent is judged from so many of its phases. More would make it tighter, at the cost of a step each."""
+_BYTES_PER_LISTED_CELL = 64
+"""Listing a tree's cells takes this much for each: two coordinates, and the copies made in joining and moving them."""
 
 
-@dataclass(frozen=True, eq=False)
 class Shape(ABC):
-    period: int
-    displacement: Shift
-    population: int
+    """A shape knows its least period, and how far it moves in that time."""
+
+    def __init__(self, period: int, displacement: Shift, population: int) -> None:
+        self.period = period
+        self.displacement = displacement
+        self.population = population
+
+    @property
+    def moves(self) -> bool:
+        """This tells whether it is a spaceship."""
+        return self.displacement != (0, 0)
 
     @lazy
     def velocity(self) -> Velocity:
-        return Fraction(self.displacement[0], self.period), Fraction(self.displacement[1], self.period)
+        """This is its speed across and down, in cells a generation."""
+        dx, dy = self.displacement
+        return Fraction(dx, self.period), Fraction(dy, self.period)
 
     @lazy
     def extent(self) -> Box:
-        """A box that holds the shape for ever if it glides along at the shape's velocity."""
+        """This box holds the shape for ever, if it glides along at the shape's velocity."""
         return self._find_extent()
 
     @abstractmethod
     def _find_extent(self) -> Box: ...
 
     @abstractmethod
-    def _phase(self, generation: int) -> Cells: ...
-
     def cells_at(self, generation: int) -> Cells:
-        """In reading order. The generation may be negative."""
-        laps, rest = divmod(generation, self.period)
-        if not laps or not any(self.displacement):
-            return self._phase(rest)
-        return self._phase(rest).shift(laps * self.displacement[0], laps * self.displacement[1])
+        """Return its cells at any generation, also a negative one, in reading order."""
 
 
 Placing = tuple[Shape, int, int]
-"""A shape, and where its (0, 0) lies."""
+"""This is a shape, and the x and y at which its (0, 0) lies."""
 
 
-@dataclass(frozen=True, eq=False)
-class SmallShape(Shape):
-    """All its phases are at hand. The first cell of the first is at (0, 0)."""
+class TracedShape(Shape):
+    """A traced shape is a list of cells, whose first is at (0, 0).
 
-    trace: Trace
+    If it is given a `trace` of one period, its phases are looked up there. Otherwise they are stepped to when they are
+    asked for, which takes longer and makes no other difference.
+    """
+
+    def __init__(self, keys: Keys, period: int, displacement: Shift, tracer: Tracer, trace: Trace | None) -> None:
+        super().__init__(period, displacement, len(keys))
+        self.keys = keys
+        self._tracer = tracer
+        self._trace = trace
+        self._last_asked = (0, keys)
+
+    def keys_at(self, generation: int) -> Keys:
+        """Return its keys at a generation that is near enough for it to stay within their reach."""
+        laps, phase = divmod(generation, self.period)
+        dx, dy = self.displacement
+        return self._keys_of_phase(phase) + laps * (dy * ROW + dx)
+
+    def cells_at(self, generation: int) -> Cells:
+        laps, phase = divmod(generation, self.period)
+        cells = Cells.of_keys(self._keys_of_phase(phase))
+        if laps and self.moves:
+            dx, dy = self.displacement
+            return cells.shift(laps * dx, laps * dy)
+        return cells
+
+    def _keys_of_phase(self, phase: int) -> Keys:
+        if self._trace:
+            return self._trace.phase(phase)
+        known_phase, keys = self._last_asked  # Phases are mostly asked for in order.
+        if known_phase > phase:
+            known_phase = 0
+            keys = self.keys
+        keys = self._tracer.advance(keys, phase - known_phase)
+        self._last_asked = (phase, keys)
+        return keys
 
     def _find_extent(self) -> Box:
-        times = np.repeat(np.arange(self.period + 1), np.diff(self.trace.starts))
-        (xs, ys), (dx, dy), period = Cells.of_keys(self.trace.keys), self.displacement, self.period
-        box = Cells(xs * period - dx * times, ys * period - dy * times).box()
-        return Box.spanning(box.x // period, box.y // period, -(-box.right // period), -(-box.bottom // period))
+        # The cells are seen from a frame that moves with the shape. Scaled up by the period, that needs no fractions.
+        dx, dy = self.displacement
+        period = self.period
+        boxes = []
+        elapsed = 0
+        for chunk in self._tracer.chunks(self.keys, period):
+            times = np.repeat(elapsed + np.arange(chunk.generations + 1), chunk.populations)
+            xs, ys = Cells.of_keys(chunk.keys)
+            boxes.append(Cells(xs * period - dx * times, ys * period - dy * times).box())
+            elapsed += chunk.generations
+        scaled = Box.union(*boxes)
+        right = _divided_up(scaled.right, period)
+        bottom = _divided_up(scaled.bottom, period)
+        return Box.spanning(scaled.x // period, scaled.y // period, right, bottom)
 
-    def _phase(self, generation: int) -> Cells:
-        return Cells.of_keys(self.trace.phase(generation))
 
+class TreeShape(Shape):
+    """A tree shape is too large or too slow to be traced. The engine steps it to a phase when that is asked for."""
 
-@dataclass(frozen=True, eq=False)
-class LargeShape(Shape):
-    """Its phases are worked out when they are asked for."""
-
-    tree: Quadtree
-    context: Context
-
-    def _find_extent(self) -> Box:
-        stride = -(-self.period // _EXTENT_SAMPLES)
-        state, boxes = self.tree, []
-        for generation in range(0, self.period, stride):
-            dx, dy = (int(speed * generation) for speed in self.velocity)
-            boxes.append((measure.bounds(state) or NO_BOX).shift(-dx, -dy))
-            state = self.context.advance(state, stride)
-        # Between samples, cells and box each move at most at the speed of light.
-        return Box.union(*boxes).pad(2 * stride + 1)
+    def __init__(self, tree: Quadtree, period: int, displacement: Shift, context: Context) -> None:
+        super().__init__(period, displacement, measure.population(tree))
+        self.tree = tree
+        self.context = context
 
     def tree_at(self, generation: int) -> Quadtree:
-        laps, rest = divmod(generation, self.period)
-        return self.context.advance(self.tree, rest).shift(laps * self.displacement[0], laps * self.displacement[1])
+        """Return its tree at any generation, also a negative one."""
+        laps, phase = divmod(generation, self.period)
+        dx, dy = self.displacement
+        return self.context.advance(self.tree, phase).shift(laps * dx, laps * dy)
 
-    def _phase(self, generation: int) -> Cells:
-        return Cells.of(self.tree_at(generation), self.context.budget)
+    def cells_at(self, generation: int) -> Cells:
+        tree = self.tree_at(generation)
+        self.context.reserve(_BYTES_PER_LISTED_CELL * measure.population(tree), "the list of its cells")
+        return Cells.of(tree, self.context.budget)
+
+    def _find_extent(self) -> Box:
+        stride = _divided_up(self.period, _EXTENT_SAMPLES)
+        across, down = self.velocity
+        tree = self.tree
+        boxes = []
+        for generation in range(0, self.period, stride):
+            box = measure.bounds(tree) or NO_BOX
+            boxes.append(box.shift(-int(across * generation), -int(down * generation)))
+            tree = self.context.advance(tree, stride)
+        # Between two samples, the cells and the box each move at most at the speed of light. One more is for rounding.
+        return Box.union(*boxes).pad(2 * stride + 1)
 
 
-class Recogniser:
-    """Finds out whether cells repeat when left alone, and remembers those that do."""
-
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.known: dict[bytes, Shape] = {}
-        """By the bytes of their keys."""
-        self._seen_at: dict[Hashable, int] = {}
-
-    def small_shape(self, keys: Keys, horizon: int) -> Shape | None:
-        """Trace the cells as far as there is room."""
-        return self.known.get(keys.tobytes()) or self._keep(self.context.tracer.trace(keys, horizon))
-
-    def recognise(self, cells: Cells, now: int, horizon: int, work: int) -> Shape | None:
-        """The shape is placed so that the first of the cells is at (0, 0)."""
-        keys, allowance, traced = cells.keys(), self.context.budget.part(work=work), 0
-        if keys is not None:
-            if shape := self.known.get(keys.tobytes()):
-                return shape
-            widest = periods.widest_phase(cells.box().longer_side - 1, horizon)
-            trace = self.context.tracer.trace(keys, min(horizon, 1 << 30), work // 2, widest)
-            if trace.outcome in (tracing.REPEATS, tracing.NEVER_REPEATS):
-                return self._keep(trace)
-            traced = horizon if trace.outcome == tracing.TOO_WIDE else trace.generations
-        cells = cells.from_first()
-        multiple = self._since_seen(hash((*cells.xs.tolist(), *cells.ys.tolist())), now)
-        if multiple > traced or (horizon > traced and (allowance.left // (3 * _WORK_PER_TREE_STEP)) ** 2 > traced):
-            tree = cells.tree(allowance)
-            shape = self._confirm(tree, multiple) or self._search(tree, horizon, allowance)
-            if shape and keys is not None:
-                return self.known.setdefault(keys.tobytes(), self.small_shape(keys, shape.period) or shape)
-            return shape
-        return None
-
-    def recognise_tree(self, tree: Quadtree, now: int, horizon: int, work: int) -> LargeShape | None:
-        """For patterns that are too large to list, or on a bounded grid. The shape stays where it is."""
-        multiple = self._since_seen(periods.signature(self.context, tree), now)
-        return self._confirm(tree, multiple) or (
-            self._search(tree, horizon, self.context.budget.part(work=work)) if work else None
-        )
-
-    def _since_seen(self, mark: Hashable, now: int) -> int:
-        """What was seen before may well repeat after that long. 0 if it is new."""
-        if len(self._seen_at) > 100_000:
-            self._seen_at.clear()
-        before, self._seen_at[mark] = self._seen_at.get(mark, now), now
-        return max(now - before, 0)
-
-    def _keep(self, trace: Trace) -> Shape | None:
-        if trace.outcome != tracing.REPEATS:
-            return None
-        trace = Trace(trace.outcome, trace.keys.copy(), trace.starts.copy())
-        xs, ys = Cells.of_keys(trace.phase(trace.generations)[:1])
-        shape = SmallShape(trace.generations, (int(xs[0]), int(ys[0])), len(trace.phase(0)), trace)
-        return self.known.setdefault(trace.phase(0).tobytes(), shape)
-
-    def _search(self, tree: Quadtree, horizon: int, allowance: Budget) -> LargeShape | None:
-        sign = periods.steady_signer(self.context, tree, horizon)
-        return self._confirm(tree, periods.recurrence(self.context, tree, horizon, allowance, sign))
-
-    def _confirm(self, tree: Quadtree, multiple: int | None) -> LargeShape | None:
-        def shift_after(generations: int) -> Shift | None:
-            return self.context.shift_between(tree, self.context.advance(tree, generations))
-
-        if not multiple or not (shift := shift_after(multiple)):
-            return None
-        period = periods.least_period(multiple, shift_after)
-        displacement = (shift[0] * period // multiple, shift[1] * period // multiple)
-        return LargeShape(period, displacement, measure.population(tree), tree, self.context)
+def _divided_up(number: int, divisor: int) -> int:
+    """Divide, and round up."""
+    return -(-number // divisor)

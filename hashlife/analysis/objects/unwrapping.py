@@ -1,69 +1,131 @@
-"""The objects on a bounded grid, as objects of the plane. Those that straddle a join are made whole."""
+"""See the cells on a bounded grid as objects of the plane. Those that straddle a join are made whole."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from math import lcm
 
-import numpy as np
-
 from hashlife.analysis.context import Context
-from hashlife.analysis.objects.cells import Cells
+from hashlife.analysis.objects.cells import BYTES_PER_CELL, MOST_LISTED_CELLS, Cells
+from hashlife.analysis.objects.grouping import REACH, pieces_of
+from hashlife.analysis.objects.inventory import take_inventory
 from hashlife.analysis.objects.objects import Objects
-from hashlife.analysis.objects.segment import BYTES_PER_CELL, Segmenter
+from hashlife.analysis.objects.separation import NoCensusError
+from hashlife.analysis.objects.shapes import Placing
+from hashlife.geometry import joins
 from hashlife.rules.grid import Grid
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Quadtree
 
-_MARGIN = 64
-_LONGEST_PERIOD = 1000
-_WORK = 3_000_000
+_WIDEST_OVERHANG = 256
+"""An object is seen whole if it sticks out no further than this across a join. Few objects are half as large."""
+_WIDEST_GAP = 32
+"""Cells further apart are not tried as one object, or else the copies beyond a join would be tried with each other."""
+_LONGEST_CHECK = 20_000
+_LARGEST_CHECKED_VOLUME = 100_000_000
+"""Comparing so many generations, or so many cells in all of them together, takes about twenty seconds."""
+
+Cell = tuple[int, int]
 
 
-def unwrap(context: Context, grid: Grid, tree: Quadtree) -> tuple[Segmenter, Objects] | None:
-    """None unless the cells behave, for one common period, just like objects of the plane."""
-    if measure.population(tree) * BYTES_PER_CELL * 9 > context.memory:
-        return None
-    segmenter = Segmenter(Context(tree, context.rule.on_plane, 0, engine=context.engine))
-    cells = Cells.of(tree, context.budget).shift(-grid.left, -grid.top)
-    found = segmenter.segment(_with_copies(grid, cells), 0, _LONGEST_PERIOD, _WORK, widest=16).objects
-    # Of the copies of an object, the first that reaches into the grid is taken.
-    chosen = []
-    taken: set[tuple[int, int]] = set()
-    for index, (shape, x, y) in enumerate(found.placings()):
-        own = shape.cells_at(0).shift(x, y)
-        folded = _folded(grid, own)
-        places = set(zip(folded.xs.tolist(), folded.ys.tolist(), strict=True))
-        if ((own.xs == folded.xs) & (own.ys == folded.ys)).any() and not places & taken:
-            chosen.append(index)
-            taken |= places
-    objects = found.pick(np.array(chosen, np.intp))
-    period = lcm(*(shape.period for shape in objects.shapes))
-    for generation in range(period + 1 if period <= _LONGEST_PERIOD else 0):
-        free, real = (
-            _folded(grid, objects.cells_at(generation)),
-            Cells.of(tree, context.budget).shift(-grid.left, -grid.top),
-        )
-        if len(free.xs) != len(real.xs) or not free.sorted().same_as(real):
-            break
+@dataclass(frozen=True)
+class Unwrapped:
+    """These are a pattern's cells, shared out. Whatever straddles a join sticks out of the grid on one side."""
+
+    objects: list[Placing]
+    unknown: list[Cells]
+    """These are the pieces that are not known to repeat."""
+
+
+def unwrap(plane: Context, tree: Quadtree, grid: Grid | None, widest: int | None) -> Unwrapped:
+    """List the objects of a tree on a grid or the plane. `plane` has the rule without its grid.
+
+    No object has a gap above `widest`.
+    """
+    unfolded = _unfolded(plane, tree, grid)
+    if not grid or unfolded is tree:
+        inventory = take_inventory(plane, _listed(plane, tree), widest)
+        return Unwrapped(inventory.objects, pieces_of(inventory.loose, REACH, plane.budget))
+
+    # Whatever lies near a join is seen more than once, so each cell is given to the first object that claims it.
+    seen = take_inventory(plane, _listed(plane, unfolded), _WIDEST_GAP).objects
+    unclaimed = set(_pairs(Cells.of(tree, plane.budget)))
+    placed_cells = [shape.cells_at(0).shift(x, y) for shape, x, y in seen]
+    objects = [seen[index] for index in _claim(grid, placed_cells, unclaimed)]
+
+    rest = _unfolded(plane, _cells_of(unclaimed).tree(plane.budget), grid)
+    pieces = pieces_of(Cells.of(rest, plane.budget), REACH, plane.budget)
+    unknown = [pieces[index] for index in _claim(grid, pieces, unclaimed)]
+    # What is still left runs right round the grid, and is taken as it lies.
+    return Unwrapped(objects, unknown + pieces_of(_cells_of(unclaimed), REACH, plane.budget))
+
+
+def free_objects(context: Context, plane: Context, tree: Quadtree, cycle: int) -> Objects:
+    """Return the objects of a tree that repeats after `cycle` generations on the context's bounded grid.
+
+    Raise `NoCensusError` unless the cells behave for ever just as those objects would on the plane. `plane`
+    has the rule without its grid.
+    """
+    grid = context.rule.grid
+    assert grid
+    if measure.population(tree) > MOST_LISTED_CELLS:
+        raise NoCensusError("it has too many cells to be cut into objects on a bounded grid")
+    found = unwrap(plane, tree, grid, None)
+    leans = NoCensusError("its ash leans on the grid's edges, or wraps round it")
+    if found.unknown:
+        raise leans
+    objects = Objects.placed(found.objects, 0, plane.budget)
+
+    # On a torus, objects of one velocity are as they were after a common period, and only moved. Anywhere else, ships
+    # must be followed through the whole cycle, since they may yet meet each other or an edge.
+    generations = lcm(*(shape.period for shape in objects.shapes))
+    if grid.kind != "T" or len(objects.by_velocity) > 1:
+        generations = lcm(generations, cycle)
+    if generations > _LONGEST_CHECK or generations * measure.population(tree) > _LARGEST_CHECKED_VOLUME:
+        raise NoCensusError("its cycle is too long to check that its objects never meet")
+    for generation in range(generations + 1):
+        free = Cells(*joins.folded_cells(grid, *objects.cells_at(generation)))
+        real = Cells.of(tree, context.budget)
+        if free.population != real.population or not free.sorted().same_as(real):
+            raise leans
         tree = context.advance(tree, 1)
-    else:
-        return (segmenter, objects) if period <= _LONGEST_PERIOD else None
-    return None
+    return objects
 
 
-def _folded(grid: Grid, cells: Cells) -> Cells:
-    return Cells(*grid.inside(*cells)) if grid.kind in "TKC" else cells
+def _unfolded(plane: Context, tree: Quadtree, grid: Grid | None) -> Quadtree:
+    """Return the tree with what is seen across the joins, up to one more lap of the grid. It may be the same tree."""
+    if not grid:
+        return tree
+    across = min(_WIDEST_OVERHANG, grid.width)
+    down = min(_WIDEST_OVERHANG, grid.height)
+    return joins.unfolded(tree, grid, across, down, plane.memory)
 
 
-def _with_copies(grid: Grid, cells: Cells) -> Cells:
-    """Add what is seen across the joins. Whatever is seen from a place, that place is seen from in turn."""
-    if grid.kind not in "TKC" or not len(cells.xs):
-        return cells
-    copies = [cells]
-    for across in (-1, 0, 1) if grid.width else (0,):
-        for down in (-1, 0, 1) if grid.height else (0,):
-            # Crossing a join and crossing back cancel, so folding a far copy tells where the cell lies beyond.
-            far = _folded(grid, cells.shift(-across * grid.width, -down * grid.height))
-            copies.append(far.shift(across * grid.width, down * grid.height))
-    xs, ys = everything = Cells.joined(copies)
-    near_x = (xs >= -_MARGIN) & (xs < grid.width + _MARGIN) | (not grid.width)
-    near_y = (ys >= -_MARGIN) & (ys < grid.height + _MARGIN) | (not grid.height)
-    return everything.pick(near_x & near_y).sorted()
+def _listed(plane: Context, tree: Quadtree) -> Cells:
+    plane.reserve(BYTES_PER_CELL * measure.population(tree), "the list of its objects")
+    return Cells.of(tree, plane.budget)
+
+
+def _claim(grid: Grid, candidates: list[Cells], unclaimed: set[Cell]) -> Iterator[int]:
+    """Yield the index of each candidate whose cells are all different and unclaimed, and take them out of `unclaimed`.
+
+    Those within the grid go first, and then those that stick out only to the right or below.
+    """
+    ranked = []
+    for index, cells in enumerate(candidates):
+        box = cells.box()
+        inside = grid.around(box).intersect(box)
+        if inside:
+            ranked.append((inside != box, inside[:2] != box[:2], index))
+    for _, _, index in sorted(ranked):
+        own = set(_pairs(Cells(*joins.folded_cells(grid, *candidates[index]))))
+        if len(own) == candidates[index].population and own <= unclaimed:
+            unclaimed -= own
+            yield index
+
+
+def _pairs(cells: Cells) -> Iterator[Cell]:
+    return zip(cells.xs.tolist(), cells.ys.tolist(), strict=True)
+
+
+def _cells_of(pairs: set[Cell]) -> Cells:
+    return Cells.of_pairs(list(pairs)).sorted()

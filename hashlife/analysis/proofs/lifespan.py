@@ -1,39 +1,55 @@
-"""The lifespan: the first generation from which a pattern is just its final objects, moving freely."""
+"""Find the lifespan: the first generation from which a pattern is just its final objects, moving freely."""
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.objects.collisions import collisions
 from hashlife.analysis.objects.objects import Objects
 
-_CHUNK = 32
+_TREES_AT_ONCE = 32
+"""The engine only steps forwards, so to go backwards, so many generations are made at a time and then compared."""
 
 
 def find_lifespan(context: Context, ash: Objects) -> int:
-    """`ash` is the pattern at its epoch, and never meets after it.
+    """Return the lifespan, given the objects that the pattern is at their epoch, and which never meet after it.
 
-    Wound back, the objects are a true evolution except where they meet. Between collisions, a pattern that
-    equals them goes on doing so, which allows a binary search. During collisions each generation is compared.
+    Wound back, the objects are a true evolution except where they meet. So between collisions, a pattern that once
+    equals them goes on doing so, which allows a binary search. During a collision, every generation is compared.
     """
-
-    def is_settled(generation: int) -> bool:
-        return ash.make_up(context.state_at(generation), generation)
-
-    def first_settled(unsettled: int, settled: int) -> int:
-        while settled - unsettled > 1:
-            middle = (unsettled + settled) // 2
-            unsettled, settled = (unsettled, middle) if is_settled(middle) else (middle, settled)
-        return settled
-
-    settled = ash.epoch
+    settled = ash.epoch  # From this generation on, the pattern is known to equal the objects.
     for first, last in collisions(ash, 0).spans_before(ash.epoch):
-        if last + 1 < settled and not is_settled(last + 1):
-            return first_settled(last + 1, settled)
-        for end in range(last + 1, first, -_CHUNK):
-            start = max(end - _CHUNK, first)
-            states = [context.state_at(start)]
-            while len(states) < end - start:
-                states.append(context.advance(states[-1], 1))
-            for generation in reversed(range(start, end)):
-                if not ash.make_up(states.pop(), generation):
-                    return generation + 1
+        if not _is_settled(context, ash, last + 1):
+            return _first_settled(context, ash, last + 1, settled)
+        unsettled = _last_unsettled(context, ash, first, last)
+        if unsettled is not None:
+            return unsettled + 1
         settled = first
-    return 0 if not settled or is_settled(0) else first_settled(0, settled)
+    if _is_settled(context, ash, 0):
+        return 0
+    return _first_settled(context, ash, 0, settled)
+
+
+def _is_settled(context: Context, ash: Objects, generation: int) -> bool:
+    return generation == ash.epoch or ash.make_up(context.tree_at(generation), generation)
+
+
+def _first_settled(context: Context, ash: Objects, unsettled: int, settled: int) -> int:
+    """Return the first settled generation between two, in a span in which the objects do not meet."""
+    while settled - unsettled > 1:
+        middle = (unsettled + settled) // 2
+        if _is_settled(context, ash, middle):
+            settled = middle
+        else:
+            unsettled = middle
+    return settled
+
+
+def _last_unsettled(context: Context, ash: Objects, first: int, last: int) -> int | None:
+    """Return the last generation from `first` to `last` at which the pattern is not the objects, if there is one."""
+    for end in range(last + 1, first, -_TREES_AT_ONCE):
+        start = max(end - _TREES_AT_ONCE, first)
+        trees = [context.tree_at(start)]
+        for _ in range(start + 1, end):
+            trees.append(context.advance(trees[-1], 1))
+        for generation in reversed(range(start, end)):
+            if not ash.make_up(trees.pop(), generation):
+                return generation
+    return None

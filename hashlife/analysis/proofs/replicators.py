@@ -1,57 +1,71 @@
 """Prove that a pattern is a replicator: it becomes two copies of itself, and copies that meet cancel.
 
-Its copies then lie at places on a line. A cell's future for one period depends on just a few neighbouring places, so
-every way of filling those is tried. If each does as Wolfram's rule 90, so does any row of copies, for ever.
+Its copies then lie at evenly spaced places on a line. A cell's future for one period depends on just a few neighbouring
+places, so every way of filling those is tried. If each does as Wolfram's rule 90 does, then so does any row of copies,
+for ever, and the population has no bound.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from hashlife.analysis.context import Context
+from hashlife.analysis.context import Context, Shift
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.tracing import Keys
+from hashlife.runtime import costs
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Integers, Quadtree
 
-_MOST_CELLS, _LATEST_START, _LONGEST_PERIOD, _MOST_PLACES = 400, 64, 192, 12
-_WORK = 100_000
+# Natural replicators are small and quick. These limits are several times what the known ones need.
+_MOST_CELLS = 400
+_LATEST_START = 64
+_LONGEST_PERIOD = 192
+_MOST_PLACES = 12
+"""Each further place doubles the number of ways to fill them."""
+_MOST_TRACED_CELLS = 500_000
+"""A replicator stays far smaller, in all those generations together. This ends the trace of an explosion."""
 
 
-@dataclass(frozen=True)
-class Replicator:
-    period: int
-
-
-def find_replicator(context: Context) -> Replicator | None:
+def replicator_period(context: Context) -> int | None:
+    """Return the time in which the pattern copies itself, if it soon becomes a replicator, and otherwise None."""
     if not context.is_life_like or context.rule.grid or not 0 < measure.population(context.start) <= _MOST_CELLS:
         return None
-    if (keys := Cells.of(context.start, context.budget).keys()) is None:
+    keys = Cells.of(context.start, context.budget).keys()
+    if keys is None:
         return None
-    trace = context.tracer.trace(keys, _LATEST_START + _LONGEST_PERIOD, _WORK)
-    populations = np.diff(trace.starts)
-    doublings = np.argwhere(2 * populations[:_LATEST_START, None] == populations).tolist()
+    reached = context.tracer.seek_period(keys, _LATEST_START + _LONGEST_PERIOD, _MOST_TRACED_CELLS).generations
+    trace = context.tracer.trace(keys, reached)
+    context.budget.spend(costs.TRACING.of(len(trace.keys)))
+    doublings = np.argwhere(2 * trace.populations[:_LATEST_START, None] == trace.populations).tolist()
     for start, end in sorted(doublings, key=lambda times: times[1] - times[0]):
-        one, two = trace.phase(start), trace.phase(end)
-        if start < end and len(one):
-            moves = np.array([two[0] - one[0], two[-1] - one[-1]])
-            is_copied = np.array_equal(np.sort(np.add.outer(moves, one), axis=None), two)
-            if is_copied and _cancels(context, one, moves, end - start):
-                return Replicator(end - start)
+        if start < end and _replicates(context, trace.phase(start), trace.phase(end), end - start):
+            return end - start
     return None
 
 
-def _cancels(context: Context, keys: Keys, moves: Keys, period: int) -> bool:
-    unit, (dxs, dys) = Cells.of_keys(keys), Cells.of_keys(moves)
-    dx, dy = int(dxs[1] - dxs[0]), int(dys[1] - dys[0])
-    count = (unit.box().longer_side + 2 * period) // max(abs(dx), abs(dy)) + 1
-    if count > _MOST_PLACES:
+def _replicates(context: Context, one: Keys, two: Keys, period: int) -> bool:
+    """Tell whether `two`, which `one` becomes after the period, is two copies of it that cancel like rule 90."""
+    if not len(one):
+        return False
+    moves = np.array([two[0] - one[0], two[-1] - one[-1]])
+    if not np.array_equal(np.sort(np.add.outer(moves, one), axis=None), two):
+        return False
+    first_x, first_y = Cells.of_keys(moves[:1]).first
+    second_x, second_y = Cells.of_keys(moves[1:]).first
+    spacing = (second_x - first_x, second_y - first_y)
+    unit = Cells.of_keys(one)
+    places = (unit.box().longer_side + 2 * period) // max(map(abs, spacing)) + 1
+    if places > _MOST_PLACES:
         return False
 
-    def copies(row: Integers) -> Quadtree:
-        places = np.flatnonzero(row)[:, None]
-        return Cells((places * dx + unit.xs).reshape(-1), (places * dy + unit.ys).reshape(-1)).tree(context.budget)
+    # One long row has the binary digits of every number in turn, so it holds every way to fill so many places.
+    row = ((np.arange(1 << places)[:, None] >> np.arange(places)) & 1).reshape(-1)
+    next_row = np.append(row, 0) ^ np.append(0, row)
+    later = context.advance(_copies(context, unit, spacing, row), period)
+    return context.shift_between(_copies(context, unit, spacing, next_row), later) == (first_x, first_y)
 
-    row = ((np.arange(1 << count)[:, None] >> np.arange(count)) & 1).reshape(-1)
-    expected, later = copies(np.append(row, 0) ^ np.append(0, row)), context.advance(copies(row), period)
-    return context.shift_between(expected, later) == (dxs[0], dys[0])
+
+def _copies(context: Context, unit: Cells, spacing: Shift, row: Integers) -> Quadtree:
+    """Return a line of evenly spaced places, with a copy of the unit wherever the row has a 1."""
+    places = np.flatnonzero(row)[:, None]
+    xs = (places * spacing[0] + unit.xs).reshape(-1)
+    ys = (places * spacing[1] + unit.ys).reshape(-1)
+    return Cells(xs, ys).tree(context.budget)

@@ -1,1 +1,1 @@
-"""Findings as codes, counts, words and results."""
+"""These modules turn what has been found into codes, counts, words and the results that users get."""

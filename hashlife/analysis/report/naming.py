@@ -1,65 +1,99 @@
-"""Apgcodes and common names of periodic patterns."""
+"""Give apgcodes and common names to periodic patterns."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import numpy as np
 
+from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
+from hashlife.analysis.objects.shapes import Shape, TreeShape
 from hashlife.rule import Rule
 from hashlife.rules.symmetry import symmetries
 from hashlife_rle.digits import to_text
 from hashlife_rle.formats import apgcode
-from hashlife_rle.tree.box import NO_BOX
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX, Box
 
+# A code is the least over all phases and orientations, so every one of them must be spelled out. Within these limits
+# that takes at most a minute.
 LONGEST_PERIOD = 10_000
-LARGEST_VOLUME = 100_000_000
-"""The most cells, dead or alive, in the bounding boxes of all phases together."""
+_LARGEST_VOLUME = 100_000_000
+"""This is the most that the area of any phase's bounds, times the period, may be."""
+_MOST_CELLS = 10_000_000
+"""This is the most that the population, times the period, may be."""
+
+_BYTES_PER_CELL = 100
+_BYTES_PER_AREA = 3
+"""Spelling out one orientation takes so much for each live cell, and for each cell of its bounds."""
+_SMALL_BYTES = 100_000
+"""If one orientation takes less than this, all are spelled out at once, which saves most of numpy's overhead."""
 
 
-def code_of(cells_at: Callable[[int], Cells], period: int, moves: bool, population: int, rule: Rule) -> str | None:
-    """None if the pattern is too large for a code."""
-    if period > LONGEST_PERIOD or period * population > LARGEST_VOLUME // 10:
+def fits_a_code(box: Box, period: int, population: int) -> bool:
+    """Tell whether a phase with these bounds is small enough for its pattern to have an apgcode."""
+    return period <= LONGEST_PERIOD and period * population <= _MOST_CELLS and period * box.area <= _LARGEST_VOLUME
+
+
+def code_of(
+    context: Context, cells_at: Callable[[int], Cells], period: int, moves: bool, population: int
+) -> str | None:
+    """Return the apgcode of a periodic pattern whose phases `cells_at` gives, or None if it is too large for one."""
+    if not fits_a_code(NO_BOX, period, population):
         return None
-    bodies, matrices = [], np.array(symmetries(rule.life_like.table)[1])
+    matrices = np.array(symmetries(context.rule.life_like.table)[1])
+    least = None
     for generation in range(period):
         cells = cells_at(generation)
         box = cells.box() if population else NO_BOX
-        if box.area * period > LARGEST_VOLUME:
+        if not fits_a_code(box, period, population):
             return None
+        size = _BYTES_PER_CELL * cells.population + _BYTES_PER_AREA * box.area
+        context.reserve(size, "its apgcode")
         xs, ys = cells.shift(-box.x, -box.y)
-        bodies += apgcode.encode(
-            matrices[:, :1] * xs + matrices[:, 1:2] * ys, matrices[:, 2:3] * xs + matrices[:, 3:] * ys
-        )
-    return f"x{_prefix(period, moves, population)}_{min(bodies, key=_rank)}"
+        for some in [matrices] if size < _SMALL_BYTES else matrices[:, None]:
+            a, b, c, d = some.T[:, :, None]
+            bodies = apgcode.encode(a * xs + b * ys, c * xs + d * ys)
+            least = min([least, *bodies] if least else bodies, key=lambda body: (len(body), body))
+    return f"x{_prefix(period, moves, population)}_{least}"
 
 
-def oversize_code(period: int, moves: bool, population: int) -> str:
-    """What Catagolue calls an object that is too large for a code."""
-    return f"ov_{_prefix(period, moves, population)}"
+def code_of_shape(context: Context, shape: Shape) -> str | None:
+    """Return the apgcode of a shape, or None if it is too large for one."""
+    if isinstance(shape, TreeShape):  # Its cells need not be listed just to learn that they are too many.
+        box = measure.bounds(shape.tree) or NO_BOX
+        if not fits_a_code(box, shape.period, shape.population):
+            return None
+    return code_of(context, shape.cells_at, shape.period, shape.moves, shape.population)
+
+
+def census_code(context: Context, shape: Shape) -> str:
+    """Return a shape's apgcode or, if it is too large for one, Catagolue's code for its kind, such as `ov_p177`."""
+    return code_of_shape(context, shape) or f"ov_{_prefix(shape.period, shape.moves, shape.population)}"
+
+
+def _prefix(period: int, moves: bool, population: int) -> str:
+    if moves:
+        return "q" + to_text(period)
+    if period > 1:
+        return "p" + to_text(period)
+    return "s" + to_text(population)
+
+
+def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
+    """Yield the cells turned and reflected in each way under which they behave the same in the rule."""
+    for a, b, c, d in symmetries(rule.life_like.table)[1]:
+        yield Cells(a * cells.xs + b * cells.ys, c * cells.xs + d * cells.ys)
 
 
 def names_of(codes: Iterable[str] | None) -> dict[str, str]:
-    """The common names of those that have one."""
+    """Return the common names of those codes that have one."""
     return {code: name for code in codes or () if (name := common_name(code))}
 
 
 def common_name(code: str | None) -> str | None:
+    """Return the name that the catalog has for an apgcode in Life, if it has one."""
     return _names().get(code)
-
-
-def _prefix(period: int, moves: bool, population: int) -> str:
-    return ("q" if moves else "p") + to_text(period) if moves or period > 1 else "s" + to_text(population)
-
-
-def _rank(body: str) -> tuple[int, str]:
-    return len(body), body
-
-
-def images(cells: Cells, rule: Rule) -> Iterator[Cells]:
-    """The cells turned and reflected as the rule allows, so that a code reads back as what behaves the same."""
-    for a, b, c, d in symmetries(rule.life_like.table)[1]:
-        yield Cells(a * cells.xs + b * cells.ys, c * cells.xs + d * cells.ys)
 
 
 @cache

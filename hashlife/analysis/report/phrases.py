@@ -1,46 +1,60 @@
-"""Findings in words."""
+"""Put numbers, speeds and lists of objects into words."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
-from hashlife.analysis.proofs.trend import Trend
 from hashlife.analysis.report.naming import common_name
 from hashlife_rle.digits import to_text
 
+_LARGEST_GROUPED = 10**100
+"""Commas no longer help anyone to read a number above this, and Python refuses to put them into very long ones."""
+_MOST_LISTED = 6
+"""A list names so many kinds, which fill about a line, and counts the others."""
+
 
 def number(count: int) -> str:
-    return f"{count:,}" if count < 10**100 else to_text(count)
+    """Return a number with commas, such as "5,206"."""
+    return f"{count:,}" if count < _LARGEST_GROUPED else to_text(count)
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+    """Return a number and its noun, such as "1 cell" or "2 cells"."""
+    return f"1 {noun}" if count == 1 else f"{number(count)} {noun}s"
 
 
 def speed(period: int, displacement: tuple[int, int]) -> str | None:
-    """Such as "c/2 orthogonal", "c/4 diagonal" or "(2,1)c/6 oblique"."""
+    """Return a speed such as "c/2 orthogonal", "c/4 diagonal" or "(2,1)c/6 oblique", or None if nothing moves."""
     less, more = sorted(map(abs, displacement))
+    if not more:
+        return None
     if 0 < less < more:
         common = gcd(less, more, period)
         return f"({more // common},{less // common})c/{period // common} oblique"
     rate = Fraction(more, period)
-    text = f"{rate.numerator}c".removeprefix("1" if rate.numerator == 1 else "") + f"/{rate.denominator}" * (rate != 1)
-    return f"{text} {'diagonal' if less else 'orthogonal'}" if more else None
+    times = "" if rate.numerator == 1 else str(rate.numerator)
+    share = "" if rate == 1 else f"/{rate.denominator}"
+    direction = "diagonal" if less else "orthogonal"
+    return f"{times}c{share} {direction}"
 
 
 def listing(census: dict[str, int]) -> str:
+    """Return the start of a census, such as "8 x block, 6 x glider"."""
     return _first_few([f"{number(count)} x {common_name(code) or code}" for code, count in census.items()])
 
 
 def kinds(codes: Iterable[str]) -> str:
+    """Return the names of the first few apgcodes, such as "block, glider"."""
     return _first_few([common_name(code) or code for code in codes])
 
 
+def joined(*parts: str | None) -> str:
+    """Join the parts of a description with commas, and leave out those that are missing."""
+    return ", ".join(part for part in parts if part)
+
+
 def _first_few(items: list[str]) -> str:
-    return ", ".join(items[:6]) + f" and {counted(len(items) - 6, 'other kind')}" * (len(items) > 6)
-
-
-def growth(trend: Trend) -> str:
-    if trend.degree == 2:
-        return f"its population grows quadratically, in a cycle of {counted(trend.period, 'generation')}"
-    return f"it gains {counted(trend.gain, 'cell')} every {counted(trend.period, 'generation')}"
+    listed = ", ".join(items[:_MOST_LISTED])
+    if len(items) <= _MOST_LISTED:
+        return listed
+    return f"{listed} and {counted(len(items) - _MOST_LISTED, 'other kind')}"

@@ -1,4 +1,4 @@
-"""What the analyses return. Attributes are named like the keys that `--json` prints."""
+"""These are the results of the analyses. Their attributes are named like the keys that `--json` prints."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,43 +8,56 @@ Verdict = Literal["settles", "grows", "undecided"]
 
 @dataclass(frozen=True)
 class Lifespan:
+    """This is the result of `lifespan`. What does not apply, or is not known, is None."""
+
     verdict: Verdict
     proved: bool
-    """False if the verdict is undecided, or the growth is only observed."""
+    """This is False if the verdict is undecided, or the growth is only observed."""
     reason: str
+    """This gives the answer in words."""
     lifespan: int | None = None
     final_population: int | None = None
     census: dict[str, int] | None = None
-    """Apgcode to count, the most common first."""
+    """This gives the count of each apgcode, the most common first."""
     names: dict[str, str] = field(default_factory=dict)
-    """The common names of those apgcodes that have one."""
+    """This gives the common names of those apgcodes that have one."""
+    limit_reached: bool = False
+    """The verdict is undecided, and a larger limit may decide it."""
 
 
 @dataclass(frozen=True)
 class Census:
+    """This is the result of `census`. Its attributes are those of a `Lifespan`."""
+
     verdict: Verdict
     proved: bool
     reason: str
     census: dict[str, int] | None
     names: dict[str, str]
+    limit_reached: bool = False
 
 
 @dataclass(frozen=True)
 class Classification:
+    """This is the result of `classify`. What does not apply, or is not known, is None."""
+
     class_: Literal["I", "II", "III", "IV", "V", "VI"]
     kind: str
     proved: bool
     description: str
+    """This gives the answer in words, and is also what `str` gives."""
     period: int | None = None
     displacement: tuple[int, int] | None = None
     speed: str | None = None
     apgcode: str | None = None
     name: str | None = None
     emits: dict[str, int] | None = None
-    """What a gun, puffer or rake sheds in each period."""
+    """This gives the count of each apgcode that a gun, puffer or rake sheds in a period."""
     lifespan: int | None = None
     names: dict[str, str] = field(default_factory=dict)
-    """Of what it emits."""
+    """This gives the common names of what it emits."""
+    limit_reached: bool = False
+    """No fate was found, and a larger limit may find one."""
 
     def __str__(self) -> str:
         return self.description

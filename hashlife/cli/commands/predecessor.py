@@ -36,10 +36,11 @@ def predecessor(
 ) -> None:
     """Find a pattern that turns into this one, or prove it a Garden of Eden."""
     from hashlife.cli import patterns
+    from hashlife.pattern import two_state
     from hashlife.predecessors import parents
 
     result = patterns.Result(output, to, as_json)
-    pattern = patterns.read(source, rule).two_state("the search for a parent")
+    pattern = two_state(patterns.read(source, rule), "the search for a parent")
     result.check_rule(pattern)
     box = box or (pattern.bounds if orphan else None)
     with long_work("searching") as progress:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
-from hashlife.analysis.objects.collisions import REACH
-from hashlife.analysis.objects.grouping import near_groups
-from hashlife.analysis.objects.shapes import Recogniser, Shape, SmallShape
+from hashlife.analysis.objects.grouping import REACH, near_boxes
+from hashlife.analysis.objects.recogniser import Recogniser
+from hashlife.analysis.objects.separation import NoCensusError
+from hashlife.analysis.objects.shapes import Shape, TracedShape
 from hashlife.analysis.report import naming
 from hashlife.analysis.report.census import count_codes
 from hashlife.analysis.tracing import ROW
@@ -36,7 +37,7 @@ Codes = dict[str, int]
 Footprint = NDArray[np.int64]
 """A footprint lists every cell that some islands ever use, in reading order.
 
-Each entry is twice the cell's key, as `cell_list` has it, plus 1 if the cell is alive in the first phase. Keys count
+Each entry is twice the cell's key, as `tracing.py` has it, plus 1 if the cell is alive in the first phase. Keys count
 from the first cell, so the same islands have the same footprint wherever they lie.
 """
 
@@ -54,7 +55,7 @@ class Namer:
 
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._recogniser = Recogniser(Context(EMPTY, rule, 0))
+        self._context = Context(EMPTY, rule, 0)
         self._forget()
 
     def _forget(self) -> None:
@@ -62,7 +63,7 @@ class Namer:
         self._by_key: dict[int, Codes | None] = {}
         self._by_footprint: dict[tuple[bytes, bool], Codes | None] = {}
         self._code_of_shape: dict[Shape, str] = {}
-        self._recogniser.known = {}
+        self._recogniser = Recogniser(self._context)
 
     def name(self, ashes: Ashes, samples: int) -> tuple[list[Found], list[int]]:
         """Return the objects in some ashes, each with up to `samples` soups, and the soups that could not be named.
@@ -129,7 +130,10 @@ class Namer:
         shape = self._independent_shape(footprint, is_ship)
         if shape is None:
             return None
-        return count_codes(self._recogniser, Counter([shape]), self._code_of_shape)
+        try:
+            return count_codes(self._recogniser, Counter([shape]), self._code_of_shape)
+        except NoCensusError:
+            return None
 
     def _independent_shape(self, footprint: Footprint, is_ship: bool) -> Shape | None:
         """Return what some islands are when they are left alone, if they then repeat and use the very same cells.
@@ -140,13 +144,13 @@ class Namer:
         alive = used_in_ash[(footprint & 1).astype(bool)]
         if not len(alive):
             return None
-        shape = self._recogniser.small_shape(alive - alive[0], LONGEST_PERIOD)
-        if not isinstance(shape, SmallShape):
+        shape = self._recogniser.trace(alive - alive[0], LONGEST_PERIOD)
+        if not isinstance(shape, TracedShape):
             return None
         if is_ship:  # It has already been seen to repeat alone.
             return shape
-        used_alone = np.unique(shape.trace.keys) + alive[0]
-        if any(shape.displacement) or not np.array_equal(used_alone, used_in_ash):
+        used_alone = np.unique(self._context.tracer.trace(shape.keys, shape.period).keys) + alive[0]
+        if shape.moves or not np.array_equal(used_alone, used_in_ash):
             return None
         return shape
 
@@ -155,7 +159,7 @@ def _dependent_groups(ashes: Ashes, own_islands: Places, is_dependent: NDArray[n
     """Group one soup's islands by nearness, and return the groups that hold a dependent island."""
     # A ship's box is no place on the field. It is never dependent, and is near nothing.
     resting = own_islands[ashes.islands["is_ship"][own_islands] == 0]
-    labels = near_groups(ashes.islands["box"][resting].astype(np.int64), REACH, Budget())
+    labels = near_boxes(ashes.islands["box"][resting].astype(np.int64), REACH, Budget())
     assert labels is not None
     return [resting[labels == label] for label in np.unique(labels[is_dependent[resting]])]
 

@@ -1,0 +1,157 @@
+"""The fate of a pattern that is proved to grow regularly for ever."""
+
+from collections import Counter
+from typing import Literal
+
+from hashlife.analysis.context import Context
+from hashlife.analysis.fates.interface import LAST_LOOK_WORK, Fate, Look, Prover
+from hashlife.analysis.proofs.growth import Growth
+from hashlife.analysis.proofs.sites import SiteSearch
+from hashlife.analysis.report import naming, phrases
+from hashlife.analysis.report.census import most_common_first
+from hashlife.analysis.report.emitters import Emitter, emitters_of
+from hashlife.analysis.report.results import Classification, Lifespan
+from hashlife.geometry.boolean import combine, without
+from hashlife.runtime.lazy import lazy
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX
+from hashlife_rle.tree.quadtree import Quadtree
+
+_OLD = 1 << 17
+"""Few methuselahs get so old. From here on growth is tried whatever the population does, which may hide it for long."""
+_WORK_FACTOR = 30
+"""Finding a long period of a site takes many steps, so an attempt may take up to so many times a look's work."""
+_SHARE_OF_ALL_WORK = 1 / 10
+"""But it takes no more than this share of the whole search's work, since there may be ten or so attempts."""
+_FURTHEST_LOOK = 256
+"""Beyond the limit, a proof is sought up to so many times the age, which is enough for any period up to the age."""
+_LEAST_AGE_PER_SIZE = 16
+"""For that purpose a large pattern counts as at least so many times as old as it is wide."""
+_STEP_SHARE = 1 / 8
+_ATTEMPT_SHARE = 1 / 4
+"""Of the work for looking ahead, one doubling of the age may take the first share, and one attempt the second."""
+
+
+class GrowthProver(Prover):
+    """This prover seeks the sites of a pattern whose population keeps rising."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.sites = SiteSearch(context)
+
+    def attempt(self, look: Look) -> Fate | None:
+        context = self.context
+        if context.rule.grid or not look.is_thorough or not (look.is_growing or context.examined >= _OLD):
+            return None
+        more_work = min(_WORK_FACTOR * look.work, LAST_LOOK_WORK + look.work, _SHARE_OF_ALL_WORK * context.work)
+        allowance = context.budget.part(work=max(look.work, int(more_work)))
+        growth = self.sites.attempt(look.tree, look.generation, allowance)
+        return Growing(growth) if growth else None
+
+
+class LookAheadProver(GrowthProver):
+    """A proof of growth needs many periods, so after the last look this prover steps on, while that is cheap."""
+
+    def attempt(self, look: Look) -> Fate | None:
+        context = self.context
+        if context.rule.grid or not look.is_last or not look.generation:
+            return None
+        before = context.tree_at(look.generation // 2)
+        if measure.population(look.tree) <= measure.population(before):
+            return None
+        first_size = (measure.bounds(context.start) or NO_BOX).longer_side
+        furthest = _FURTHEST_LOOK * max(look.generation, _LEAST_AGE_PER_SIZE * first_size)
+        allowance = context.budget.part(work=min(look.work, LAST_LOOK_WORK))
+        tree = look.tree
+        age = look.generation
+        step_work = look.last_step_work
+        while age < furthest and allowance.left and not context.is_out_of_work:
+            step = allowance.part(work=_STEP_SHARE * allowance.work)
+            if _likely_work(before, tree, step_work) > step.work:
+                return None
+            before = tree
+            tree, done = context.advance_within(tree, age, step)
+            if done < age:
+                return None
+            step_work = step.spent
+            age += done
+            if growth := self.sites.attempt(tree, age, allowance.part(work=_ATTEMPT_SHARE * allowance.work)):
+                return Growing(growth)
+        return None
+
+
+def _likely_work(before: Quadtree, tree: Quadtree, last_work: int) -> float:
+    """Return the work that the next doubling of the age is likely to take, given the trees before and after the last.
+
+    The engine cannot always stop a step that overruns, so an explosion must be seen coming. Regular growth adds few
+    nodes and costs much the same each time. Chaos adds many, and its work rises faster still, by about their cube.
+    """
+    return last_work * max(tree.nbytes / before.nbytes, 1) ** 3
+
+
+class Growing(Fate):
+    """The pattern is proved to grow for ever, linearly or quadratically."""
+
+    def __init__(self, growth: Growth) -> None:
+        super().__init__(growth.figure.context)
+        self.growth = growth
+
+    @lazy
+    def emitters(self) -> list[Emitter]:
+        """These are its guns, puffers, rakes and wickstretchers, if the growth is linear and they can all be told."""
+        return emitters_of(self.growth)
+
+    def lifespan(self) -> Lifespan:
+        return Lifespan("grows", True, f"it is proved to grow for ever, {self._how()}")
+
+    def _how(self) -> str:
+        if self.growth.degree == 2:
+            return "quadratically"
+        if not self.emitters:
+            return "linearly"
+        first = self.emitters[0]
+        if len(self.emitters) == 1 and first.emits:
+            every = phrases.counted(first.site.period, "generation")
+            return f"as a {first.kind} which sheds {phrases.listing(first.emits)} every {every}"
+        kinds = Counter(emitter.kind for emitter in self.emitters)
+        how = "linearly, by " + " and ".join(phrases.counted(kinds[kind], kind) for kind in sorted(kinds))
+        made: Counter[str] = Counter()
+        for emitter in self.emitters:
+            made.update(emitter.emits)
+        return f"{how}, making {phrases.kinds(most_common_first(made))}" if made else how
+
+    def classification(self) -> Classification:
+        if len(self.emitters) == 1:
+            return self._as_single(self.emitters[0])
+        if {emitter.kind for emitter in self.emitters} == {"wickstretcher"}:
+            kind = "wickstretcher"
+        else:
+            kind = kind_of_degree(self.growth.degree)
+        return Classification("V", kind, True, f"{kind}, class V, {self.lifespan().reason}")
+
+    def _as_single(self, emitter: Emitter) -> Classification:
+        period, displacement = emitter.site
+        class_: Literal["IV", "V"] = "V"
+        title = emitter.kind
+        if emitter.kind == "gun":
+            if self._is_gun_from_start(period):
+                class_ = "IV"
+            else:
+                title = "turns into a gun"
+        speed = phrases.speed(period, displacement)
+        output = f"emits {phrases.listing(emitter.emits)}" if emitter.emits else None
+        description = phrases.joined(title, f"class {class_}", speed, f"period {period}", output)
+        names = naming.names_of(emitter.emits)
+        return Classification(
+            class_, emitter.kind, True, description, period, displacement, speed, emits=emitter.emits, names=names
+        )
+
+    def _is_gun_from_start(self, period: int) -> bool:
+        """Tell whether all the first cells are alive again whole periods later, when the gun is known to be running."""
+        later = self.context.tree_at((self.growth.figure.time // period + 1) * period)
+        return not combine(self.context.start, later, without, self.context.memory).root
+
+
+def kind_of_degree(degree: int) -> str:
+    """Return the `kind` of growth of which no more is known than its degree."""
+    return "quadratic growth" if degree == 2 else "linear growth"

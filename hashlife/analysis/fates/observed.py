@@ -1,0 +1,49 @@
+"""The fate of a pattern whose population is seen to grow regularly, although nothing is proved."""
+
+from hashlife.analysis.context import Context
+from hashlife.analysis.fates.growing import kind_of_degree
+from hashlife.analysis.fates.interface import Fate, Look, Prover
+from hashlife.analysis.proofs.trend import Trend, find_trend
+from hashlife.analysis.report import phrases
+from hashlife.analysis.report.results import Classification, Lifespan
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX
+
+_SLOWEST_SIGNAL = 16
+"""Growth counts as observed only once a signal this many times slower than light could have crossed the pattern."""
+
+
+class TrendObserver(Prover):
+    """At the last look, when every proof has failed, this watches the population."""
+
+    def attempt(self, look: Look) -> Fate | None:
+        context = self.context
+        first_size = (measure.bounds(context.start) or NO_BOX).longer_side
+        if not look.is_last or look.generation < _SLOWEST_SIGNAL * first_size:
+            return None
+        # Under a larger cap the work might have led to a proof, and a cap must not turn one answer into another.
+        if context.is_out_of_work and context.was_slowed_by_cap and not context.rule.grid:
+            return None
+        trend = find_trend(context, look.tree, look.generation, look.work)
+        return Observed(context, trend) if trend else None
+
+
+class Observed(Fate):
+    """The population follows a trend in all the generations that were compared."""
+
+    def __init__(self, context: Context, trend: Trend) -> None:
+        super().__init__(context)
+        self.trend = trend
+
+    def lifespan(self) -> Lifespan:
+        period = phrases.counted(self.trend.period, "generation")
+        if self.trend.degree == 2:
+            growth = f"its population grows quadratically, in a cycle of {period}"
+        else:
+            growth = f"it gains {phrases.counted(self.trend.gain, 'cell')} every {period}"
+        examined = phrases.counted(self.context.examined * self.context.unit, "generation")
+        return Lifespan("grows", False, f"{growth}; observed after {examined}, not proved")
+
+    def classification(self) -> Classification:
+        kind = kind_of_degree(self.trend.degree)
+        return Classification("V", kind, False, f"{kind}, class V, {self.lifespan().reason}")

@@ -1,0 +1,191 @@
+"""Cut a shape that is too large to list into clusters, and count each kind at a cost that follows distinct nodes.
+
+A shape's *envelope* holds every cell that it ever uses, as seen from a frame that moves with it. Where the envelope has
+a gap wider than `REACH`, the cells on the two sides never affect each other. So each *cluster* of the envelope holds a
+pattern that repeats by itself.
+
+The clusters are found from the leaves of the tree upwards. In each distinct node, those that keep clear of its border
+are complete, and count as often as the node occurs. Only the cells of the others are handed up to the node's parents.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hashlife.analysis.context import Context
+from hashlife.analysis.objects.cells import MOST_LISTED_CELLS, Cells
+from hashlife.analysis.objects.grouping import REACH, GroupedCells, near_cells, unpacked_keys
+from hashlife.analysis.objects.separation import NoCensusError
+from hashlife.analysis.objects.shapes import TreeShape
+from hashlife.geometry.boolean import combine, stacked
+from hashlife.rule import Rule
+from hashlife.rules.marked import Marked
+from hashlife_rle.digits import Places
+from hashlife_rle.tree.quadtree import EMPTY, LEAF_SIDE, Ids, Integers, Quadtree, number_bytes, occupied, widened
+from hashlife_rle.tree.states import planes_for, unpack, with_planes
+
+_CELLS_PER_BATCH = 1 << 13
+"""Nodes are cut in batches of about so many cells, which takes little memory and far outweighs numpy's overhead."""
+_COPIES_WHILE_CUTTING = 12
+"""While a batch is cut, each coordinate has at most so many copies and labels beside it."""
+_LONGEST_DISPLACEMENT = 10_000
+"""A ship's envelope takes a step of the engine for each cell that it moves in a period."""
+_ENVELOPE_AND_ALIVE = 3
+"""This is the state of a live cell in the tree that has the envelope as its first plane and the cells as its second."""
+_PURPOSE = "the census"
+
+
+@dataclass(frozen=True)
+class _NodeCells:
+    """These are cells of the envelope, each with the node that it belongs to and its place within that node."""
+
+    nodes: Places
+    cells: Cells
+    is_alive: NDArray[np.bool_]
+
+    @staticmethod
+    def joined(parts: list["_NodeCells"]) -> "_NodeCells":
+        nodes = np.concatenate([part.nodes for part in parts])
+        is_alive = np.concatenate([part.is_alive for part in parts])
+        return _NodeCells(nodes, Cells.joined([part.cells for part in parts]), is_alive)
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.nodes) * (self.nodes.itemsize + 2 * number_bytes(self.cells.xs) + 1)
+
+    def pick(self, which: Places | NDArray[np.bool_]) -> "_NodeCells":
+        return _NodeCells(self.nodes[which], self.cells.pick(which), self.is_alive[which])
+
+
+def clusters_of(shape: TreeShape) -> Iterator[tuple[Cells, int]]:
+    """Yield the live cells of each different cluster of a shape, and how often it occurs."""
+    context = shape.context
+    tree = combine(_envelope(shape), shape.tree, stacked, context.memory)
+    occurrences = _occurrences(tree)
+    counts: Counter[bytes] = Counter()
+    counted_bytes = 0
+    unfinished = None
+    for height in range(tree.height + 1):
+        if unfinished is None:
+            batches = _cells_of_leaves(tree)
+        else:
+            batches = _cells_of_nodes(context, unfinished, tree.layer(height), height)
+        # Nothing lies outside the root, so there every cluster is complete.
+        margin = REACH if height < tree.height else 0
+        held_bytes = unfinished.nbytes if unfinished else 0
+        handed_up = []
+        for batch in batches:
+            context.report()
+            context.reserve(held_bytes + counted_bytes + _COPIES_WHILE_CUTTING * batch.nbytes, _PURPOSE)
+            complete, rest = _cut(context, batch, LEAF_SIDE << height, margin)
+            for packed, node in complete:
+                if packed not in counts:
+                    counted_bytes += 2 * len(packed)
+                counts[packed] += occurrences[height][node]
+            handed_up.append(rest)
+            held_bytes += 2 * rest.nbytes  # They are copied when they are joined.
+        unfinished = _NodeCells.joined(handed_up)
+        if not len(unfinished.nodes):
+            break
+    for packed, count in counts.items():
+        yield Cells.of_keys(unpacked_keys(packed)), count
+
+
+def _envelope(shape: TreeShape) -> Quadtree:
+    """Return every cell that the shape uses in a period, as seen from a frame that follows it a cell at a time.
+
+    The period is cut into stages, in each of which the frame stands still. A History rule marks the cells of a stage.
+    """
+    if shape.period == 1 and not shape.moves:
+        return shape.tree
+    context = shape.context
+    dx, dy = shape.displacement
+    stages = max(abs(dx), abs(dy), 1)
+    if stages > _LONGEST_DISPLACEMENT:
+        raise NoCensusError("a part of it moves too far in a period to be separated into objects")
+    history = Rule(Marked(context.rule.life_like, "History"))
+    tree = shape.tree
+    envelope = EMPTY
+    for stage in range(stages):
+        generations = (stage + 1) * shape.period // stages - stage * shape.period // stages
+        marked = context.advance(with_planes(tree, planes_for(history.states)), generations, history)
+        used = marked.with_leaves(occupied(marked.leaves)[:, None])
+        seen_from_frame = used.shift(-(stage * dx // stages), -(stage * dy // stages))
+        envelope = combine(envelope, seen_from_frame, np.bitwise_or, context.memory)
+        tree = with_planes(marked, 1)
+    return envelope
+
+
+def _occurrences(tree: Quadtree) -> list[Integers]:
+    """Return, for each height from the leaves up, how often each node occurs in the tree."""
+    counts = np.zeros(tree.root + 1, object)
+    counts[tree.root] = 1
+    by_height = [counts]
+    for height in range(tree.height, 0, -1):
+        below = np.zeros(len(tree.layer(height - 1) if height > 1 else tree.leaves), object)
+        np.add.at(below, tree.layer(height), counts[:, None])
+        by_height.append(below)
+        counts = below
+    return by_height[::-1]
+
+
+def _batches(sizes: Places) -> Iterator[Places]:
+    """Yield the nodes that have any cells, in batches of about `_CELLS_PER_BATCH` cells or of one larger node."""
+    nodes = np.flatnonzero(sizes)
+    batch_numbers = sizes[nodes].cumsum() // _CELLS_PER_BATCH
+    yield from np.split(nodes, np.flatnonzero(np.diff(batch_numbers)) + 1)
+
+
+def _cells_of_leaves(tree: Quadtree) -> Iterator[_NodeCells]:
+    """Yield all the cells of the leaves, in batches."""
+    sizes = np.bitwise_count(tree.leaves[:, 0]).sum(axis=1, dtype=np.int64)
+    for leaves in _batches(sizes):
+        states = unpack(tree.leaves[leaves])
+        indices, ys, xs = np.nonzero(states)
+        yield _NodeCells(leaves[indices], Cells(xs, ys), states[indices, ys, xs] == _ENVELOPE_AND_ALIVE)
+
+
+def _cells_of_nodes(context: Context, below: _NodeCells, layer: Ids, height: int) -> Iterator[_NodeCells]:
+    """Yield, in batches, the cells that the nodes of a layer get from their quarters. `below` is sorted by node."""
+    sizes_below = np.bincount(below.nodes, minlength=int(layer.max()) + 1)
+    starts_below = sizes_below.cumsum() - sizes_below
+    sizes = sizes_below[layer].sum(axis=1)
+    if sizes.max() > MOST_LISTED_CELLS:
+        raise NoCensusError("it has too many objects on the borders of its parts to count them")
+    half = LEAF_SIDE << (height - 1)
+    offsets = widened(np.array([0, half], object), 2 * half)
+    for nodes in _batches(sizes):
+        context.reserve(below.nbytes + below.nbytes // len(below.nodes) * int(sizes[nodes].sum()), _PURPOSE)
+        quarters = layer[nodes].reshape(-1)
+        lengths = sizes_below[quarters]
+        # For each cell of the batch, this is the index in `quarters` of the quarter that it comes from.
+        owners = np.repeat(np.arange(len(quarters)), lengths)
+        within_owner = np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
+        picked = below.pick(starts_below[quarters][owners] + within_owner)
+        xs = picked.cells.xs + offsets[owners % 2]
+        ys = picked.cells.ys + offsets[owners // 2 % 2]
+        yield _NodeCells(nodes[owners // 4], Cells(xs, ys), picked.is_alive)
+
+
+def _cut(context: Context, batch: _NodeCells, side: int, margin: int) -> tuple[list[tuple[bytes, int]], _NodeCells]:
+    """Cut the cells of some nodes into clusters.
+
+    Return the packed keys and the node of each cluster that keeps `margin` clear of the border, and the other cells.
+    """
+    batch = batch.pick(np.lexsort((batch.cells.xs, batch.cells.ys, batch.nodes)))
+    xs, ys = batch.cells
+    # The nodes are laid one below the other, out of each other's reach, so that all are labelled at once.
+    spacing = side + REACH
+    rows = widened(batch.nodes, (int(batch.nodes.max()) + 1) * spacing) * spacing + ys
+    labels = near_cells(Cells(xs, rows), REACH, context.budget)
+    is_at_border = (np.minimum(xs, ys) < margin) | (np.maximum(xs, ys) >= side - margin)
+    is_unfinished = np.isin(labels, labels[is_at_border])
+
+    is_counted = batch.is_alive & ~is_unfinished
+    _, firsts, counted_labels = np.unique(labels[is_counted], return_index=True, return_inverse=True)
+    grouped = GroupedCells(batch.cells.pick(is_counted), counted_labels)
+    nodes = batch.nodes[is_counted][firsts].tolist()
+    return list(zip(grouped.packed_keys(), nodes, strict=True)), batch.pick(is_unfinished)

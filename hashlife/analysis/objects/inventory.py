@@ -1,0 +1,142 @@
+"""List the objects that a pattern holds now: each part that would repeat if it were left alone.
+
+Unlike a proof of settling, this says nothing of the future. A glider that is about to be eaten is a glider, even if
+only one dead cell lies between it and the eater.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import combinations
+
+import numpy as np
+
+from hashlife.analysis.context import Context
+from hashlife.analysis.objects.cells import Cells
+from hashlife.analysis.objects.grouping import REACH, members, near_cells, pieces_of
+from hashlife.analysis.objects.objects import Objects
+from hashlife.analysis.objects.recogniser import Recogniser
+from hashlife.analysis.objects.segment import Segmenter
+from hashlife.analysis.objects.separation import separate
+from hashlife.analysis.objects.shapes import Placing, Shape
+from hashlife.analysis.tracing import ROW, Keys
+from hashlife.runtime import costs
+from hashlife.runtime.budget import Budget
+from hashlife_rle.digits import Places
+
+LONGEST_PERIOD = 2000
+"""Periods are sought up to this one, which few oscillators in real patterns pass."""
+_LEAST_WORK = 1_500_000
+_WORK_PER_CELL = 10
+"""Each round may take a second or two, and for a large pattern a few times the work of cutting it once."""
+_PEELING_HORIZON = 64
+"""What lies right beside something else is traced for only so many generations, since there are many candidates."""
+_MOST_PATCHES_COMPLEMENTED = 32
+"""In a piece of more patches, which is nearly always chaos, it costs too much to try all the rest beside each one."""
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """An inventory shares out the cells of a pattern."""
+
+    objects: list[Placing]
+    """These are separated as in a census."""
+    loose: Cells
+    """These cells belong to nothing that is known to repeat. They are in reading order."""
+
+
+def take_inventory(context: Context, cells: Cells, widest: int | None) -> Inventory:
+    """List the objects among the cells, on the plane. No object has a gap above `widest`.
+
+    The result is the same under every memory cap, because cells are only traced.
+    """
+    recogniser = Recogniser(context)
+    segmenter = Segmenter(recogniser)
+    work = _LEAST_WORK + _WORK_PER_CELL * cells.population
+    placings: list[Placing] = []
+
+    def take_objects(among: Cells) -> Cells:
+        cut = segmenter.segment(among, 0, LONGEST_PERIOD, work, widest)
+        placings.extend(cut.objects.placings())
+        return cut.loose
+
+    # An oscillator with gaps is found only together with all that lies as near to it as its own parts. So whenever some
+    # objects have been taken away, the cells that are left are tried again.
+    loose = take_objects(cells)
+    if placings:
+        loose = take_objects(loose)
+    peeled, loose = _peel(recogniser, loose, context.budget.part(work=work))
+    if peeled:
+        placings.extend(peeled)
+        loose = take_objects(loose)
+
+    merged = segmenter.same_velocity.merged(Objects.placed(placings, 0, context.budget))
+    parts_of = cache(partial(separate, recogniser))
+    objects = [(part, x + dx, y + dy) for whole, x, y in merged for part, dx, dy in parts_of(whole)]
+    return Inventory(objects, loose)
+
+
+def _peel(recogniser: Recogniser, loose: Cells, allowance: Budget) -> tuple[list[Placing], Cells]:
+    """Find the objects that lie within reach of other cells without touching them. Return those, and the other cells.
+
+    Each piece that does not repeat is cut into *patches* of touching cells, and likely sets of them are tried. The
+    largest sets go first, so that a pulsar is not taken for its blinkers.
+    """
+    failed: set[bytes] = set()
+
+    def shape_of(keys: Keys) -> Shape | None:
+        allowance.spend(costs.LOOKING_UP_A_GROUP.of(1))
+        if keys.tobytes() in failed:
+            return None
+        shape = recogniser.trace(keys, _PEELING_HORIZON)
+        if not shape:
+            failed.add(keys.tobytes())
+        return shape
+
+    peeled: list[Placing] = []
+    left = []
+    for piece in sorted(pieces_of(loose, REACH, allowance), key=lambda piece: piece.population):
+        is_left = np.ones(piece.population, bool)
+        keys = piece.from_first().keys_as_placed()
+        for chosen in _candidates(keys, allowance) if allowance.left else []:
+            if not allowance.left or not is_left[chosen].all():
+                continue
+            if shape := shape_of(keys[chosen] - keys[chosen[0]]):
+                peeled.append((shape, *piece.pick(chosen).first))
+                is_left[chosen] = False
+        left.append(piece.pick(is_left))
+        recogniser.context.report()
+    return peeled, Cells.joined(left).sorted()
+
+
+def _candidates(keys: Keys, budget: Budget) -> list[Places]:
+    """Return the sets of a piece's cells that are worth trying, the largest first.
+
+    They are each patch, each two or three that lie near each other, as in a spaceship with its sparks, and all but one.
+    """
+    labels = near_cells(Cells.of_keys(keys), 1, budget)
+    patches = list(members(labels))
+    neighbours: list[set[int]] = [set() for _ in patches]
+    for first, second in _near_pairs(keys, labels):
+        neighbours[first].add(second)
+        neighbours[second].add(first)
+
+    everything = frozenset(range(len(patches)))
+    sets: set[frozenset[int]] = set()
+    for patch, near in enumerate(neighbours):
+        sets.update(frozenset((patch, *others)) for count in range(3) for others in combinations(near, count))
+        if len(patches) <= _MOST_PATCHES_COMPLEMENTED:
+            sets.add(everything - {patch})
+    sets -= {everything, frozenset()}
+    budget.spend(len(sets) * costs.LOOKING_UP_A_GROUP.of(1))
+    chosen = [np.sort(np.concatenate([patches[patch] for patch in each])) for each in sorted(map(sorted, sets))]
+    return sorted(chosen, key=len, reverse=True)
+
+
+def _near_pairs(keys: Keys, labels: Places) -> Iterator[tuple[int, int]]:
+    """Yield the pairs of different labels that have cells within reach of each other."""
+    steps = np.array([dy * ROW + dx for dy in range(REACH + 1) for dx in range(-REACH, REACH + 1)])
+    for step in steps[steps > 0]:
+        others = keys[:-1].searchsorted(keys + step)
+        is_pair = (keys[others] == keys + step) & (labels[others] != labels)
+        yield from zip(labels[is_pair].tolist(), labels[others][is_pair].tolist(), strict=True)
