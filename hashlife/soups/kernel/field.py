@@ -1,331 +1,290 @@
-"""A fixed field on which a soup is stepped directly, and only where it changes.
+"""The field is a fixed square of cells, on which a soup is stepped directly, and only where it changes.
 
-The field is cut into strips of 24 rows. A word holds one column of a strip in its bits 4 to 27, which leaves room
-for four rows of the strips above and below. Eight words make a chunk. To step, the chunks that are awake are listed,
-`sweep` steps them four times as one long row with a rim of four cells, and they are scattered back. A chunk that
-changed wakes those that can see the change. So one that sleeps would be the same after four more generations.
+The field is cut into *strips* of 24 rows. A 32-bit word holds one column of a strip in its bits 4 to 27. That leaves
+room for a *rim* of four rows from the strips above and below, which is what four generations need. Eight words side by
+side make a *chunk*, and chunks are numbered in reading order.
+
+A chunk is *awake* if it may change. To step, the chunks that are awake are listed, a sweep from `sweep.py` steps them
+as one long row, and the results are stored back. A chunk that has changed wakes those that can see the change. So a
+chunk that sleeps would be the same after four more generations: still lifes and blinkers cost nothing.
+
+Which chunks are awake is kept in masks of 64 bits. One mask covers 62 chunks of a strip, so the field is three *panels*
+wide. A mask's bits 1 to 62 stand for its own chunks, and its outer two for the nearest chunks of the next panels.
 """
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
-from llvmlite import ir
 
-from hashlife.jit import helper, primitive, subroutine
-from hashlife.jit.circuit import I32, shuffle, splat
-from hashlife.jit.intrinsics import (
-    Struct,
-    address_of,
-    bit_count,
-    bytes_at,
-    call,
-    highest_bit,
-    lowest_bit,
-    slots_at,
-    words_at,
+from hashlife.jit import helper, subroutine
+from hashlife.jit.arrays import IntArray
+from hashlife.jit.bits import bit_at, bit_count, highest_bit, lowest_bit, without_lowest_bit
+from hashlife.jit.branchless import one_if, select, unsigned_index
+from hashlife.jit.intrinsics import address_of, bytes_at, call, slots_at, words_at
+from hashlife.jit.structs import Inline, Struct
+from hashlife.soups.kernel.corners import FAR, NOWHERE, Corners
+from hashlife.soups.kernel.vectors import (
+    ANY_CHANGE,
+    CHUNK_BYTES,
+    CHUNK_COLUMNS,
+    EAST_HALF,
+    NORTH_QUARTER,
+    SOUTH_QUARTER,
+    WEST_HALF,
+    WORD_BYTES,
+    chunks_with_changes,
+    list_eight,
+    store_chunk,
 )
-
-Corners = tuple[int, int, int, int]
-"""Left, top, right and bottom, all inclusive."""
 
 RIM = 4
+"""A step is this many generations. Most ash has a period that divides it, and so sleeps."""
 STRIP_ROWS = 32 - 2 * RIM
-STRIPS, PANELS = 64, 3
+OWN_ROWS = ((1 << STRIP_ROWS) - 1) << RIM
+"""These bits of a word hold its strip's own cells."""
+
+_STRIPS = 64
+"""One word has a bit for each strip."""
+_PANELS = 3
+"""This makes the field about square. A soup that leaves it nearly always grows for ever."""
 _PANEL_CHUNKS = 62
-"""A strip's chunks in one panel are the inner bits of a mask. The outer two spill into the next panels."""
-WIDTH, HEIGHT = 8 * _PANEL_CHUNKS * PANELS, STRIP_ROWS * STRIPS
-STRIP_BYTES = 4 * WIDTH
-FIELD_BYTES = STRIP_BYTES * STRIPS
+_OWN_CHUNKS = ((1 << _PANEL_CHUNKS) - 1) << 1
+_MASKS = _PANELS * _STRIPS
+"""Masks are numbered `panel * _STRIPS + strip`."""
+
+WIDTH = CHUNK_COLUMNS * _PANEL_CHUNKS * _PANELS
+HEIGHT = STRIP_ROWS * _STRIPS
+STRIP_BYTES = WORD_BYTES * WIDTH
+FIELD_BYTES = STRIP_BYTES * _STRIPS
 SCRATCH_BYTES = FIELD_BYTES + FIELD_BYTES // 16
-FAR = 1 << 20
-NOWHERE = (FAR, FAR, -FAR, -FAR)
+"""Each run of chunks is listed with one more, so the list can be a little longer than the field."""
 
-CHUNK_BYTES = 32
-_OWN_ROWS = (1 << STRIP_ROWS) - 1
-_INNER_BITS = ((1 << _PANEL_CHUNKS) - 1) << 1
-CHUNK, _RUN = ir.VectorType(I32, 8), ir.VectorType(I32, 16)
-
-FIELD = np.dtype(
-    [
-        *((address, "i8") for address in ("cells", "scratch", "listed", "sweep", "sweep_once", "sweep_small")),
-        ("work", "i8"),  # Chunks stepped.
-        ("awake", "i8", (PANELS * STRIPS,)),
-        ("awake_strips", "i8", (PANELS,)),
-        ("stepped_strips", "i8"),
-        ("stepped_chunks", "i8", (PANELS,)),
-        ("stepping", "i8", (2 * PANELS * STRIPS,)),  # Places in `awake`, each followed by its mask.
-        ("changes", "u1", (FIELD_BYTES // CHUNK_BYTES + 2,)),  # Of the chunks stepped, counting from the one before 0.
-    ]
-)
-_SET_BITS = np.array(
-    [
-        sum(bit << (8 * k) for k, bit in enumerate(np.flatnonzero(byte & (1 << np.arange(8))).tolist()))
-        for byte in range(256)
-    ]
-)
-"""For each byte, the places of its bits as the bytes of a word."""
-_WEST, _EAST, _NORTH, _SOUTH = 0x0F, 0xF0, 0x11, 0x88
-"""A chunk's changes have a bit for each quarter of the rows in each half of the columns."""
+_CORNER_CHUNK = 0
+"""No soup ever comes near this chunk, so results that are not wanted are stored there."""
+_QUIET_CHUNK = _PANELS * _PANEL_CHUNKS + _PANEL_CHUNKS
+"""This chunk has strips above and below it, so a sweep can safely read it."""
 
 
-def _words_at(builder: Any, address: Any, vector: Any) -> Any:
-    return builder.load(builder.inttoptr(address, ir.PointerType(vector)), align=1)
+class Field(Struct):
+    """This is a field, with the addresses of its memory and of the code that steps its rule."""
+
+    cells: int
+    scratch: int
+    """A sweep writes its results here, in the order of the list."""
+    listed: int
+    """This lists the numbers of the chunks to step, in 32 bits each."""
+    sweep: int
+    """This steps listed chunks by `RIM` generations."""
+    sweep_once: int
+    """This steps listed chunks by one generation."""
+    sweep_small: int
+    """This steps a small field, as `ships.py` has them, by one generation."""
+    work: int
+    """This counts the chunks that have been stepped."""
+    awake: Annotated[IntArray[np.int64], Inline(np.int64, _MASKS)]
+    """These are the masks."""
+    awake_strips: Annotated[IntArray[np.int64], Inline(np.int64, _PANELS)]
+    """For each panel, this has a bit for each strip whose mask is not 0."""
+    stepped_strips: int
+    """This has a bit for each strip that has been stepped since `take_stepped_box`."""
+    stepped_chunks: Annotated[IntArray[np.int64], Inline(np.int64, _PANELS)]
+    """For each panel, this is the union of the masks that have been stepped since `take_stepped_box`."""
+    listed_mask_numbers: Annotated[IntArray[np.int64], Inline(np.int64, _MASKS)]
+    """These masks were not 0 when the present step began."""
+    listed_masks: Annotated[IntArray[np.int64], Inline(np.int64, _MASKS)]
+    """This is what each of those masks then held."""
+    changes: Annotated[IntArray[np.uint8], Inline(np.uint8, FIELD_BYTES // CHUNK_BYTES + 2)]
+    """This says where each chunk changed when it was last stepped. It has a spare byte at either end."""
 
 
-@primitive
-def _scatter(builder: Any, source: Any, target: Any) -> Any:
-    """Return its changes."""
-    new = builder.and_(_words_at(builder, source, CHUNK), CHUNK([_OWN_ROWS << RIM] * 8))
-    old, as_bytes = _words_at(builder, target, CHUNK), ir.VectorType(ir.IntType(8), CHUNK_BYTES)
-    builder.store(new, builder.inttoptr(target, ir.PointerType(CHUNK)), align=4)
-    differing = builder.xor(new, old)
-    for lanes in ([1, 0, 3, 2, 5, 4, 7, 6], [2, 3, 0, 1, 6, 7, 4, 5]):
-        differing = builder.or_(differing, shuffle(builder, differing, differing, lanes))
-    bits = builder.bitcast(builder.icmp_unsigned("!=", builder.bitcast(differing, as_bytes), as_bytes(None)), I32)
-    return builder.zext(builder.lshr(bits, I32(12)), source.type)
+def _places_of_bits(byte: int) -> int:
+    """Return the positions of a byte's set bits, lowest first, as the bytes of a word."""
+    return int.from_bytes(bytes(position for position in range(8) if byte & (1 << position)), "little")
 
 
-@primitive
-def _chunks_with(builder: Any, address: Any, changes: Any) -> Any:
-    """A bit for each of 64 chunks that has any of those."""
-    vector = ir.VectorType(ir.IntType(8), 64)
-    found = builder.and_(
-        _words_at(builder, address, vector), splat(builder, vector, builder.trunc(changes, ir.IntType(8)))
-    )
-    return builder.bitcast(builder.icmp_unsigned("!=", found, vector(None)), address.type)
-
-
-@primitive
-def _list_eight(builder: Any, address: Any, first: Any, offsets: Any) -> None:
-    offsets = builder.zext(builder.bitcast(offsets, ir.VectorType(ir.IntType(8), 8)), CHUNK)
-    numbers = builder.add(offsets, splat(builder, CHUNK, builder.trunc(first, I32)))
-    builder.store(numbers, builder.inttoptr(address, ir.PointerType(CHUNK)), align=4)
-
-
-@primitive
-def _columns_with(builder: Any, address: Any, rows: Any) -> Any:
-    """A bit for each of 16 words that has a cell in those rows."""
-    cells = builder.and_(_words_at(builder, address, _RUN), splat(builder, _RUN, builder.trunc(rows, I32)))
-    return builder.zext(builder.bitcast(builder.icmp_unsigned("!=", cells, _RUN(None)), ir.IntType(16)), address.type)
-
-
-@primitive
-def _rows_of(builder: Any, address: Any, count: Any) -> Any:
-    """The union of that many words, but of no more than 16."""
-    is_wanted = builder.icmp_signed("<", _RUN(list(range(16))), splat(builder, _RUN, builder.trunc(count, I32)))
-    union = builder.module.declare_intrinsic("llvm.vector.reduce.or.v16i32", fnty=ir.FunctionType(I32, [_RUN]))
-    words = builder.select(is_wanted, _words_at(builder, address, _RUN), _RUN(None))
-    return builder.zext(builder.call(union, [words]), address.type)
+_PLACES_OF_BITS = np.array([_places_of_bits(byte) for byte in range(256)], np.int64)
 
 
 @subroutine
-def step(field: Struct, sweep: int) -> None:
-    """Go on by four generations or by one, which is right only if all chunks that could change have been woken.
+def step(field: Field, sweep: int) -> None:
+    """Step the chunks that are awake with `field.sweep` or `field.sweep_once`, and wake those for the next step.
 
-    Chunks go through flat loops, since the branches of one over a strip's few would mostly be guessed wrong.
+    That is right only if every chunk that could change is awake. Each stage is one flat loop over all the chunks,
+    since the branches of a loop over one strip's few chunks would mostly be guessed wrong.
     """
-    count, masks = _list_awake(field)
-    call(sweep, field.cells - 4 * RIM, field.listed, (count + 1) >> 1, field.scratch)
-    field.work += count
-    listed, cells, scratch, changes = slots_at(field.listed), field.cells, field.scratch, address_of(field.changes)
-    for k in range(1, count):
-        # The first of a run is only the rim of the next, and goes to the field's corner.
-        chunk = np.int64(listed[k - 1]) & -int(listed[k] - listed[k - 1] == 1)
-        bytes_at(changes + 1)[chunk] = _scatter(scratch + k * CHUNK_BYTES, cells + chunk * CHUNK_BYTES)
-    for k in range(masks):
-        place, stepped = field.stepping[2 * k], field.stepping[2 * k + 1]
-        own = changes + 1 + _first_chunk(place)
-        for dy, rows in ((-1, _NORTH), (0, 0xFF), (1, _SOUTH)):
-            west, east = _chunks_with(own, rows & _WEST) & stepped, _chunks_with(own, rows & _EAST) & stepped
-            _wake_chunks(field, place + dy, west | (west >> 1) | east | (east << 1))
+    chunk_count, mask_count = _list_awake(field)
+    # The sweep takes chunks in pairs. It reads each from half a chunk further left, so that it has the rim too.
+    call(sweep, field.cells - RIM * WORD_BYTES, field.listed, (chunk_count + 1) >> 1, field.scratch)
+    field.work += chunk_count
+
+    listed = slots_at(field.listed)
+    cells = field.cells
+    results = field.scratch
+    changes = address_of(field.changes) + 1
+    for index in range(1, chunk_count):
+        # A result belongs to the chunk that was listed before it, and is right only if the two are neighbours.
+        chunk = select(listed[index] - listed[index - 1] == 1, listed[index - 1], _CORNER_CHUNK)
+        bytes_at(changes)[chunk] = store_chunk(results + index * CHUNK_BYTES, cells + chunk * CHUNK_BYTES, OWN_ROWS)
+
+    for index in range(mask_count):
+        number = field.listed_mask_numbers[index]
+        stepped = field.listed_masks[index]
+        own_changes = changes + _first_chunk(number)
+        _wake_near_changes(field, number - 1, own_changes, stepped, NORTH_QUARTER)
+        _wake_near_changes(field, number, own_changes, stepped, ANY_CHANGE)
+        _wake_near_changes(field, number + 1, own_changes, stepped, SOUTH_QUARTER)
 
 
 @helper
-def _list_awake(field: Struct) -> tuple[int, int]:
-    """Return the lengths of `listed` and `stepping`."""
-    count = masks = 0
-    for panel in range(PANELS):
-        strips, field.awake_strips[panel] = field.awake_strips[panel], 0
+def _list_awake(field: Field) -> tuple[int, int]:
+    """List the chunks that are awake and their masks, and put all to sleep. Return how many there are of each."""
+    chunk_count = 0
+    mask_count = 0
+    for panel in range(_PANELS):
+        strips = field.awake_strips[panel]
+        field.awake_strips[panel] = 0
         field.stepped_strips |= strips
         while strips:
-            place = panel * STRIPS + lowest_bit(strips)
-            chunks, field.awake[np.uint64(place)] = field.awake[np.uint64(place)], 0
-            field.stepping[2 * masks], field.stepping[2 * masks + 1] = place, chunks
+            number = panel * _STRIPS + lowest_bit(strips)
+            strips = without_lowest_bit(strips)
+            chunks = field.awake[unsigned_index(number)]
+            field.awake[unsigned_index(number)] = 0
             field.stepped_chunks[panel] |= chunks
-            chunks |= chunks << 1  # Each run takes one more, as it is gathered half a chunk early.
-            while chunks:
-                start = min(lowest_bit(chunks), 56)
-                eight = (chunks >> start) & 0xFF
-                _list_eight(field.listed + 4 * count, _first_chunk(place) + start, _SET_BITS[np.uint64(eight)])
-                chunks, count = chunks ^ (eight << start), count + bit_count(eight)
-            strips, masks = strips & (strips - 1), masks + 1
-    _list_eight(field.listed + 4 * count, _first_chunk(STRIPS + 1), 0)  # The sweep reads on past the end.
-    return count, masks
+            field.listed_mask_numbers[unsigned_index(mask_count)] = number
+            field.listed_masks[unsigned_index(mask_count)] = chunks
+            mask_count += 1
+            # A run of chunks needs the next one too, since each is read from half a chunk further left.
+            chunk_count = _list_chunks(field, chunk_count, _first_chunk(number), chunks | (chunks << 1))
+    list_eight(field.listed + chunk_count * WORD_BYTES, _QUIET_CHUNK, 0)  # A sweep reads on past the end of the list.
+    return chunk_count, mask_count
 
 
 @helper
-def _first_chunk(place: int) -> int:
-    """The number of the chunk that the lowest bit of that mask stands for."""
-    return (place & (STRIPS - 1)) * PANELS * _PANEL_CHUNKS + (place >> 6) * _PANEL_CHUNKS - 1
+def _list_chunks(field: Field, count: int, first_chunk: int, chunks: int) -> int:
+    """Add the chunks of a mask to the `count` that are listed, eight bits at a time. Return the new count."""
+    while chunks:
+        start = min(lowest_bit(chunks), 64 - 8)
+        eight = (chunks >> start) & 0xFF
+        list_eight(field.listed + count * WORD_BYTES, first_chunk + start, _PLACES_OF_BITS[unsigned_index(eight)])
+        count += bit_count(eight)
+        chunks ^= eight << start
+    return count
 
 
 @helper
-def _wake_chunks(field: Struct, place: int, chunks: int) -> None:
-    if chunks & ~_INNER_BITS:
-        _mark(field, place - STRIPS * (chunks & 1), (chunks & 1) << _PANEL_CHUNKS)
-        _mark(field, place + STRIPS * (chunks < 0), 2 * (chunks < 0))
-    _mark(field, place, chunks & _INNER_BITS)
+def _panel_of(mask_number: int) -> int:
+    return mask_number >> 6
 
 
 @helper
-def _mark(field: Struct, place: int, chunks: int) -> None:
-    field.awake[np.uint64(place)] |= chunks
-    field.awake_strips[np.uint64(place >> 6)] |= int(chunks != 0) << (place & (STRIPS - 1))
+def _strip_of(mask_number: int) -> int:
+    return mask_number & (_STRIPS - 1)
+
+
+@helper
+def _first_chunk(mask_number: int) -> int:
+    """Return the number of the chunk that bit 0 of a mask stands for."""
+    return (_strip_of(mask_number) * _PANELS + _panel_of(mask_number)) * _PANEL_CHUNKS - 1
+
+
+@helper
+def _wake_near_changes(field: Field, mask_number: int, changes: int, stepped: int, rows: int) -> None:
+    """Wake those chunks of a mask that can see a change in certain rows of the chunks that were `stepped`.
+
+    `changes` is the address of the changes of those chunks, which lie in the same strip or the next.
+    """
+    in_west_half = chunks_with_changes(changes, rows & WEST_HALF) & stepped
+    in_east_half = chunks_with_changes(changes, rows & EAST_HALF) & stepped
+    chunks = in_west_half | (in_west_half >> 1) | in_east_half | (in_east_half << 1)
+    if chunks & ~_OWN_CHUNKS:
+        spills_west = bit_at(chunks, 0)
+        spills_east = bit_at(chunks, 63)
+        _wake_chunks(field, mask_number - spills_west * _STRIPS, spills_west << _PANEL_CHUNKS)
+        _wake_chunks(field, mask_number + spills_east * _STRIPS, spills_east << 1)
+    _wake_chunks(field, mask_number, chunks & _OWN_CHUNKS)
+
+
+@helper
+def _wake_chunks(field: Field, mask_number: int, chunks: int) -> None:
+    """Add some of a mask's own chunks to it. There may be none."""
+    field.awake[unsigned_index(mask_number)] |= chunks
+    field.awake_strips[unsigned_index(_panel_of(mask_number))] |= one_if(chunks) << _strip_of(mask_number)
 
 
 @subroutine
-def wake(field: Struct, box: Corners) -> None:
+def wake(field: Field, box: Corners) -> None:
+    """Wake every chunk that has a cell of the box."""
     left, top, right, bottom = box
-    for panel in range(PANELS):
-        first = max(left // 8 - panel * _PANEL_CHUNKS, 0)
-        last = min(right // 8 - panel * _PANEL_CHUNKS, _PANEL_CHUNKS - 1)
-        for strip in range(top // STRIP_ROWS, bottom // STRIP_ROWS + 1 if first <= last else 0):
-            _mark(field, panel * STRIPS + strip, (4 << last) - (2 << first))
+    for panel in range(_PANELS):
+        first = max(left // CHUNK_COLUMNS - panel * _PANEL_CHUNKS, 0)
+        last = min(right // CHUNK_COLUMNS - panel * _PANEL_CHUNKS, _PANEL_CHUNKS - 1)
+        if first <= last:
+            chunks = bits_between(first + 1, last + 1)
+            for strip in range(top // STRIP_ROWS, bottom // STRIP_ROWS + 1):
+                _wake_chunks(field, panel * _STRIPS + strip, chunks)
 
 
 @helper
-def stepped_box(field: Struct) -> Corners:
-    """One that holds all chunks stepped since the last call."""
-    strips, field.stepped_strips, left, right = field.stepped_strips, 0, FAR, -FAR
-    for panel in range(PANELS):
-        chunks, field.stepped_chunks[panel] = field.stepped_chunks[panel], 0
+def bits_between(lowest: int, highest: int) -> int:
+    """Return a mask of the bits from one position to another, including both."""
+    return (2 << highest) - (1 << lowest)
+
+
+@helper
+def take_stepped_box(field: Field) -> Corners:
+    """Return a box that holds all the chunks that have been stepped since the last call."""
+    left = FAR
+    right = -FAR
+    for panel in range(_PANELS):
+        chunks = field.stepped_chunks[panel]
+        field.stepped_chunks[panel] = 0
         if chunks:
-            left = min(left, 8 * (panel * _PANEL_CHUNKS + lowest_bit(chunks) - 1))
-            right = 8 * (panel * _PANEL_CHUNKS + highest_bit(chunks)) - 1
+            first = panel * _PANEL_CHUNKS + lowest_bit(chunks) - 1
+            last = panel * _PANEL_CHUNKS + highest_bit(chunks) - 1
+            left = min(left, first * CHUNK_COLUMNS)
+            right = (last + 1) * CHUNK_COLUMNS - 1
+    strips = field.stepped_strips
+    field.stepped_strips = 0
     if not strips:
         return NOWHERE
     return left, lowest_bit(strips) * STRIP_ROWS, right, (highest_bit(strips) + 1) * STRIP_ROWS - 1
 
 
 @helper
-def is_asleep(field: Struct) -> bool:
-    awake = 0
-    for panel in range(PANELS):
-        awake |= field.awake_strips[panel]
-    return awake == 0
+def is_asleep(field: Field) -> bool:
+    """Return whether no chunk is awake, which after a step means that the step changed nothing."""
+    strips = 0
+    for panel in range(_PANELS):
+        strips |= field.awake_strips[panel]
+    return strips == 0
 
 
 @subroutine
-def put_to_sleep(field: Struct) -> None:
-    for panel in range(PANELS):
-        strips, field.awake_strips[panel] = field.awake_strips[panel], 0
+def put_to_sleep(field: Field) -> None:
+    """Put every chunk to sleep."""
+    for panel in range(_PANELS):
+        strips = field.awake_strips[panel]
+        field.awake_strips[panel] = 0
         while strips:
-            field.awake[panel * STRIPS + lowest_bit(strips)] = 0
-            strips &= strips - 1
+            field.awake[panel * _STRIPS + lowest_bit(strips)] = 0
+            strips = without_lowest_bit(strips)
 
 
 @subroutine
-def signature(field: Struct) -> int:
-    """A hash of the chunks that are awake."""
+def signature(field: Field) -> int:
+    """Return a hash of the places and the cells of the chunks that are awake. It is 0 if there are none."""
     mixed = 0
-    for panel in range(PANELS):
+    for panel in range(_PANELS):
         strips = field.awake_strips[panel]
         while strips:
-            place = panel * STRIPS + lowest_bit(strips)
-            chunks, strips = field.awake[place], strips & strips - 1
+            number = panel * _STRIPS + lowest_bit(strips)
+            strips = without_lowest_bit(strips)
+            chunks = field.awake[number]
             while chunks:
-                address = field.cells + (_first_chunk(place) + lowest_bit(chunks)) * CHUNK_BYTES
-                words, chunks = words_at(address), chunks & chunks - 1
+                address = field.cells + (_first_chunk(number) + lowest_bit(chunks)) * CHUNK_BYTES
+                chunks = without_lowest_bit(chunks)
+                # The factors are arbitrary odd numbers.
+                words = words_at(address)
                 mixed += address + words[0] * 0x5851F42D + words[1] * 0x14057B7F + words[2] * 0x4C957F2D + words[3]
                 mixed = (mixed ^ (mixed >> 29)) * 0x1E3779B97F4A7C15
     return mixed
-
-
-@helper
-def grown(box: Corners, margin: int) -> Corners:
-    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
-
-
-@helper
-def hull(box: Corners, other: Corners) -> Corners:
-    return min(box[0], other[0]), min(box[1], other[1]), max(box[2], other[2]), max(box[3], other[3])
-
-
-@helper
-def is_empty(box: Corners) -> bool:
-    return box[0] > box[2]
-
-
-@helper
-def is_within(box: Corners, outer: Corners) -> bool:
-    return box[0] >= outer[0] and box[1] >= outer[1] and box[2] <= outer[2] and box[3] <= outer[3]
-
-
-@subroutine
-def bounds(field: int, box: Corners) -> Corners:
-    """Of the live cells in a box of the field at that address."""
-    left, top, right, bottom = box
-    first, last, rows = top // STRIP_ROWS - 1, bottom // STRIP_ROWS + 1, 0
-    while not rows:
-        first += 1
-        if first >= last:
-            return NOWHERE
-        rows = _rows_used(field, first, box)
-    top, rows = first * STRIP_ROWS + lowest_bit(rows) - RIM, 0
-    while not rows:
-        last -= 1
-        rows = _rows_used(field, last, box)
-    bottom = last * STRIP_ROWS + highest_bit(rows) - RIM
-    columns = _columns_used(field, left, top, bottom)
-    while not columns:
-        left += 16
-        columns = _columns_used(field, left, top, bottom)
-    left, columns = left + lowest_bit(columns), _columns_used(field, right - 15, top, bottom)
-    while not columns:
-        right -= 16
-        columns = _columns_used(field, right - 15, top, bottom)
-    return left, top, right - 15 + highest_bit(columns), bottom
-
-
-@helper
-def _rows_within(strip: int, top: int, bottom: int) -> int:
-    first, last = max(top - strip * STRIP_ROWS, 0), min(bottom - strip * STRIP_ROWS, STRIP_ROWS - 1)
-    return ((2 << last) - (1 << first)) << RIM
-
-
-@helper
-def _rows_used(field: int, strip: int, box: Corners) -> int:
-    used = 0
-    for x in range(box[0], box[2] + 1, 16):
-        used |= _rows_of(field + strip * STRIP_BYTES + 4 * x, box[2] + 1 - x)
-    return used & _rows_within(strip, box[1], box[3])
-
-
-@helper
-def _columns_used(field: int, left: int, top: int, bottom: int) -> int:
-    """A bit for each of the 16 from `left` on."""
-    used = 0
-    for strip in range(top // STRIP_ROWS, bottom // STRIP_ROWS + 1):
-        used |= _columns_with(field + strip * STRIP_BYTES + 4 * left, _rows_within(strip, top, bottom))
-    return used
-
-
-@helper
-def column(field: Struct, x: int, top: int, bottom: int) -> int:
-    """Its cells from the top down, as bits. There must be no more than in a strip."""
-    words = slots_at(field.cells + top // STRIP_ROWS * STRIP_BYTES + 4 * x)
-    both: int = (words[0] >> RIM) | ((words[WIDTH] >> RIM) << STRIP_ROWS)
-    return (both >> (top % STRIP_ROWS)) & ((2 << (bottom - top)) - 1)
-
-
-@subroutine
-def toggle(field: Struct, columns: int, left: int, top: int) -> None:
-    """Flip the cells that the 32 words at `columns` name, which must lie within two strips."""
-    words, rows = slots_at(field.cells + top // STRIP_ROWS * STRIP_BYTES + 4 * left), 1
-    right = left
-    for x in range(32):
-        cells = slots_at(columns)[x] & 0xFFFFFFFF
-        placed, rows, right = cells << (top % STRIP_ROWS), rows | cells, left + x if cells else right
-        words[x] ^= (placed & _OWN_ROWS) << RIM
-        words[x + WIDTH] ^= placed >> STRIP_ROWS << RIM
-    wake(field, grown((left, top, right, top + highest_bit(rows)), RIM))

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.jit import kernel
-from hashlife.jit.intrinsics import Array
+from hashlife.jit.arrays import IntArray, IntMatrix, StructArray
+from hashlife.soups.kernel.islands import Island
 
 _FREE = -1
 _MIXER = 0x1E3779B97F4A7C15
@@ -36,7 +37,9 @@ def count_kinds(
 
 
 @kernel
-def _number_kinds(islands: Array, slots: Array, kinds: Array, examples: Array) -> int:
+def _number_kinds(
+    islands: StructArray[Island], slots: IntArray[np.int32], kinds: IntArray[np.int64], examples: IntArray[np.int64]
+) -> int:
     """Fill `kinds` and `examples`, and return the number of kinds.
 
     `slots` is an empty hash table from keys to kinds. Its length is a power of two, and more than the islands need.
@@ -57,7 +60,13 @@ def _number_kinds(islands: Array, slots: Array, kinds: Array, examples: Array) -
 
 
 @kernel
-def _count_kinds(kinds: Array, soups: Array, times: Array, sample_counts: Array, first_soups: Array) -> None:
+def _count_kinds(
+    kinds: IntArray[np.int64],
+    soups: IntArray[np.int64],
+    times: IntArray[np.int64],
+    sample_counts: IntArray[np.int64],
+    first_soups: IntMatrix[np.int64],
+) -> None:
     """Fill the last three arrays, which have a row for each kind."""
     for island in range(len(kinds)):
         kind = kinds[island]

@@ -1,148 +1,210 @@
-"""Run soups on the field until each is proved to be periodic ash, and ships that meet nothing.
+"""Run soups on the field until each is proved to be periodic ash, with ships that meet nothing.
 
-Every few steps there is a check: it finds the pattern's box, removes ships that have been pushing a side of it
-outwards, and restores those that light could reach before the next check. Once the field sleeps or seems to repeat,
-one period is stepped in full. That is the proof, and it also shows every cell that the ash ever uses.
+Every few steps there is a *check*. It finds the pattern's box, removes ships that have been pushing a side of the box
+outwards, and restores those that anything could reach before the next check. Once the field sleeps or seems to repeat,
+`ash_proof.py` has the last word.
 """
+
+from typing import Annotated
 
 import numpy as np
 
-from hashlife.jit import helper, kernel, subroutine
-from hashlife.jit.intrinsics import Array, Struct, address_of, slots_at
-from hashlife.soups.kernel.field import (
-    HEIGHT,
-    RIM,
-    STRIP_ROWS,
-    WIDTH,
+from hashlife.jit import helper, kernel
+from hashlife.jit.arrays import IntArray, IntMatrix
+from hashlife.jit.branchless import select
+from hashlife.jit.intrinsics import address_of
+from hashlife.jit.structs import Inline, Struct
+from hashlife.soups.kernel.ash_proof import prove_ash
+from hashlife.soups.kernel.corners import (
+    BOTTOM,
+    LEFT,
+    RIGHT,
+    TOP,
     Corners,
-    bounds,
     grown,
     hull,
-    is_asleep,
     is_empty,
     is_within,
-    put_to_sleep,
-    signature,
-    step,
-    stepped_box,
-    toggle,
-    wake,
+    longer_side,
 )
-from hashlife.soups.kernel.islands import MOST_CELLS, list_islands
-from hashlife.soups.kernel.ships import FOR_EVER, SMALL_FIELD_BYTES, first_within_reach, remove, restore
+from hashlife.soups.kernel.field import HEIGHT, RIM, WIDTH, Field, is_asleep, signature, step, take_stepped_box
+from hashlife.soups.kernel.field_cells import SMALL_FIELD_BYTES, SMALL_SIDE, bounds, toggle
+from hashlife.soups.kernel.islands import MOST_CELLS, Ash
+from hashlife.soups.kernel.ships import FOR_EVER, LARGEST_SHIP, NO_SHIP, Ships, first_within_reach, remove, restore
 
 GAVE_UP = -1
+"""This is the age of a soup that the fast path could not settle."""
+
 _CHECK = 32
-"""Generations."""
+"""There is a check after this many generations. More checks cost more, and with fewer, ships are removed later."""
 _LEAST_STREAK = 4
+"""A side that has moved outwards in this many checks in a row is likely to be a ship's. Chaos seldom does that."""
+_LONGEST_SHIP_PERIOD_BITS = 8
+"""Each further check of a streak doubles the period that is tried for a ship, up to 2 to this power."""
+_PIECE_GAP = 5
+"""Ships that are nearer than this might never be shown to pass each other, so they are taken as one piece."""
 _SIGNATURES = 64
+"""The signatures of this many checks are kept, so ash is found if its period and `_CHECK` fit in so many checks."""
 LONGEST_PERIOD = _CHECK * _SIGNATURES
 _MOST_GENERATIONS = 1 << 18
+"""This is five times the lifespan of the longest-lived soup that is known in Life."""
 _MOST_WORK = 1 << 23
-_WORK_PER_SLICE = 1 << 22
-_ALLOWED = (3 * _CHECK, 3 * _CHECK, WIDTH - 3 * _CHECK, HEIGHT - 3 * _CHECK)
-"""Nothing that starts in here comes near the field's rim before the next check."""
-_LEFT, _TOP = WIDTH // 2 - 8, HEIGHT // 2 + RIM
+"""Stepping this many chunks takes as long as a thousand ordinary soups. Hashlife does better on such a soup."""
+_WORK_PER_CALL = 1 << 22
+"""After about this much, which takes a twentieth of a second, the kernel returns so that Ctrl-C is noticed."""
 
-HISTORY = np.dtype([("streaks", "i8", (4,)), ("signatures", "i8", (_SIGNATURES,))])
+_MARGIN = 3 * _CHECK
+ALLOWED = (_MARGIN, _MARGIN, WIDTH - _MARGIN, HEIGHT - _MARGIN)
+"""Nothing that begins in this box comes near the edge of the field before the next check or in a proof."""
+_SOUP_LEFT = WIDTH // 2 - 8
+_SOUP_TOP = HEIGHT // 2 + RIM
+"""This puts a 16x16 soup in the middle of the field and of a strip, and lets a 32x32 one lie within two strips."""
+
+
+class Watch(Struct):
+    """This is what the checks remember of one soup."""
+
+    streaks: Annotated[IntArray[np.int64], Inline(np.int64, 4)]
+    """For each side of the pattern's box, this counts the checks in a row at which it had moved outwards."""
+    signatures: Annotated[IntArray[np.int64], Inline(np.int64, _SIGNATURES)]
+    """This has the field's signature at each recent check, at the check's number modulo its length."""
 
 
 @kernel
-def settle(field: Struct, ships: Struct, history: Struct, ash: Struct, soups: Array, ages: Array, start: int) -> int:
-    """Go through some soups from `start` on, and return where to go on. A soup is 32 words, one for each column.
+def settle(
+    field: Field,
+    ships: Ships,
+    watch: Watch,
+    ash: Ash,
+    soups: IntMatrix[np.uint32],
+    ages: IntArray[np.int64],
+    start: int,
+) -> int:
+    """Run some soups from `start` on, list their ash and fill in their ages. Return where to go on.
 
-    Its age is a generation by which it has settled. After GAVE_UP, the field is left as it is and must be cleared.
+    Each soup is a small field. Its age is a generation by which it has settled, or `GAVE_UP`. A soup that is given up
+    is the last that is run, and the caller must then clear the field.
     """
     work = 0
     for number in range(start, len(soups)):
-        field.work = ships.count = 0
-        toggle(field, address_of(soups) + number * SMALL_FIELD_BYTES, _LEFT, _TOP)
+        field.work = 0
+        ships.count = 0
         ash.soup = number
-        ages[number] = _run(field, ships, history, ash)
+        toggle(field, address_of(soups) + number * SMALL_FIELD_BYTES, _SOUP_LEFT, _SOUP_TOP)
+        ages[number] = _run(field, ships, watch, ash)
         work += field.work
-        if ages[number] == GAVE_UP or work > _WORK_PER_SLICE or ash.cell_count > MOST_CELLS:
+        if ages[number] == GAVE_UP or work > _WORK_PER_CALL or ash.cell_count > MOST_CELLS:
             return number + 1
     return len(soups)
 
 
 @helper
-def _run(field: Struct, ships: Struct, history: Struct, ash: Struct) -> int:
-    box, now = (_LEFT, _TOP, _LEFT + 31, _TOP + 31), 0
-    stepped_box(field)
+def _run(field: Field, ships: Ships, watch: Watch, ash: Ash) -> int:
+    """Run the soup that has just been put on the field, and return its age or `GAVE_UP`."""
+    box = (_SOUP_LEFT, _SOUP_TOP, _SOUP_LEFT + SMALL_SIDE - 1, _SOUP_TOP + SMALL_SIDE - 1)
+    now = 0
+    take_stepped_box(field)  # This forgets what the last soup stepped.
     for side in range(4):
-        history.streaks[side] = 0
+        watch.streaks[side] = 0
+
     for check in range(_MOST_GENERATIONS // _CHECK):
-        for _ in range(_CHECK // RIM):
-            step(field, field.sweep)
-            now += RIM
-            if is_asleep(field):
-                break
-        box = _check(field, ships, history, box, now)
-        if not is_within(box, _ALLOWED) or field.work > _MOST_WORK:
-            break
-        if is_asleep(field) and first_within_reach(ships, grown(box, RIM), 0, now, FOR_EVER) < 0:
-            return now - RIM if _finish(field, ships, ash, grown(box, RIM), now, RIM) else GAVE_UP
-        period = _likely_period(field, history, check)
+        now += _step_to_next_check(field)
+        box_before = box
+        box = bounds(field.cells, hull(box_before, take_stepped_box(field)))
+        _count_streaks(watch, box_before, box)
+        box = _remove_ships(field, ships, watch, box, now)
+        box = restore_ships_in_reach(field, ships, box, now)
+        if not is_within(box, ALLOWED) or field.work > _MOST_WORK:
+            return GAVE_UP
+
+        if is_asleep(field):
+            # The last step changed nothing, so it had settled before that step, unless a ship is still to hit it.
+            region = grown(box, RIM)
+            if first_within_reach(ships, region, 0, now, FOR_EVER) == NO_SHIP:
+                return now - RIM if prove_ash(field, ships, ash, region, now, RIM) else GAVE_UP
+        period = _guess_period(field, watch, check)
         if period:
-            return now if _finish(field, ships, ash, grown(box, _CHECK), now, period) else GAVE_UP
+            return now if prove_ash(field, ships, ash, grown(box, _CHECK), now, period) else GAVE_UP
     return GAVE_UP
 
 
 @helper
-def _check(field: Struct, ships: Struct, history: Struct, before: Corners, now: int) -> Corners:
-    box = bounds(field.cells, hull(before, stepped_box(field)))
-    for side in range(4):
-        has_advanced = box[side] > before[side] if side >= 2 else box[side] < before[side]
-        history.streaks[side] = history.streaks[side] + 1 if has_advanced else 0
-    for side in range(4):
-        streak = history.streaks[side]
-        while (
-            streak >= _LEAST_STREAK and not is_empty(box) and remove(field, ships, box, side, now, 1 << min(streak, 8))
-        ):
-            box = bounds(field.cells, box)
-    while True:
-        number = first_within_reach(ships, box, 1, now, now + _CHECK)
-        if number < 0:
-            return box
-        box = hull(box, restore(field, ships, number, now, _ALLOWED))
+def _step_to_next_check(field: Field) -> int:
+    """Step by `_CHECK` generations, or until the field sleeps. Return the generations that were stepped."""
+    generations = 0
+    while generations < _CHECK:
+        step(field, field.sweep)
+        generations += RIM
+        if is_asleep(field):
+            break
+    return generations
 
 
 @helper
-def _likely_period(field: Struct, history: Struct, check: int) -> int:
-    """The generations since the part that is awake last looked the same, or 0."""
-    mark, found = signature(field), 0
-    for earlier in range(min(check, _SIGNATURES)):
-        found = max(found, (history.signatures[earlier] == mark) * (earlier + 1))
-    history.signatures[check % _SIGNATURES] = mark
-    return ((check - found) % _SIGNATURES + 1) * _CHECK if found and mark else 0
+def restore_ships_in_reach(field: Field, ships: Ships, box: Corners, now: int) -> Corners:
+    """Restore every ship that the field's cells could reach by the next check, if they spread at the speed of light.
+
+    Given the box of those cells, return the box that also holds the restored ships, which may reach others in turn.
+    """
+    number = first_within_reach(ships, box, 1, now, now + _CHECK)
+    while number != NO_SHIP:
+        box = hull(box, restore(field, ships, number, now, ALLOWED))
+        number = first_within_reach(ships, box, 1, now, now + _CHECK)
+    return box
 
 
-@subroutine
-def _finish(field: Struct, ships: Struct, ash: Struct, region: Corners, now: int, longest_period: int) -> bool:
-    """Prove that the region repeats, well inside its edges and clear of the ships. Then list and clear it."""
-    left, top, right, bottom = region
-    rows = range(top // STRIP_ROWS * WIDTH, (bottom // STRIP_ROWS + 1) * WIDTH, WIDTH)
-    cells, first, ever = slots_at(field.cells), slots_at(ash.first), slots_at(ash.ever)
-    for row in rows:
-        for word in range(row + left, row + right + 1):
-            first[word] = ever[word] = cells[word]
-    differing = np.int32(0)
-    for _ in range(longest_period):
-        put_to_sleep(field)
-        wake(field, region)
-        step(field, field.sweep_once)
-        differing = np.int32(0)
-        for row in rows:
-            for word in range(row + left, row + right + 1):
-                ever[word] |= cells[word]
-                differing = np.int32(differing | cells[word] ^ first[word])
-        if not differing:
+@helper
+def _count_streaks(watch: Watch, before: Corners, box: Corners) -> None:
+    for side in range(4):
+        has_moved_out = box[side] > before[side] if side >= RIGHT else box[side] < before[side]
+        watch.streaks[side] = watch.streaks[side] + 1 if has_moved_out else 0
+
+
+@helper
+def _remove_ships(field: Field, ships: Ships, watch: Watch, box: Corners, now: int) -> Corners:
+    """Remove the ships on each side of the pattern's box that keeps moving outwards. Return the box of what is left."""
+    for side in range(4):
+        streak = watch.streaks[side]
+        if streak < _LEAST_STREAK:
+            continue
+        longest_period = 1 << min(streak, _LONGEST_SHIP_PERIOD_BITS)
+        while not is_empty(box) and remove(field, ships, _outermost_piece(field, box, side), now, longest_period):
+            box = bounds(field.cells, box)
+    return box
+
+
+@helper
+def _outermost_piece(field: Field, box: Corners, side: int) -> Corners:
+    """Return the box of a cell on that side of the pattern's box, and of all the cells that are chained to it.
+
+    This stops as soon as the piece is too large for a ship.
+    """
+    left, top, right, bottom = box
+    if side in (TOP, BOTTOM):
+        y = box[side]
+        x = bounds(field.cells, (left, y, right, y))[LEFT]
+    else:
+        x = box[side]
+        y = bounds(field.cells, (x, top, x, bottom))[TOP]
+    piece = (x, y, x, y)
+    while longer_side(piece) <= LARGEST_SHIP:
+        wider = bounds(field.cells, grown(piece, _PIECE_GAP))
+        if wider == piece:
             break
-    used = bounds(ash.ever, region)
-    if differing or not is_within(used, grown(region, -1)) or first_within_reach(ships, used, 0, now, FOR_EVER) >= 0:
-        return False
-    put_to_sleep(field)
-    for row in rows:
-        for word in range(row + left, row + right + 1):
-            cells[word] = 0
-    return list_islands(ash, ships, used)
+        piece = wider
+    return piece
+
+
+@helper
+def _guess_period(field: Field, watch: Watch, check: int) -> int:
+    """Return the generations since some earlier check at which the chunks that are awake looked the same, or 0."""
+    latest = signature(field)
+    # This loop goes through all the signatures without a branch, so that it runs on vectors.
+    matching_slot = -1
+    for slot in range(min(check, _SIGNATURES)):
+        matching_slot = max(matching_slot, select(watch.signatures[slot] == latest, slot, -1))
+    watch.signatures[check % _SIGNATURES] = latest
+    if matching_slot == -1 or latest == 0:
+        return 0
+    checks_since = (check - 1 - matching_slot) % _SIGNATURES + 1
+    return checks_since * _CHECK

@@ -1,180 +1,251 @@
-"""Remove escaping spaceships off the field, and restore them again if anything could reach them.
+"""Take escaping spaceships off the field, and put them back before anything could reach them.
 
-A piece counts as a ship only once it has been seen to repeat, stepped alone on a small field. Removed ships never meet
-each other. So the field and the removed ships together are always the true pattern.
+Ships that flew on would soon leave the field, and would keep it from ever sleeping. The field and the removed ships
+together are always the true pattern, because three things hold:
+
+1. A piece is removed only once it has been seen to repeat and move, stepped alone on a small field.
+2. Removed ships never come within reach of each other.
+3. Nothing on the field comes within reach of a removed ship. The caller sees to that, with `first_within_reach`.
 """
+
+from typing import Annotated
 
 import numpy as np
 
 from hashlife.jit import helper, subroutine, view_as
-from hashlife.jit.intrinsics import Struct, call, highest_bit, lowest_bit, slots_at
-from hashlife.soups.kernel.field import NOWHERE, STRIP_ROWS, Corners, bounds, column, grown, is_empty, is_within, toggle
+from hashlife.jit.arrays import IntArray
+from hashlife.jit.bits import highest_bit, lowest_bit
+from hashlife.jit.branchless import one_if
+from hashlife.jit.intrinsics import address_of, call, slots_at, words_at
+from hashlife.jit.structs import Inline, Struct
+from hashlife.soups.kernel.corners import BOTTOM, LEFT, NOWHERE, RIGHT, TOP, Corners, is_empty, is_within, longer_side
+from hashlife.soups.kernel.field import STRIP_ROWS, Field
+from hashlife.soups.kernel.field_cells import SMALL_FIELD_BYTES, SMALL_SIDE, read_column, toggle
 
 MOST_SHIPS = 200
+"""A soup that sends out more is nearly always a gun, which the fast path cannot settle anyway."""
+LARGEST_SHIP = STRIP_ROWS
+"""A ship's box has no longer side than this, so that it lies within two strips and has room in a small field."""
 FOR_EVER = 1 << 40
-SMALL_FIELD_BYTES = 4 * 32
+"""Two boxes that begin near the field and have not met by this generation never will."""
+NO_SHIP = -1
 _REACH = 2
-_PIECE_GAP = 5
-"""Ships nearer than this might never be shown to pass each other, so they are taken as one."""
+"""Two cells can affect each other only if they have a neighbour in common, and so are at most this far apart."""
 
-SHIP = np.dtype(
-    [
-        ("columns", "i4", (32,)),  # Its cells when it was removed, from word 1 and bit 1 on.
-        *((name, "i8") for name in ("removed_at", "left", "top", "period")),
-        # At generation t it lies within the box (edges + t * speeds) / period.
-        ("edges", "i8", (4,)),
-        ("speeds", "i8", (4,)),
-    ]
-)
-SHIPS = np.dtype([("count", "i8"), ("rows", "i8"), ("small_field", "i8"), ("other_small_field", "i8")])
-"""The ship after the last is a spare. The small fields have a word of zeros on both sides."""
 
-_ship_at = view_as(SHIP)
-_SHIP_BYTES = SHIP.itemsize
+class Ship(Struct):
+    """This is a ship that has been taken off the field. Its *flight* is a box that moves steadily and always holds it.
+
+    At generation t, each side of the flight is at `(edges[side] + t * shifts[side]) / period`.
+    """
+
+    columns: Annotated[IntArray[np.int32], Inline(np.int32, SMALL_SIDE)]
+    """These are its cells when it was removed, as a small field with one empty row and column before them."""
+    removed_at: int
+    left: int
+    """This and `top` give the corner of its box when it was removed."""
+    top: int
+    period: int
+    edges: Annotated[IntArray[np.int64], Inline(np.int64, 4)]
+    shifts: Annotated[IntArray[np.int64], Inline(np.int64, 4)]
+    """This is how far each side moves in one period."""
+
+
+class Ships(Struct):
+    """These are the removed ships of one soup."""
+
+    count: int
+    rows: int
+    """This is the address of the ships. After the last, there is room for a spare."""
+    small_field: int
+    """A ship is stepped alone at this address. There is a word of zeros on both sides of it."""
+    next_small_field: int
+
+
+_ship_at = view_as(Ship)
+_SHIP_BYTES = Ship.nbytes
 
 
 @helper
-def ship(ships: Struct, number: int) -> Struct:
+def ship(ships: Ships, number: int) -> Ship:
     return _ship_at(ships.rows + number * _SHIP_BYTES)
 
 
 @subroutine
-def remove(field: Struct, ships: Struct, box: Corners, side: int, now: int, longest_period: int) -> bool:
-    """Remove the outermost piece on that side of the pattern's box, if it is a ship that meets no other."""
-    left, top, right, bottom = _outermost_piece(field, box, side)
-    if max(right - left, bottom - top) >= STRIP_ROWS or ships.count == MOST_SHIPS:
+def remove(field: Field, ships: Ships, piece: Corners, now: int, longest_period: int) -> bool:
+    """Take the cells in a box off the field, if they are a ship that meets no other. Return whether they were.
+
+    The box must be the smallest that holds them.
+    """
+    if longer_side(piece) > LARGEST_SHIP or ships.count == MOST_SHIPS:
         return False
+    left, top, right, bottom = piece
     new = ship(ships, ships.count)
-    new.removed_at, new.left, new.top = now, left, top
-    for x in range(32):
-        new.columns[x] = column(field, left + x - 1, top, bottom) << 1 if 0 < x <= right - left + 1 else 0
+    new.removed_at = now
+    new.left, new.top = left, top
+    for x in range(SMALL_SIDE):
+        new.columns[x] = 0
+    for x in range(left, right + 1):
+        new.columns[x - left + 1] = read_column(field, x, top, bottom) << 1
     if not _find_period(field, ships, new, longest_period):
         return False
-    _find_extent(field, ships, new)
+    _find_flight(field, ships, new)
     for number in range(ships.count):
-        if _meet(new, ship(ships, number), now, FOR_EVER):
+        if may_meet(new, ship(ships, number), now, FOR_EVER):
             return False
-    toggle(field, ships.rows + ships.count * _SHIP_BYTES, left - 1, top - 1)
+    toggle(field, address_of(new.columns), left - 1, top - 1)
     ships.count += 1
     return True
 
 
 @subroutine
-def first_within_reach(ships: Struct, box: Corners, growth: int, now: int, until: int) -> int:
-    """A ship that could be touched by what is in the box, which grows at that speed. -1 if there is none."""
+def first_within_reach(ships: Ships, box: Corners, growth: int, now: int, until: int) -> int:
+    """Return the number of a ship that what is in a box could reach by the generation `until`, or `NO_SHIP`.
+
+    Each side of the box moves outwards by `growth` cells in a generation.
+    """
+    if is_empty(box):
+        return NO_SHIP
+    # The spare ship is given the box as its flight.
     spare = ship(ships, ships.count)
     spare.period = 1
     for side in range(4):
-        spare.speeds[side] = growth if side >= 2 else -growth
-        spare.edges[side] = box[side] - now * spare.speeds[side]
-    for number in range(ships.count if box[0] <= box[2] else 0):
-        if _meet(spare, ship(ships, number), now, until):
+        spare.shifts[side] = growth if side >= RIGHT else -growth
+        spare.edges[side] = box[side] - now * spare.shifts[side]
+    for number in range(ships.count):
+        if may_meet(spare, ship(ships, number), now, until):
             return number
-    return -1
+    return NO_SHIP
 
 
 @subroutine
-def restore(field: Struct, ships: Struct, number: int, now: int, allowed: Corners) -> Corners:
-    """Put the ship back, and return its box. If that is not within `allowed`, the ship is lost."""
+def restore(field: Field, ships: Ships, number: int, now: int, allowed: Corners) -> Corners:
+    """Put a ship back on the field where it has got to, and return its box.
+
+    If that box is not within `allowed`, the ship is lost, and the caller must give up on the soup.
+    """
     restored = ship(ships, number)
-    laps, rest = divmod(now - restored.removed_at, restored.period)
-    box = _enter_small_field(
-        ships, restored, restored.left + laps * restored.speeds[0], restored.top + laps * restored.speeds[1]
-    )
-    for _ in range(rest):
+    laps, phase = divmod(now - restored.removed_at, restored.period)
+    left = restored.left + laps * restored.shifts[LEFT]
+    top = restored.top + laps * restored.shifts[TOP]
+    box = _enter_small_field(ships, restored, left, top)
+    for _ in range(phase):
         box = _step_small_field(field, ships, box)
     if is_within(box, allowed):
-        toggle(field, ships.small_field, box[0] - 1, box[1] - 1)
+        toggle(field, ships.small_field, box[LEFT] - 1, box[TOP] - 1)
+
+    # The last ship takes its place in the list.
     ships.count -= 1
-    for word in range(_SHIP_BYTES // 4):
-        slots_at(ships.rows + number * _SHIP_BYTES)[word] = slots_at(ships.rows + ships.count * _SHIP_BYTES)[word]
+    freed = words_at(ships.rows + number * _SHIP_BYTES)
+    last = words_at(ships.rows + ships.count * _SHIP_BYTES)
+    for word in range(_SHIP_BYTES // 8):
+        freed[word] = last[word]
     return box
 
 
-@helper
-def _outermost_piece(field: Struct, box: Corners, side: int) -> Corners:
-    left, top, right, bottom = box
-    line = box[side]
-    if side & 1:
-        x, y = bounds(field.cells, (left, line, right, line))[0], line
-    else:
-        x, y = line, bounds(field.cells, (line, top, line, bottom))[1]
-    piece = (x, y, x, y)
-    while max(piece[2] - piece[0], piece[3] - piece[1]) < STRIP_ROWS:
-        wider = bounds(field.cells, grown(piece, _PIECE_GAP))
-        if wider == piece:
-            break
-        piece = wider
-    return piece
+@subroutine
+def _enter_small_field(ships: Ships, entering: Ship, left: int, top: int) -> Corners:
+    """Copy a ship's cells to the small field. Return their box, if its corner is taken to be at (left, top)."""
+    rows = 0
+    width = 0
+    for x in range(SMALL_SIDE):
+        column = entering.columns[x]
+        slots_at(ships.small_field)[x] = column
+        if column:
+            rows |= column
+            width = x
+    height = highest_bit(rows)
+    return left, top, left + width - 1, top + height - 1
 
 
 @subroutine
-def _enter_small_field(ships: Struct, entering: Struct, left: int, top: int) -> Corners:
-    rows = width = 0
-    for x in range(32):
-        slots_at(ships.small_field)[x] = cells = entering.columns[x]
-        rows, width = rows | cells, x if cells else width
-    return left, top, left + width - 1, top + highest_bit(rows) - 1
+def _step_small_field(field: Field, ships: Ships, box: Corners) -> Corners:
+    """Step the small field by one generation, and move its cells back to the second row and column.
 
-
-@subroutine
-def _step_small_field(field: Struct, ships: Struct, box: Corners) -> Corners:
-    """One generation, after which the cells are moved back into the corner. NOWHERE if they die or outgrow it."""
-    call(field.sweep_small, ships.small_field, ships.other_small_field, SMALL_FIELD_BYTES)
-    later, rows, columns = slots_at(ships.other_small_field), 0, 0
-    for x in range(box[2] - box[0] + 3):
-        rows, columns = rows | later[x], columns | int(later[x] != 0) << x
+    Given the box that the cells stand for, return their next one. It is `NOWHERE` if they die or grow too large.
+    """
+    call(field.sweep_small, ships.small_field, ships.next_small_field, SMALL_FIELD_BYTES)
+    later = slots_at(ships.next_small_field)
+    old_width = box[RIGHT] - box[LEFT] + 1
+    rows = 0
+    columns = 0
+    for x in range(old_width + 2):
+        rows |= later[x]
+        columns |= one_if(later[x]) << x
     if not rows:
         return NOWHERE
     left, top, right, bottom = lowest_bit(columns), lowest_bit(rows), highest_bit(columns), highest_bit(rows)
-    if max(right - left, bottom - top) >= STRIP_ROWS:
+    if longer_side((left, top, right, bottom)) > LARGEST_SHIP:
         return NOWHERE
-    for x in range(max(right - left, box[2] - box[0]) + 1):
-        slots_at(ships.small_field)[x + 1] = later[left + x] >> top << 1 if left + x <= right else 0
-    return box[0] + left - 1, box[1] + top - 1, box[0] + right - 1, box[1] + bottom - 1
+
+    small_field = slots_at(ships.small_field)
+    new_width = right - left + 1
+    for x in range(max(old_width, new_width)):
+        small_field[x + 1] = (later[left + x] >> top) << 1 if x < new_width else 0
+    origin_x, origin_y = box[LEFT] - 1, box[TOP] - 1
+    return origin_x + left, origin_y + top, origin_x + right, origin_y + bottom
 
 
 @helper
-def _find_period(field: Struct, ships: Struct, new: Struct, longest: int) -> bool:
+def _find_period(field: Field, ships: Ships, new: Ship, longest_period: int) -> bool:
+    """Step a piece alone until it looks as it did, and fill in its period and shifts. Return whether it is a ship."""
     box = _enter_small_field(ships, new, 0, 0)
-    for period in range(1, longest + 1):
-        box, differing = _step_small_field(field, ships, box), 0
+    for period in range(1, longest_period + 1):
+        box = _step_small_field(field, ships, box)
         if is_empty(box):
-            break
-        for x in range(32):
+            return False
+        differing = 0
+        for x in range(SMALL_SIDE):
             differing |= slots_at(ships.small_field)[x] ^ new.columns[x]
         if not differing:
+            dx, dy = box[LEFT], box[TOP]
             new.period = period
             for side in range(4):
-                new.speeds[side] = box[side & 1]
-            return box[0] != 0 or box[1] != 0
+                new.shifts[side] = dy if side % 2 else dx
+            return dx != 0 or dy != 0
     return False
 
 
 @helper
-def _find_extent(field: Struct, ships: Struct, new: Struct) -> None:
+def _find_flight(field: Field, ships: Ships, new: Ship) -> None:
+    """Fill in a ship's edges, so that its flight just holds it in every phase."""
     box = _enter_small_field(ships, new, new.left, new.top)
-    for phase in range(new.period):
-        for side in range(4):
-            edge = box[side] * new.period - (new.removed_at + phase) * new.speeds[side]
-            if not phase or (edge > new.edges[side]) == (side >= 2):
-                new.edges[side] = edge
+    for side in range(4):
+        new.edges[side] = _edge_through(new, side, box, new.removed_at)
+    for phase in range(1, new.period):
         box = _step_small_field(field, ships, box)
+        for side in (LEFT, TOP):
+            new.edges[side] = min(new.edges[side], _edge_through(new, side, box, new.removed_at + phase))
+        for side in (RIGHT, BOTTOM):
+            new.edges[side] = max(new.edges[side], _edge_through(new, side, box, new.removed_at + phase))
+
+
+@helper
+def _edge_through(flying: Ship, side: int, box: Corners, generation: int) -> int:
+    """Return the edge with which that side of a ship's flight would lie on that of the box in that generation."""
+    return box[side] * flying.period - generation * flying.shifts[side]
 
 
 @subroutine
-def _meet(one: Struct, other: Struct, first: int, last: int) -> bool:
-    """Whether their boxes come within reach in those generations. Each side narrows the span."""
-    for side in range(4):
-        low, high = (one, other) if side < 2 else (other, one)
-        axis = side & 1
-        # They are within reach on this side while t * parting <= slack.
-        parting = low.speeds[axis] * high.period - high.speeds[axis + 2] * low.period
-        slack = (high.edges[axis + 2] + _REACH * high.period) * low.period - low.edges[axis] * high.period
+def may_meet(one: Ship, other: Ship, first: int, last: int) -> bool:
+    """Return whether two flights come within reach of each other in any generation from `first` to `last`.
+
+    They are within reach while neither lies beyond the other along either axis. Each of those four conditions is
+    linear in time, and so narrows the span of generations from one end.
+    """
+    for condition in range(4):
+        ahead, behind = (one, other) if condition < 2 else (other, one)
+        near_side = condition % 2
+        far_side = near_side + 2
+        # The near side of `ahead` must be at most `_REACH` beyond the far side of `behind`. Multiplied by both periods,
+        # that holds in generation t if t * parting <= slack.
+        parting = ahead.shifts[near_side] * behind.period - behind.shifts[far_side] * ahead.period
+        far_edge = behind.edges[far_side] + _REACH * behind.period
+        slack = far_edge * ahead.period - ahead.edges[near_side] * behind.period
         if min(first * parting, last * parting) > slack:
             return False
         if parting > 0:
             last = min(last, slack // parting)
         elif parting < 0:
-            first = max(first, -(slack // -parting))
+            first = max(first, -(slack // -parting))  # This is slack / parting, rounded up.
     return True
