@@ -80,23 +80,33 @@ def _end_of_symmetry(ant: Ant, last_checked: int) -> int | None:
         return 0
     if box:
         for row, column in np.argwhere(ant.grid.window(box)).tolist():
-            picture.paint(box.x + column, box.y + row, 1)
+            picture.paint((box.x + column, box.y + row), 1)
 
     heading = ant.mode
-    log = np.empty(last_checked, np.uint8)
-    ant.walk(len(log), log)
-    colours = ant.colours_left(log).tolist()
-    moves = ant.steps_of(heading, log).tolist()
-    x, y = 0, 0
+    found = np.empty(last_checked, np.uint8)
+    ant.walk(len(found), found)
+    moves = ant.steps_of(heading, found)
+    # Step k + 1 changes the cell `cells[k]` from the colour `before[k]` to `after[k]`.
+    cells = (moves.cumsum(axis=0, dtype=np.int64) - moves).tolist()
+    before = found.tolist()
+    after = ant.colours_left(found).tolist()
+
+    # Testing a symmetric picture is dear. So go to the deadline, and from there back to the latest symmetric step.
     last_symmetric = 0
-    for step, (colour, (dx, dy)) in enumerate(zip(colours, moves, strict=True), 1):
-        picture.paint(x, y, colour)
-        x, y = x + dx, y + dy
-        if picture.is_symmetric():
-            last_symmetric = step
-        if step >= 4 * last_symmetric + 1000:
-            return last_symmetric
-    return None if last_checked == _LAST_CHECKED_STEP else last_symmetric
+    while True:
+        deadline = 4 * last_symmetric + 1000
+        step = min(deadline, last_checked)
+        for index in range(last_symmetric, step):
+            picture.paint(cells[index], after[index])
+        while step > last_symmetric and not picture.is_symmetric():
+            step -= 1
+            picture.paint(cells[step], before[step])
+        if step == last_symmetric:
+            break
+        last_symmetric = step
+    if deadline > last_checked == _LAST_CHECKED_STEP:
+        return None
+    return last_symmetric
 
 
 class _Picture:
@@ -107,8 +117,9 @@ class _Picture:
         self._sum_x = 0
         self._sum_y = 0
 
-    def paint(self, x: int, y: int, colour: int) -> None:
+    def paint(self, cell: Cell, colour: int) -> None:
         """Give a cell a colour."""
+        x, y = cell
         if (x, y) in self._colours:
             del self._colours[x, y]
             self._sum_x -= x
