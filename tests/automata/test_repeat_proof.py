@@ -84,7 +84,7 @@ def test_a_cell_ahead_is_in_the_way_however_far_it_is(distance):
     assert check_guess(ant_among("NR", [(0, -distance)]), [0]) is None
 
 
-@pytest.mark.parametrize("cell", [(0, 1), (0, 10**12), (1, -5), (-1, -5), (2**32, -5), (-(2**32), -5)])
+@pytest.mark.parametrize("cell", [(0, 1), (0, 10**12), (1, -5), (-1, -5), (10**12, -5)])
 def test_a_cell_behind_or_beside_the_track_is_not_in_the_way(cell):
     assert check_guess(ant_among("NR", [cell]), [0]).displacement == (0, -1)
 
@@ -138,6 +138,16 @@ def test_a_track_holds_just_the_cells_that_repeating_the_steps_visits(seed, monk
     assert sorted(marks.tolist()) == sorted([x, y, 7] for x, y in on_grid)
 
 
+def test_a_far_cell_is_not_taken_for_one_on_the_track():
+    grid = TileGrid(3)
+    grid.write(np.array([5, 5]), np.array([0, 2**32]), np.array([1, 2], np.uint8))
+    assert Track(np.array([(1, 0)], np.int8)).marks(grid, (0, 0)).tolist() == [[5, 0, 1]]
+
+
+def test_a_highway_that_is_headed_for_a_starting_cell_is_not_reported():
+    assert hl.ant("NR", steps=10, start=hl.Pattern.from_cells([(0, -(10**9))])).highway is None
+
+
 def test_a_highway_is_reported_from_its_first_step_and_no_sooner():
     assert hl.ant(steps=HIGHWAY.start).highway == HIGHWAY
     assert hl.ant(steps=HIGHWAY.start - 1).highway is None
@@ -160,7 +170,7 @@ def test_a_highway_may_begin_at_once():
     assert hl.ant("NR", steps=10).highway == Highway(0, 1, (0, -1))
 
 
-@pytest.mark.parametrize("steps", [100, 17_000, 50_005])
+@pytest.mark.parametrize("steps", [5, 100, 17_000, 50_005])
 def test_skipping_laps_leads_where_walking_does(steps):
     run = hl.ant("LLR", steps=steps)
     naive = NaiveAnt("LLR")
