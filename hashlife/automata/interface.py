@@ -1,6 +1,7 @@
 """An `Automaton` is all that pictures and the viewer need to know of the ant, a worm or the polygon game."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import replace
 
 from hashlife.render.density import Pixels
@@ -56,6 +57,6 @@ class Automaton(ABC):
         """Return the view that shows all of `box` in a square of that many pixels."""
         return View.of(padded(self.box()), size, size)
 
-    def svg_shapes(self, view: View) -> list[str]:
+    def svg_shapes(self, view: View) -> Iterable[str]:
         """Return a picture as SVG elements, whose unit of length is one block of the view."""
         return svg_runs(self.pixels(replace(view, zoom=1)), self.palette)

@@ -6,20 +6,19 @@ from hashlife.errors import ArgumentError, LimitError
 from hashlife.io.save import PathLike
 from hashlife.pattern import BoxLike
 from hashlife.pictures.automaton import AutomatonDrawing
-from hashlife.pictures.drawing import Drawing, checked_path
+from hashlife.pictures.drawing import DEFAULT_SIZE, Drawing, checked_path, require_room
 from hashlife.pictures.life import LifeDrawing
 from hashlife.pictures.style import Style
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Progress
-from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
-from hashlife_rle.limits import require_memory
 
 LARGEST_SIZE = 10_000
 MOST_FRAMES = 2000
 """Few programs can show more than these."""
-_DEFAULT_SIZE = 1200
 _DEFAULT_GIF_SIZE = 600
+_BYTES_PER_PIXEL = 10
+"""Drawing takes at most so much, with many states. A picture of the default size so fits under the least cap."""
 _SHORTEST_DELAY = 20
 """Browsers show a frame of fewer milliseconds for a tenth of a second instead."""
 _LONGEST_DELAY = 60_000
@@ -87,6 +86,8 @@ def draw(
     if file is None and is_styled:
         raise ArgumentError("a label, a highlight and a theme are for a PNG, SVG or GIF, not for text")
     delay = None if delay is None else _checked_delay(delay)
+    # A frame of a zoom is drawn up to twice as wide and high, and then shrunk.
+    require_room(size, 4 * _BYTES_PER_PIXEL if zoom else _BYTES_PER_PIXEL)
 
     drawing: Drawing
     if isinstance(subject, AutomatonRun):
@@ -105,14 +106,12 @@ def draw(
 
 def _checked_size(size: Count | None, frames: int, is_gif: bool) -> int:
     if size is None:
-        size = _DEFAULT_GIF_SIZE if is_gif else _DEFAULT_SIZE
+        size = _DEFAULT_GIF_SIZE if is_gif else DEFAULT_SIZE
     size = count_of(size, "a size")
     if not 0 < size <= LARGEST_SIZE or not 0 < frames <= MOST_FRAMES:
         raise LimitError(
             f"a picture has from 1 to {LARGEST_SIZE:,} pixels a side, and from 1 to {MOST_FRAMES:,} frames"
         )
-    what = f"a GIF of {frames:,} frames, {size:,} pixels a side," if is_gif else f"a picture {size:,} pixels a side"
-    require_memory(size * size * (2 * frames if is_gif else 6), max(memory_cap(), 128 << 20), what)
     return size
 
 

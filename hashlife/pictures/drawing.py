@@ -3,14 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from PIL import Image
 
 from hashlife.errors import ArgumentError, about_file
 from hashlife.io.save import PathLike, as_path
+from hashlife.pictures.gif import GifWriter
 from hashlife.runtime.atomic import check_writable, replacing
+from hashlife.runtime.limits import memory_cap
+from hashlife_rle.limits import require_memory
 
 SUFFIXES = (".png", ".gif", ".svg")
+DEFAULT_SIZE = 1200
 _PAUSE_AT_END = 1500
 """A GIF that is no loop holds its last frame for so many milliseconds, so that the eye can see it begin again."""
 
@@ -34,8 +39,8 @@ class Drawing(ABC):
         """Yield at most so many images, all of one size and palette."""
 
     @abstractmethod
-    def svg(self) -> str:
-        """Return the text of an SVG file."""
+    def svg(self) -> Iterator[str]:
+        """Yield the lines of an SVG file."""
 
     def save(self, path: Path, frames: int, delay: int | None) -> None:
         """Write the picture in the format that the path's suffix names. `frames` and `delay` are for a GIF."""
@@ -43,12 +48,18 @@ class Drawing(ABC):
             if path.suffix.lower() == ".png":
                 self.still().save(file, "PNG")
             elif path.suffix.lower() == ".svg":
-                file.write(self.svg().encode())
+                file.writelines(f"{line}\n".encode() for line in self.svg())
             else:
-                first, *rest = self.frames(frames)
-                delay = delay or self.milliseconds
-                durations = [delay] * len(rest) + [delay if self.is_loop else max(delay, _PAUSE_AT_END)]
-                first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+                self._write_gif(file, frames, delay)
+
+    def _write_gif(self, file: IO[bytes], count: int, delay: int | None) -> None:
+        frames = self.frames(count)
+        first = next(frames)  # Only now is it known how long a frame lasts, and whether they loop.
+        milliseconds = delay or self.milliseconds
+        writer = GifWriter(file, first, milliseconds)
+        for frame in frames:
+            writer.add(frame)
+        writer.finish(pause=0 if self.is_loop else max(_PAUSE_AT_END - milliseconds, 0))
 
 
 def checked_path(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> Path:
@@ -59,6 +70,11 @@ def checked_path(path: PathLike, suffixes: tuple[str, ...] = SUFFIXES) -> Path:
     with about_file(path):
         check_writable(path)
     return path
+
+
+def require_room(size: int, bytes_per_pixel: int) -> None:
+    """Refuse a picture of so many pixels a side if drawing it would not fit under the memory cap."""
+    require_memory(size * size * bytes_per_pixel, memory_cap(), f"a picture of {size:,} pixels a side")
 
 
 def frame_times(total: int, count: int) -> list[int]:

@@ -1,8 +1,8 @@
 """Draw a pattern."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from hashlife.render.images import enlarged, is_coloured
 from hashlife.render.svg import svg_document, svg_runs
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
+from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.tree.box import ONE_CELL, Box
 
@@ -32,6 +33,8 @@ _SLOWEST_FRAME = 300
 """A GIF of few frames is slowed down to last about the first of these, but each frame stays between the other two."""
 _SAMPLED_FRAMES = 6
 """The view of a GIF that is no loop takes in about so many of its frames. Finding a frame's main part takes a step."""
+_KEPT_SHARE_OF_CAP = 0.25
+"""Frames may wait in so much of the memory cap for their view to be chosen. The engine needs the rest."""
 
 
 class Text(str):
@@ -101,7 +104,7 @@ class LifeDrawing(Drawing):
         pixels = self._style.pixels(self._end, view.level, view.window)
         return self._style.image(enlarged(pixels, view.zoom), self._end, view)
 
-    def svg(self) -> str:
+    def svg(self) -> Iterator[str]:
         end = self._end
         view = self._view_of_end(self._width)  # The label of an SVG takes no room of its own.
         pixels = self._style.pixels(end, view.level, view.window)
@@ -109,7 +112,7 @@ class LifeDrawing(Drawing):
             is_shade = (pixels > 0) & (pixels != HIGHLIGHT)
             pixels = np.where(is_shade, pixels | (_SVG_SHADES - 1), pixels).astype(np.uint8)
         palette = self._style.palette(end)
-        body = [*svg_runs(pixels, palette), *self._style.svg_label(end, view)]
+        body = chain(svg_runs(pixels, palette), self._style.svg_label(end, view))
         return svg_document(view, body, end.name or "", "\n".join(end.comments), palette[0])
 
     def text(self) -> Text:
@@ -136,16 +139,33 @@ class LifeDrawing(Drawing):
             times = frame_times(count - 1 if self._generations is None else self._generations, count)
         self.milliseconds = min(max(_SHORT_GIF_MILLISECONDS // len(times), _FASTEST_FRAME), _SLOWEST_FRAME)
 
-        frames = list(self._stepped(loop, times))
-        if loop.box:
-            box = loop.box
-        else:
-            samples = frames if found else [*frames[:: -(len(frames) // _SAMPLED_FRAMES + 1)], frames[0]]
-            main_parts = [self._main_part(frame) for frame in samples]
-            box = self._box_to_show(padded(_union(main_parts)), frames[-1].pattern)
+        frames: Iterable[_Frame] = self._stepped(loop, times)
+        box = loop.box or self._chosen_box
+        if not box:
+            box, frames = self._survey(loop, times, every=1 if found else len(times) // _SAMPLED_FRAMES + 1)
         view = View.of(box, self._width, self._height)
         for frame in frames:
             yield self._image_of(frame, view, loop.period)
+
+    def _survey(self, loop: Loop, times: list[int], every: int) -> tuple[Box, Iterable[_Frame]]:
+        """Step through the frames to choose a box that suits the first, the last and every so many between.
+
+        Return the box and the frames. If they are too large to keep meanwhile, they are stepped a second time.
+        """
+        kept: list[_Frame] = []
+        room = _KEPT_SHARE_OF_CAP * memory_cap()
+        main_parts = []
+        for number, frame in enumerate(self._stepped(loop, times)):
+            frames_left = len(times) - 1 - number
+            if number == 0 or frames_left % every == 0:
+                main_parts.append(self._main_part(frame))
+            room -= tree_of(frame.pattern).nbytes
+            if room >= 0:
+                kept.append(frame)
+            else:
+                kept.clear()
+        box = self._box_to_show(padded(_union(main_parts)), last=frame.pattern)
+        return box, kept or self._stepped(loop, times)
 
     def _stepped(self, loop: Loop, times: list[int]) -> Iterator[_Frame]:
         """Step the loop's first pattern to each of the times, and move it back as far as the camera has gone."""

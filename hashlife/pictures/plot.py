@@ -1,6 +1,6 @@
 """Sample a pattern's population against its generation, and write that as CSV or as a chart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from hashlife.api.analyses import lifespan
@@ -11,8 +11,10 @@ from hashlife.pattern import Pattern
 from hashlife.pictures.drawing import checked_path
 from hashlife.runtime.atomic import replacing
 from hashlife.runtime.budget import Budget, Progress
+from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import Count, count_of
 from hashlife_rle.digits import to_text
+from hashlife_rle.limits import require_memory
 
 SUFFIXES = (".png", ".svg", ".pdf", ".csv")
 DEFAULT_POINTS = 2000
@@ -24,6 +26,8 @@ _LONGEST_LINEAR = 1_000_000
 _SEARCH_BEYOND = 512
 _LONGEST_SEARCH = 1 << 20
 """The lifespan is looked for a little beyond the chart's end, since proving it takes longer, but only up to this."""
+_BYTES_PER_NUMBER = 100
+"""A small number takes about so much as an object, as text and as a point of a line. Each bit adds about two bytes."""
 _CHART_BITS = 400
 """A chart's axes are floats, and their logarithmic scale overflows not far beyond 2 to this power."""
 
@@ -68,6 +72,7 @@ def populations(
         raise LimitError(f"a plot has from 2 to {MOST_POINTS:,} points")
     budget = Budget(max(generations, 1), progress)
     times = _log_times if _is_log(log, generations) else _even_times
+    _require_room(later, times(generations, points), states)
     series = []
     done = 0
     for time in times(generations, points):
@@ -75,6 +80,16 @@ def populations(
         done = time
         series.append(_row(later, states))
     return series
+
+
+def _require_room(pattern: Pattern, times: Iterable[int], with_states: bool) -> None:
+    """Refuse, before any stepping, more rows than fit under the memory cap together with their text or their chart."""
+    columns = 1 + pattern.rule.states if with_states else 2
+    needed = 0
+    for time in times:
+        # The populations are not known yet, but have at most about twice the digits of their generation.
+        needed += columns * (_BYTES_PER_NUMBER + 2 * (pattern.generation + time).bit_length())
+    require_memory(needed, memory_cap(), "a plot of so many points")
 
 
 def _row(pattern: Pattern, with_states: bool) -> tuple[int, ...]:
@@ -166,7 +181,7 @@ def plot(
 
 def _lifespan_within(pattern: Pattern, generations: int) -> int | None:
     """Return the lifespan, if it is proved and lies within so many generations."""
-    with suppress(RuleError):  # A pattern has none in a rule of many states.
+    with suppress(RuleError, LimitError):  # There is none in a rule of many states, and a proof may not fit the cap.
         found = lifespan(pattern, limit=min(generations + _SEARCH_BEYOND, _LONGEST_SEARCH)).lifespan
         if found is not None and found <= generations:
             return found

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hashlife.api.loading import Source, load
-from hashlife.errors import ArgumentError, RuleError
+from hashlife.errors import ArgumentError, MemoryCapError, RuleError
 from hashlife.pattern import BoxLike, Pattern, changed, checked_box, two_state
 from hashlife.predecessors.formula import DEFAULT_SECONDS, has_time, time_budget
-from hashlife.predecessors.questions import AnySurroundings, FiniteParent, Goal, SolverQuestion
+from hashlife.predecessors.questions import MOST_CELLS, AnySurroundings, FiniteParent, Goal, SolverQuestion
 from hashlife.predecessors.solvers import Solvers
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.limits import memory_cap
@@ -92,8 +92,11 @@ def predecessor(
         raise ArgumentError("go back at least one generation")
     goal = Goal(pattern, generations, box)
     budget = time_budget(seconds, progress)
-    searches = _searches(goal, margin, fewest)
-    proofs = _proofs(goal)
+    all_searches = _searches(goal, margin, fewest)
+    all_proofs = _proofs(goal)
+    searches = [search for search in all_searches if search.nbytes <= memory_cap()]
+    proofs = [proof for proof in all_proofs if proof.nbytes <= memory_cap()]
+    is_cut_by_cap = (searches, proofs) != (all_searches, all_proofs)
 
     solvers = Solvers()
     try:
@@ -105,25 +108,34 @@ def predecessor(
         solvers.keep_only(None)
     if searches or proofs:
         return Predecessor("undecided", f"nothing was found or ruled out in {seconds:g} seconds")
-    reason = "no parent was found within the margin, but one that reaches further is not ruled out"
-    return Predecessor("undecided", reason)
+    if is_cut_by_cap:
+        raise MemoryCapError("no parent lies close by, and a wider search does not fit under the memory cap")
+    widest = all_searches[-1].room
+    within = (
+        "the margin" if widest == margin else f"a margin of {widest}, which is the widest within the limit on cells"
+    )
+    return Predecessor(
+        "undecided", f"no parent was found within {within}, but one that reaches further is not ruled out"
+    )
 
 
 def _searches(goal: Goal, margin: int, fewest: bool) -> list[SolverQuestion]:
-    """Return the searches that fit, from the narrowest margin up. A box needs none, since its proof answers it."""
+    """Return the searches within the limit on cells, from the narrowest up. A box needs none: its proof answers it."""
     if goal.box is not None:
         return []
     # Nothing is gained by counting cells within a margin so narrow that it forces a dense parent.
     narrowest = min(2 if fewest else 1, margin)
-    widths = range(narrowest, min(margin, _WIDEST_MARGIN) + 1)
-    searches = (FiniteParent(goal, width) for width in widths if width <= _EVERY_MARGIN_UP_TO or width % 2 == 0)
-    return [search for search in searches if goal.fits(search.reach)]
+    widest = min(margin, _WIDEST_MARGIN)
+    while widest > 0 and FiniteParent(goal, widest).size > MOST_CELLS:
+        widest -= 1
+    widths = [width for width in range(narrowest, widest) if width <= _EVERY_MARGIN_UP_TO or width % 2 == 0]
+    return [FiniteParent(goal, width) for width in [*widths, widest]]
 
 
 def _proofs(goal: Goal) -> list[SolverQuestion]:
-    """Return the proofs that fit, from the fewest rings up. Around a box, nothing is required to be dead."""
+    """Return the proofs within the limit on cells, from the fewest rings up. Around a box, nothing need be dead."""
     proofs = (AnySurroundings(goal, rings) for rings in (_RINGS if goal.box is None else [0]))
-    return [proof for proof in proofs if goal.fits(proof.reach)]
+    return [proof for proof in proofs if proof.size <= MOST_CELLS]
 
 
 def _take_turns(
@@ -195,6 +207,6 @@ def _thin_out(question: SolverQuestion, budget: Budget, solvers: Solvers) -> boo
     for verdict in question.formula.thin_out(variables):
         if verdict is False:
             return True
-        if not has_time(budget) or solvers.is_over_cap:
+        if not has_time(budget) or solvers.watch.is_over_cap:
             break
     return False

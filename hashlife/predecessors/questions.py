@@ -31,16 +31,12 @@ class Goal:
         self._boxes = [box] if box else _boxes_of_groups(self.cells)
         if self.size(1 + generations) > MOST_CELLS:
             raise _too_large()
-        if not self.fits(1 + generations):
+        if self.size(1 + generations) * bytes_per_cell(self.pattern.rule) > memory_cap():
             raise MemoryCapError("the solver's clauses do not fit under the memory cap")
 
     def size(self, margin: int) -> int:
         """Return how many cells, at most, a question has in all its generations if they reach so far out."""
         return self.generations * max(sum(box.pad(margin).area for box in self._boxes), 1)
-
-    def fits(self, margin: int) -> bool:
-        """Say whether a question that reaches so far out is within the limit and the memory cap."""
-        return self.size(margin) <= min(MOST_CELLS, memory_cap() // bytes_per_cell(self.pattern.rule))
 
     def region(self, margin: int) -> set[Cell]:
         """Return the cells within that margin of the goal's boxes."""
@@ -97,14 +93,14 @@ class SolverQuestion(ABC):
         """
 
     @property
-    def nbytes(self) -> int:
-        """Estimate the memory that its solver takes."""
-        return self.goal.size(self.reach) * bytes_per_cell(self.goal.pattern.rule)
+    def size(self) -> int:
+        """Return how many cells it has at most, in all its generations."""
+        return self.goal.size(max(self._margins(self.goal.generations - 1)))
 
     @property
-    def reach(self) -> int:
-        """Return how far beyond the goal any of its cells lies."""
-        return max(self._margins(self.goal.generations - 1))
+    def nbytes(self) -> int:
+        """Estimate the memory that its solver takes."""
+        return self.size * bytes_per_cell(self.goal.pattern.rule)
 
     def ask(self) -> Generator[bool | None, None, None]:
         """Yield None while the solver works, and then its verdict. Closing the generator frees the solver."""

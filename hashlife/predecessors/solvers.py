@@ -2,23 +2,20 @@
 
 from collections.abc import Generator
 
-import psutil
-
 from hashlife.errors import MemoryCapError
+from hashlife.predecessors.memory_watch import MemoryWatch
 from hashlife.predecessors.questions import SolverQuestion
 from hashlife.runtime.limits import memory_cap
 
 _FIRST_TURN = 32
 """A solver may at first keep its memory for so many slices while another waits. That is about three seconds."""
-_SLACK_BYTES = 64 << 20
-"""The allocator may hold so much beside the cap."""
 
 
 class Solvers:
     """This runs as many solvers as fit under the cap together.
 
     If they do not all fit, they take turns. A solver starts afresh at each turn, so each turn is twice as long as the
-    last. A solver also grows as it learns, and cannot be asked by how much. So the process itself is watched.
+    last.
     """
 
     def __init__(self) -> None:
@@ -28,13 +25,7 @@ class Solvers:
         """The estimates of the running solvers may add up to so many bytes."""
         self._turn = _FIRST_TURN
         self._slices_waited = 0
-        self._process = psutil.Process()
-        self._ceiling = self._process.memory_info().rss + self._room + _SLACK_BYTES
-
-    @property
-    def is_over_cap(self) -> bool:
-        """Say whether the process has grown by more than the cap since the search began."""
-        return bool(self._process.memory_info().rss > self._ceiling)
+        self.watch = MemoryWatch()
 
     def work(self, question: SolverQuestion) -> bool | None:
         """Do a slice of work on a question if it is that one's turn. Return its verdict, or None if it has none yet."""
@@ -43,7 +34,7 @@ class Solvers:
         verdict = next(self._running[question])
         if self._queue:
             self._slices_waited += 1
-        if verdict is None and self.is_over_cap:
+        if verdict is None and self.watch.is_over_cap:
             self._make_room_for(question)
         return verdict
 
@@ -85,5 +76,5 @@ class Solvers:
         if len(self._running) == 1:
             raise MemoryCapError("what the solver has learnt does not fit under the memory cap")
         self._room = self._estimated_bytes - 1
-        self._ceiling += _SLACK_BYTES // 2  # What is freed is used again, but not given back.
         self.keep_only(question)
+        self.watch.accept_present_size()

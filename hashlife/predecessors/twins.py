@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, product
 
-from hashlife.errors import ArgumentError, RuleError
+from hashlife.errors import ArgumentError, MemoryCapError, RuleError
 from hashlife.pattern import Pattern
-from hashlife.predecessors.formula import DEFAULT_SECONDS, Cell, Formula, has_time, time_budget
+from hashlife.predecessors.formula import DEFAULT_SECONDS, Cell, Formula, bytes_per_cell, has_time, time_budget
+from hashlife.predecessors.memory_watch import MemoryWatch
 from hashlife.rule import LIFE, Rule
 from hashlife.runtime.budget import Progress
+from hashlife.runtime.limits import memory_cap
 from hashlife.runtime.quantities import count_of
 
 SMALLEST = 5
@@ -57,6 +59,7 @@ def twins(
     Raises:
         RuleError: The rule has more states, B0 or a bounded grid.
         ArgumentError: The size or the time makes no sense.
+        MemoryCapError: The search does not fit under the memory cap.
 
     Example:
         >>> twins("B3/S23").twins
@@ -69,11 +72,16 @@ def twins(
     size = count_of(size, "a size")
     if not SMALLEST <= size <= LARGEST:
         raise ArgumentError(f"a size must be from {SMALLEST} to {LARGEST}")
+    watch = MemoryWatch()
     for side in range(SMALLEST, size + 1):
+        if 2 * len(_square(side, without_rings=1)) * bytes_per_cell(rule) > memory_cap():
+            raise _over_cap(rule, side)
         best = None
         is_finished = True
         for pair in _search(rule, side):
             best = pair or best
+            if watch.is_over_cap:
+                raise _over_cap(rule, side)
             if not has_time(budget):
                 is_finished = False
                 break
@@ -82,6 +90,11 @@ def twins(
         if not is_finished:
             return Twins(None, side - 1, f"{rule} has none up to {side - 1}x{side - 1}, and then the time ran out")
     return Twins(None, size, f"{rule} has none up to {size}x{size}; larger ones are not ruled out")
+
+
+def _over_cap(rule: Rule, side: int) -> MemoryCapError:
+    so_far = f"{rule} has none up to {side - 1}x{side - 1}"
+    return MemoryCapError(f"{so_far}, and the search for larger twins does not fit under the memory cap")
 
 
 def _search(rule: Rule, side: int) -> Iterator[Pair | None]:

@@ -27,8 +27,8 @@ _STAMP_LEVELS = 4
 """A stamp has 2 to this power pixels a side. That leaves few nodes to follow, and few pixels outside the window."""
 _BEYOND_ANY_ARRAY = 1 << 30
 """A slice is cut off here, since a window may lie further away than numpy can count."""
-_LEAVES_AT_ONCE = 4096
-"""So many leaves are spread out to a byte for each cell at a time, which takes 4 MB."""
+_LEAVES_AT_ONCE = 512
+"""Leaves are drawn so many at a time. Spread out to a byte for each cell, they take a few megabytes."""
 
 _CODES_PER_DOUBLING = 12
 """A density is kept as a byte on a logarithmic scale. With so many steps to a doubling, it reaches 1 in 2 million."""
@@ -115,8 +115,11 @@ def _stamps(tree: Quadtree, height: int, ids: Ids, level: int, stamper: Stamper)
     if height and side > 1:
         quarters = _stamps(tree, height - 1, tree.layer(height)[distinct], level, stamper)
         stamps = quarters.reshape(-1, 2, 2, side // 2, side // 2).transpose(0, 1, 3, 2, 4)
-    else:
+    elif side == 1:
         stamps = stamper(tree, height, distinct, side)
+    else:
+        batches = (distinct[start : start + _LEAVES_AT_ONCE] for start in range(0, len(distinct), _LEAVES_AT_ONCE))
+        stamps = np.concatenate([stamper(tree, height, batch, side) for batch in batches])
     return stamps.reshape(-1, side, side)[places.reshape(ids.shape)]
 
 

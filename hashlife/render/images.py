@@ -67,9 +67,14 @@ def state_colour(rule: Rule, state: int) -> Colour:
     return rule.transitions.colours.get(state) or blend(_STATE_GRADIENT, max(rule.states - 1, 2))[state - 1]
 
 
-@lru_cache(maxsize=16)
 def palette_of(rule: Rule, is_light: bool = False) -> Palette:
     """Return the palette for `tree_pixels` under a rule, on the dark background or the light one."""
+    return _palette(rule, tuple(rule.transitions.colours.items()), is_light)
+
+
+@lru_cache(maxsize=16)
+def _palette(rule: Rule, _colours: tuple[tuple[int, Colour], ...], is_light: bool) -> Palette:
+    """Make a palette. The colours are part of the cache's key, because rules that differ only in them are equal."""
     if not is_coloured(rule):
         return _LIGHT_PALETTE if is_light else LIFE_PALETTE
     background = LIGHT_BACKGROUND if is_light else BACKGROUND

@@ -168,3 +168,18 @@ def test_a_zoom_ends_with_the_whole(tmp_path):
     assert 3 * 12 * 12 <= first.sum() < 20 * 12 * 12
     assert last[np.arange(8, 112), np.arange(8, 112)].mean() > 0.9
     assert not last[:30, 60:].any()
+
+
+def test_equal_rules_keep_their_own_colours(tmp_path):
+    for colour in [(200, 10, 10), (10, 200, 10)]:
+        looks = "@RULE WireWorld\n@COLORS\n1 {} {} {}\n".format(*colour)
+        hl.draw(f"x = 1, y = 1, rule = WireWorld\nA!\n{looks}", tmp_path / "out.png", box=(0, 0, 1, 1))
+        [picture] = frames_of(tmp_path / "out.png")
+        assert tuple(picture[-1, -1]) == colour
+
+
+def test_equal_frames_are_one_that_lasts_as_long_as_they_all_do(tmp_path):
+    hl.draw("block", tmp_path / "out.gif", generations=29, frames=30, delay=60_000)
+    with Image.open(tmp_path / "out.gif") as image:
+        durations = [frame.info["duration"] for frame in ImageSequence.Iterator(image)]
+    assert durations == [600_000] * 3  # A frame cannot last eleven minutes.

@@ -11,6 +11,7 @@ from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import oracle
+from hashlife.predecessors import parents, questions, twins
 from strategies import rules, soup, spelling
 
 ORPHANS = {
@@ -100,3 +101,24 @@ def test_the_solvers_share_the_memory_cap(tmp_path):
     watcher = "import resource as r, subprocess as s, sys; print(s.call(sys.argv[1:]), r.getrusage(-1).ru_maxrss >> 10)"
     printed = subprocess.check_output([sys.executable, "-c", watcher, *command], cwd=tmp_path).split()
     assert (int(printed[-2]) in (0, 3), int(printed[-1]) < 160 + 160) == (True, True)
+
+
+def test_a_margin_that_the_cap_cuts_short_is_not_said_to_be_searched():
+    changed = hl.load("garden-of-eden-6") ^ hl.Pattern.from_cells([(5, 5)])
+    hl.set_memory_cap("16M")
+    with pytest.raises(hl.MemoryCapError):
+        hl.predecessor(changed)
+
+
+def test_the_widest_margin_is_searched_also_if_it_is_odd():
+    goal = questions.Goal(hl.load("block"), 1, None)
+    assert [search.room for search in parents._searches(goal, 7, fewest=False)] == [1, 2, 3, 4, 6, 7]
+
+
+def test_twins_keep_to_the_memory_cap(cli, monkeypatch):
+    found = cli("twins", "--rule", "B3/S23", "--memory", "16M", "--json")
+    assert json.loads(found.out)["size"] == 5
+    hl.set_memory_cap("16M")
+    monkeypatch.setattr(twins, "bytes_per_cell", lambda _: 400_000)  # Then a side of 7 needs 20 MB.
+    with pytest.raises(hl.MemoryCapError, match="none up to 6x6"):
+        hl.twins("B1357/S1357", size=40)

@@ -1,5 +1,6 @@
 """Draw the polygon game. Close up, each cell is drawn as its shape."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from math import cos, pi, sin
 
@@ -95,7 +96,7 @@ class PolygonAutomaton(Automaton):
         # The axes are the block's row and column and then the pixel's. Put both rows first, and then join them.
         return sprites.transpose(0, 2, 1, 3).reshape(view.window.height * view.zoom, -1)
 
-    def svg_shapes(self, view: View) -> list[str]:
+    def svg_shapes(self, view: View) -> Iterable[str]:
         if view.zoom < _SMALLEST_SHAPE:
             return super().svg_shapes(view)
         states = self._states(view)

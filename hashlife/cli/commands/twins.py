@@ -11,6 +11,7 @@ from hashlife.cli.notices import UNDECIDED, long_work
 @click.option("--rule", metavar="RULE", default="B3/S23", show_default=True)
 @click.option("--size", type=int, default=9, show_default=True, help="The side of the largest square to search.")
 @options.seconds
+@options.memory
 @options.as_json
 def twins(rule: str, size: int, seconds: float, as_json: bool) -> None:
     """Find two patterns with the same successor in any surroundings."""
