@@ -7,155 +7,247 @@ each with an `algorithm` and a `step_log2`. Peers that are not installed are lef
 """
 
 import argparse
-import gzip
 import importlib.util
 import json
-import re
 import shutil
 import statistics
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
+from timing import (
+    GOLLY,
+    HASHLIFE,
+    Command,
+    Timing,
+    compile_bytecode,
+    in_turns,
+    measure,
+    population_in,
+    print_heading,
+    print_row,
+    states_in,
+    unpacked,
+)
 
-LIFELIB = """
+LIFELIB_PROGRAM = """
 import sys, lifelib
-path, generations, megabytes, layers = sys.argv[1], *map(int, sys.argv[2:])
-print(lifelib.load_rules("b3s23").lifetree(memory=megabytes, n_layers=layers).load(path)[generations].population)
+path = sys.argv[1]
+generations, megabytes, layers = map(int, sys.argv[2:])
+tree = lifelib.load_rules("b3s23").lifetree(memory=megabytes, n_layers=layers)
+print(tree.load(path)[generations].population)
 """
 GIVE_UP_FACTOR = 1.1
-"""A peer is stopped once it has taken this many times as long as the fastest peer so far."""
-GOLLY = Path("/usr/share/golly")
+"""A peer is stopped once it has taken this many times as long as the fastest so far, since it can no longer win."""
+
+Workload = dict[str, Any]
+"""This is one object of the JSON file."""
 
 
 @dataclass(frozen=True)
 class Job:
+    """This is what every program is asked to do for one workload, and the right answer."""
+
     path: Path
     generations: int
     megabytes: int
     population: int | None
-    """If it is not known, the peers must agree with us."""
+    """If this is not known, the peers must agree with us."""
     rules: Path = GOLLY / "Rules"
     states: dict[str, int] | None = None
 
 
-Command = Callable[[Job], list[object] | None]
+Peer = Callable[[Job], Command | None]
+"""A peer gives the command for a job, or None if it cannot do that job."""
 
 
-def ours(job: Job, threads: int) -> list[object]:
+class Comparison(NamedTuple):
+    """These are the results for one workload. The lists have an entry for each number of threads."""
+
+    ours: list[Timing]
+    fastest_peer: str
+    ratios: list[float]
+    """These are the fastest peer's time over ours. There are none if no peer was run."""
+
+
+def our_command(job: Job, threads: int) -> Command:
     options = ["-g", job.generations, "--memory", f"{job.megabytes}M", "--threads", threads, "--json"]
     return [*HASHLIFE, "run", job.path, *options]
 
 
-def bgolly(algorithm: str, step: int | None = None) -> Command:
-    def command(job: Job) -> list[object] | None:
-        if algorithm == "QuickLife" and job.path.suffix == ".mc":
-            return None
-        # Left to itself it takes a count bit by bit, which beats one step unless that is a power of two.
-        stride = min(step or job.generations, job.generations)
-        counts = ["-m", job.generations, *["-i", stride] * (stride.bit_count() == 1 or algorithm == "QuickLife")]
-        return ["bgolly", "-a", algorithm, "-s", f"{job.rules}/", "-M", job.megabytes, *counts, job.path]
-
-    return command
-
-
-def lifelib(layers: int) -> Command:
-    return lambda job: [sys.executable, "-c", LIFELIB, job.path, job.generations, job.megabytes, layers]
+def bgolly_command(algorithm: str, step: int | None, job: Job) -> Command | None:
+    """Return the command that runs bgolly in steps of that size, or by default in whichever way is quickest."""
+    if algorithm == "QuickLife" and job.path.suffix == ".mc":
+        return None
+    command: list[object] = ["bgolly", "-a", algorithm, "-s", f"{job.rules}/", "-M", job.megabytes]
+    command += ["-m", job.generations]
+    # Left to itself, Hashlife takes a count bit by bit, which beats one step unless that is a power of two.
+    step = min(step or job.generations, job.generations)
+    if is_power_of_two(step) or algorithm == "QuickLife":
+        command += ["-i", step]
+    return [*command, job.path]
 
 
-def peers_for(workload: dict[str, Any]) -> dict[str, Command]:
-    peers: dict[str, Command] = {}
-    if "algorithm" in workload:
-        ways = [way for way in workload.get("other_timings", ()) if way["algorithm"] == workload["algorithm"]]
-        peers["bgolly"] = bgolly(workload["algorithm"])
-        return peers | {
-            f"bgolly by 2^{way['step_log2']}": bgolly(way["algorithm"], 1 << way["step_log2"]) for way in ways
-        }
+def lifelib_command(layers: int, job: Job) -> Command:
+    """Return the command that runs lifelib. With -1 layers, that is its StreamLife."""
+    return [sys.executable, "-c", LIFELIB_PROGRAM, job.path, job.generations, job.megabytes, layers]
+
+
+def is_power_of_two(number: int) -> bool:
+    return number.bit_count() == 1
+
+
+def life_peers() -> dict[str, Peer]:
+    """Return the installed peers for Life, by their names."""
+    peers: dict[str, Peer] = {}
     if importlib.util.find_spec("lifelib"):
-        peers |= {"lifelib": lifelib(1), "StreamLife": lifelib(-1)}
+        peers["lifelib"] = partial(lifelib_command, 1)
+        peers["StreamLife"] = partial(lifelib_command, -1)
     if shutil.which("bgolly"):
-        peers |= {"bgolly": bgolly("HashLife"), "QuickLife": bgolly("QuickLife")}
+        peers["bgolly"] = partial(bgolly_command, "HashLife", None)
+        peers["QuickLife"] = partial(bgolly_command, "QuickLife", None)
     return peers
 
 
-def population_in(output: str) -> int:
-    """As Golly counts it."""
-    if output.startswith("{"):
-        return sum(json.loads(output)["states"].values())
-    return int(re.findall(r"[0-9][0-9,]*", output)[-1].replace(",", ""))
+def peers_for(workload: Workload, options: argparse.Namespace) -> dict[str, Peer]:
+    """Return the peers that a workload is compared with, by their names."""
+    if options.alone:
+        return {}
+    if "algorithm" not in workload:
+        peers = life_peers()
+        if options.variant == "quarter":
+            peers.pop("QuickLife", None)  # It takes no cap.
+        return peers
+    algorithm = workload["algorithm"]
+    peers = {"bgolly": partial(bgolly_command, algorithm, None)}
+    for way in workload.get("other_timings", ()):
+        if way["algorithm"] == algorithm:
+            peers[f"bgolly by 2^{way['step_log2']}"] = partial(bgolly_command, algorithm, 1 << way["step_log2"])
+    return peers
 
 
-def unpacked(path: Path, folder: Path) -> Path:
-    if path.suffix != ".gz":
-        return path
-    (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
-    return folder / path.stem
-
-
-def job_of(workload: dict[str, Any], folder: Path, scratch: Path, megabytes: int) -> Job:
-    path = unpacked(
-        (GOLLY / "Patterns" if workload.get("folder") == "golly-patterns" else folder) / workload["file"], scratch
-    )
-    count, states = workload["generations"], workload.get("cells_per_state")
-    job = Job(path, count, megabytes, workload["population"], states=states)
+def job_of(workload: Workload, scratch: Path, options: argparse.Namespace) -> Job:
+    """Return the job for a workload, and put the files that it needs into the scratch folder."""
+    own_folder = options.workloads.parent
+    folder = GOLLY / "Patterns" if workload.get("folder") == "golly-patterns" else own_folder
+    path = unpacked(folder / workload["file"], scratch)
+    job = Job(path, workload["generations"], options.megabytes, workload["population"])
+    if "cells_per_state" in workload:
+        job = replace(job, states=workload["cells_per_state"])
     if "rule_file" in workload:
-        shutil.copy(folder / workload["rule_file"], scratch)
-        return replace(job, rules=scratch)
+        shutil.copy(own_folder / workload["rule_file"], scratch)
+        job = replace(job, rules=scratch)
+    if options.variant == "decimal":
+        return with_round_count(job)
+    if options.variant == "quarter":
+        return with_quarter_of_the_memory(job, scratch)
     return job
 
 
-def warm_up(peers: dict[str, Command], folder: Path) -> None:
-    """Fill every compile cache, Python's own included."""
+def with_round_count(job: Job) -> Job:
+    """Return the job for a count that is one decimal digit and then zeros, and has as many digits as the job's."""
+    first_digit = int(f"{job.generations:.0e}"[0])
+    zeros = len(str(job.generations)) - 1
+    return replace(job, generations=first_digit * 10**zeros, population=None, states=None)
+
+
+def with_quarter_of_the_memory(job: Job, scratch: Path) -> Job:
+    """Return the job with a quarter of the memory that hashlife takes for it, beyond what it takes for nothing."""
+    idle = measure(our_command(replace(job, path=acorn_file(scratch), generations=1), threads=1))
+    busy = measure(our_command(job, threads=1))
+    return replace(job, megabytes=(busy.peak_megabytes - idle.peak_megabytes) // 4)
+
+
+def acorn_file(folder: Path) -> Path:
+    path = folder / "acorn.rle"
+    path.write_text("x = 7, y = 3, rule = B3/S23\nbo$3bo$2o2b3o!\n")
+    return path
+
+
+def fill_caches(peers: dict[str, Peer], scratch: Path) -> None:
+    """Fill every compile cache, including Python's own."""
     compile_bytecode()
-    (path := folder / "warm.rle").write_text("x = 7, y = 3, rule = B3/S23\nbo$3bo$2o2b3o!\n")
-    job = Job(path, 8192, 100, None)
-    for command in (ours(job, 1), *(peer(job) for peer in peers.values())):
-        measure(command or [])
-    measure([*HASHLIFE, "run", "metapixel-galaxy", "-g", "2^16", "--memory", "16M"])  # So that it collects.
+    job = Job(acorn_file(scratch), generations=8192, megabytes=100, population=None)
+    measure(our_command(job, threads=1))
+    for peer in peers.values():
+        command = peer(job)
+        if command:
+            measure(command)
+    measure([*HASHLIFE, "run", "metapixel-galaxy", "-g", "2^16", "--memory", "16M"])  # This one needs the collector.
 
 
-def varied(job: Job, variant: str, scratch: Path) -> Job:
-    if variant == "decimal":
-        generations = int(f"{job.generations:.0e}"[0]) * 10 ** (len(str(job.generations)) - 1)
-        return replace(job, generations=generations, population=None, states=None)
-    if variant == "quarter":
-        idle = measure(ours(replace(job, path=scratch / "warm.rle", generations=1), 1))
-        return replace(job, megabytes=(measure(ours(job, 1)).peak_megabytes - idle.peak_megabytes) // 4)
-    return job
+def require_right_answer(name: str, timing: Timing, job: Job) -> None:
+    """End the benchmark unless a program gave the job's population, and its states if it printed those."""
+    if timing.output is None:
+        sys.exit(f"{name} gives no answer for {job}")
+    states = states_in(timing.output)
+    has_wrong_states = job.states is not None and states is not None and states != job.states
+    if has_wrong_states or population_in(timing.output) != job.population:
+        sys.exit(f"{name} gives a wrong answer for {job}")
 
 
-def check(name: str, timing: Timing, job: Job) -> None:
-    output = timing.output or "-0"
-    has_wrong_states = job.states and output.startswith("{") and json.loads(output)["states"] != job.states
-    if timing.output is None or has_wrong_states or population_in(output) != job.population:
-        sys.exit(f"{name} gives a wrong answer, or none, for {job}")
-
-
-def compare(job: Job, peers: dict[str, Command], options: argparse.Namespace) -> tuple[list[object], list[float]]:
-    """Return the cells of a row, and for each thread count the fastest peer's time over ours."""
-    first = measure(ours(job, 1))  # It may have to compile the rule, so it does not count.
-    job = replace(job, population=job.population or population_in(first.output or "0"))
-    fastest, limit = None, options.patience * first.seconds
+def fastest_peer(job: Job, peers: dict[str, Peer], most_seconds: float, warm: int) -> tuple[str, Command] | None:
+    """Try each peer once, and return the name and command of the fastest, if any is done within that time."""
+    fastest = None
     for name, peer in peers.items():
-        if (command := peer(job)) and (timing := measure(command, GIVE_UP_FACTOR * limit)).output is not None:
-            check(name, timing, job)
-            fastest, limit = (name, timing.seconds) if timing.seconds < limit else (fastest, limit)
-    commands = [ours(job, count) for count in options.threads]
-    timings = in_turns([*commands, *([peers[fastest](job) or []] if fastest else [])], options.repeats)
-    own = timings[: len(commands)]
-    for timing in own:
-        check("hashlife", timing, job)
-    peer_cell, seconds = (
-        (f"{fastest} {timings[-1]}", timings[-1].seconds) if fastest else (f"over {limit:.0f} s", limit)
-    )
-    return ([*own, peer_cell], [seconds / timing.seconds for timing in own]) if peers else ([*own, "-"], [])
+        command = peer(job)
+        if command is None:
+            continue
+        timing = measure(command, GIVE_UP_FACTOR * most_seconds, warm)
+        if timing.output is None:
+            continue
+        require_right_answer(name, timing, job)
+        if timing.seconds < most_seconds:
+            fastest = (name, command)
+            most_seconds = timing.seconds
+    return fastest
 
 
-def main() -> None:
+def compare(job: Job, peers: dict[str, Peer], options: argparse.Namespace) -> Comparison:
+    """Time a job on each number of threads, in turns with the fastest peer."""
+    warm = job.megabytes if options.warm_memory else 0
+    first = measure(our_command(job, threads=1))  # This run may have to compile the rule, so it does not count.
+    if job.population is None and first.output is not None:
+        job = replace(job, population=population_in(first.output))
+    most_seconds = options.patience * first.seconds
+    fastest = fastest_peer(job, peers, most_seconds, warm)
+
+    commands = [our_command(job, threads) for threads in options.threads]
+    if fastest:
+        name, command = fastest
+        *ours, theirs = in_turns([*commands, command], options.repeats, warm)
+        summary = f"{name} {theirs}"
+        peer_seconds = theirs.seconds
+    else:
+        ours = in_turns(commands, options.repeats, warm)
+        summary = f"over {most_seconds:.0f} s"
+        peer_seconds = most_seconds
+    for timing in ours:
+        require_right_answer("hashlife", timing, job)
+    if not peers:
+        return Comparison(ours, "-", [])
+    return Comparison(ours, summary, [peer_seconds / timing.seconds for timing in ours])
+
+
+def chosen_workloads(options: argparse.Namespace) -> list[Workload]:
+    document = json.loads(options.workloads.read_text())
+    workloads: list[Workload] = document["workloads"] if isinstance(document, dict) else document
+    if not options.names:
+        return workloads
+    return [workload for workload in workloads if any(name in workload["file"] for name in options.names)]
+
+
+def count_in_words(generations: int) -> str:
+    if is_power_of_two(generations):
+        return f"2^{generations.bit_length() - 1}"
+    return f"{generations:,}"
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", type=Path)
     parser.add_argument("names", nargs="*", help="run only workloads whose file name contains one of these")
@@ -175,30 +267,35 @@ def main() -> None:
         default="plain",
         help="round each count to one decimal digit; or allow a quarter of the memory that hashlife would like",
     )
-    options = parser.parse_args()
-    workloads = json.loads(options.workloads.read_text())
-    columns = [f"{count} thread{'s' * (count > 1)}" for count in options.threads]
+    parser.add_argument(
+        "--warm-memory",
+        action="store_true",
+        help="touch and free the allowed memory before each timed run, for virtual machines that charge for new pages",
+    )
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    workloads = chosen_workloads(options)
+    columns = ["1 thread" if threads == 1 else f"{threads} threads" for threads in options.threads]
     all_ratios = []
     with tempfile.TemporaryDirectory() as folder:
-        warm_up({} if options.alone else peers_for({}), scratch := Path(folder))
-        print_row("Workload", "Generations", "Cap", *columns, "Fastest peer", "Ratios", is_heading=True)
-        for workload in workloads["workloads"] if isinstance(workloads, dict) else workloads:
-            if options.names and not any(name in workload["file"] for name in options.names):
-                continue
-            peers = {} if options.alone else peers_for(workload)
-            if options.variant == "quarter":  # QuickLife takes no cap.
-                peers.pop("QuickLife", None)
-            job = varied(
-                job_of(workload, options.workloads.parent, scratch, options.megabytes), options.variant, scratch
-            )
-            cells, ratios = compare(job, peers, options)
-            count = (
-                f"2^{job.generations.bit_length() - 1}" if job.generations.bit_count() == 1 else f"{job.generations:,}"
-            )
-            print_row(job.path.stem, count, f"{job.megabytes}M", *cells, ", ".join(f"{ratio:.1f}" for ratio in ratios))
-            all_ratios.append(ratios)
-    for column, found in zip(columns, zip(*all_ratios, strict=True), strict=False):
-        print(f"\n{column}: geometric mean {statistics.geometric_mean(found):.2f}, least {min(found):.2f}")
+        scratch = Path(folder)
+        fill_caches({} if options.alone else life_peers(), scratch)
+        print_heading("Workload", "Generations", "Cap", *columns, "Fastest peer", "Ratios")
+        for workload in workloads:
+            job = job_of(workload, scratch, options)
+            found = compare(job, peers_for(workload, options), options)
+            count = count_in_words(job.generations)
+            ratios = ", ".join(f"{ratio:.1f}" for ratio in found.ratios)
+            print_row(job.path.stem, count, f"{job.megabytes}M", *found.ours, found.fastest_peer, ratios)
+            if found.ratios:
+                all_ratios.append(found.ratios)
+    if all_ratios:
+        for index, column in enumerate(columns):
+            in_column = [row[index] for row in all_ratios]
+            print(f"\n{column}: geometric mean {statistics.geometric_mean(in_column):.2f}, least {min(in_column):.2f}")
 
 
 if __name__ == "__main__":

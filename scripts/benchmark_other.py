@@ -15,73 +15,90 @@ from collections.abc import Callable
 from pathlib import Path
 
 import hashlife as hl
-from timing import HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_row
+from timing import GOLLY, HASHLIFE, Timing, compile_bytecode, in_turns, measure, print_heading, print_row
 
-GOLLY = Path("/usr/share/golly")
 PEER_STEPS = 1 << 21
+"""bgolly takes some seconds for this many steps of an ant or a worm."""
 META_PERIOD = 35328
 SOUPS = 300_000
+"""This many take long enough for the start not to count, and hold a few soups that grow for ever."""
+FRAME_WIDTH = 1920
+FRAME_HEIGHT = 1080
 WRITE_SOUP = """
 import sys, numpy as np, hashlife as hl
-hl.Pattern.from_array(np.random.default_rng(0).integers(0, 2, (int(sys.argv[1]),) * 2, np.bool_)).save(sys.argv[2])
+side = int(sys.argv[1])
+cells = np.random.default_rng(0).integers(0, 2, (side, side), np.bool_)
+hl.Pattern.from_array(cells).save(sys.argv[2])
 """
 COUNT_FRAMES = """async () => {
     const { cells } = await import("./screen.js");
-    const [paint, start] = [cells.onFrame, performance.now()];
+    const paint = cells.onFrame;
+    const start = performance.now();
     let frames = 0;
-    cells.onFrame = () => (frames++, paint());
+    cells.onFrame = () => {
+        frames += 1;
+        paint();
+    };
     await new Promise((resolve) => setTimeout(resolve, 5000));
     return (1000 * frames) / (performance.now() - start);
 }"""
 
 
 def timed(*arguments: object, repeats: int = 1) -> Timing:
-    timing = in_turns([[*HASHLIFE, *arguments]], repeats)[0]
+    """Return the median run of hashlife with those arguments, which must succeed."""
+    [timing] = in_turns([[*HASHLIFE, *arguments]], repeats)
     if timing.output is None:
         raise SystemExit(f"hashlife failed on {arguments}")
     return timing
 
 
 def start_up(_: argparse.Namespace) -> None:
-    timed("lifespan", "acorn")  # Compiles.
+    """Time short commands, which mostly measures starting."""
+    timed("lifespan", "acorn")  # This compiles what they need.
     for command in ("--help", "convert acorn - --to mc", "run acorn -g 1e30", "lifespan acorn", "lifespan 52513M"):
         print_row(f"`{command}`", timed(*command.split(), repeats=5), "")
 
 
 def files(options: argparse.Namespace) -> None:
+    """Time reading and writing large random patterns."""
+    source = options.scratch / "soup.rle"
     for side in (4096, 12_952):  # The second has ten times the cells.
-        source, tree, copy = (options.scratch / name for name in ("soup.rle", "soup.mc", "copy.rle"))
         subprocess.run([sys.executable, "-c", WRITE_SOUP, str(side), source], check=True)
         size = f"{source.stat().st_size / 1e6:.0f} MB of RLE"
         print_row(f"Read {size}", timed("info", source), "")
-        print_row("Read it and write RLE", timed("convert", source, copy), "")
-        print_row("Read it and write macrocell", timed("convert", source, tree), "")
+        print_row("Read it and write RLE", timed("convert", source, options.scratch / "copy.rle"), "")
+        print_row("Read it and write macrocell", timed("convert", source, options.scratch / "copy.mc"), "")
 
 
 def rule_loader_rate(pattern: str, generations_per_step: int) -> str:
+    """Return a remark with the millions of steps that bgolly takes in a second, or nothing if it cannot be run."""
     if not shutil.which("bgolly"):
         return ""
     generations = PEER_STEPS * generations_per_step
-    rules, path = f"{GOLLY / 'Rules'}/", GOLLY / "Patterns" / pattern
+    rules = f"{GOLLY / 'Rules'}/"
+    path = GOLLY / "Patterns" / pattern
     timing = measure(["bgolly", "-a", "RuleLoader", "-s", rules, "-m", generations, "-i", generations, path])
-    return "" if timing.output is None else f"; bgolly's RuleLoader {PEER_STEPS / timing.seconds / 1e6:.2f}"
+    if timing.output is None:
+        return ""
+    return f"; bgolly's RuleLoader {PEER_STEPS / timing.seconds / 1e6:.2f}"
 
 
 def automata(_: argparse.Namespace) -> None:
-    """Neither the ant nor the worm has a highway, so every step is taken."""
+    """Time the ant, a worm and the polygon game. Neither the ant nor the worm has a highway, so every step is taken."""
     for command, pattern, generations_per_step in (
         ("ant LLRR --steps 1e9", "Turmites/LangtonsAnt_LLRR.rle", 1),
         ("worm 1042015 --steps 1e9", "Patersons-Worms/worm-1042015.rle", 2),
     ):
-        timed(*command.replace("1e9", "1e6").split())
-        timing, peer = timed(*command.split()), rule_loader_rate(pattern, generations_per_step)
+        timed(*command.replace("1e9", "1e6").split())  # This compiles what it needs.
+        timing = timed(*command.split())
+        peer = rule_loader_rate(pattern, generations_per_step)
         print_row(f"`{command}`", timing, f"{1000 / timing.seconds:.0f} million steps a second{peer}")
     timed("polygon", "-g", 100)
     print_row("`polygon -g 2000`", timed("polygon", "-g", 2000, repeats=3), "")
 
 
 def streams(options: argparse.Namespace) -> None:
-    """Each runs until every glider has flown the whole length."""
+    """Time passing streams of three lengths. Each runs until every glider has flown the whole length."""
     path = options.scratch / "streams.mc"
     for distance, ends in ((7, "eaters"), (65, "loop")):
         before = None
@@ -90,11 +107,13 @@ def streams(options: argparse.Namespace) -> None:
             subprocess.run([sys.executable, Path(__file__).with_name("make_streams.py"), path, *settings], check=True)
             timing = timed("run", path, "-g", 4 * length, "--threads", 1, "--memory", "2000M", repeats=3)
             growth = f"{timing.seconds / before.seconds:.1f} times the shorter" if before else ""
-            print_row(f"Streams of {length:,} cells, {distance} apart, {ends}", before := timing, growth)
+            print_row(f"Streams of {length:,} cells, {distance} apart, {ends}", timing, growth)
+            before = timing
 
 
 def soups(_: argparse.Namespace) -> None:
-    timed("soups", 1000, "--seed", "bench", "--workers", 1)
+    """Time a soup search on one worker and on two."""
+    timed("soups", 1000, "--seed", "bench", "--workers", 1)  # This compiles what it needs.
     for workers in (1, 2):
         command = f"soups {SOUPS} --seed other --workers {workers}"
         timing = timed(*command.split())
@@ -102,24 +121,28 @@ def soups(_: argparse.Namespace) -> None:
 
 
 def frames(options: argparse.Namespace) -> None:
+    """Time the viewer's frame of the middle of a pattern, at every zoom."""
     from hashlife.viewer.showing import frame
 
     pattern = hl.load(options.pattern)
     x, y, width, height = pattern.bounds or (0, 0, 0, 0)
     medians = []
     for level in range(max(width, height).bit_length() + 1):
-        window = [(x + width // 2 >> level) - 960, (y + height // 2 >> level) - 540, 1920, 1080]
+        middle_x = (x + width // 2) >> level
+        middle_y = (y + height // 2) >> level
+        window = [middle_x - FRAME_WIDTH // 2, middle_y - FRAME_HEIGHT // 2, FRAME_WIDTH, FRAME_HEIGHT]
         times = []
         for _ in range(5):
             start = time.perf_counter()
             frame(pattern, {"level": level, "window": window})
             times.append(time.perf_counter() - start)
         medians.append(statistics.median(times))
-    print_row(f"A 1920x1080 frame of {options.pattern.name}", f"{max(medians) * 1000:.0f} ms", "at its slowest zoom")
+    title = f"A {FRAME_WIDTH}x{FRAME_HEIGHT} frame of {options.pattern.name}"
+    print_row(title, f"{max(medians) * 1000:.0f} ms", "at its slowest zoom")
 
 
 def viewer(options: argparse.Namespace) -> None:
-    """Frames are counted as they are put on the canvas, at one generation each, in a window of 1280x720."""
+    """Count the frames that a browser puts on the canvas, at one generation each, in a window of 1280x720."""
     from playwright.sync_api import sync_playwright
 
     from hashlife.viewer.server import Viewer
@@ -128,9 +151,11 @@ def viewer(options: argparse.Namespace) -> None:
         ("The Gosper glider gun", "gosper-glider-gun"),
         ("The WireWorld computer", GOLLY / "Patterns/WireWorld/primes.mc"),
     ):
-        (pattern := hl.load(source)).advance(1)  # Compiles.
+        pattern = hl.load(source)
+        pattern.advance(1)  # This compiles its rule.
         server = Viewer(pattern, options.scratch / "documents")
-        (serving := threading.Thread(target=server.serve, daemon=True)).start()
+        serving = threading.Thread(target=server.serve, daemon=True)
+        serving.start()
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.goto(server.url)
@@ -144,6 +169,7 @@ def viewer(options: argparse.Namespace) -> None:
 
 
 def nested(options: argparse.Namespace) -> None:
+    """Time Life within Life within Life."""
     path = options.scratch / "nested.mc"
     timed("metafy", "blinker", "--depth", 2, "--margin", 1, "-o", path)
     print_row("One period of a blinker at metapixel depth 2", timed("run", path, "-g", META_PERIOD**2), "")
@@ -163,7 +189,7 @@ def main() -> None:
     if "frames" in options.parts and not options.pattern:
         parser.error("frames needs --pattern")
     compile_bytecode()
-    print_row("Job", "Time, memory", "Rate", is_heading=True)
+    print_heading("Job", "Time, memory", "Rate")
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
         for name, part in PARTS.items():

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 import hashlife as hl
 
-Cells = list[tuple[int, int]]
+Coordinates = list[tuple[int, int]]
 
 GLIDER = hl.load("bo$2bo$3o!")
 """It flies south-east."""
@@ -19,38 +19,58 @@ SNARK = hl.load(
     "15bo$13b3o$12bo$12b2o7$2b2o$bobo5b2o$bo7b2o$2o2$14bo$4b2o4b2obobo$3bo2bo2bobobobo$4b2o3bobobob2o$6b4ob2o2bo$"
     "6bo3bo4bo$7bo2bob3o$8bobobo$9bo!"
 ).at(-13, -10)
-"""Mike Playle's reflector. Both it and the eater lie on the glider's lane, which it turns north-east at the origin."""
+"""This is Mike Playle's reflector. Like the eater, it is on the glider's lane, which it turns north-east at (0, 0)."""
 ENDS = ("eaters", "reflectors", "loop")
-LEAST_GAP, LEAST_LOOP_DISTANCE = 43, 41
-"""The generations that a Snark needs between gliders, and the distance that two Snarks need."""
+LEAST_GAP = 43
+"""A Snark needs this many generations between gliders."""
+LEAST_LOOP_DISTANCE = 41
+"""With lanes that are any nearer, the two Snarks at one end of a loop would touch."""
 _CLEARANCE = 60
+"""An end lies this many cells beyond its stream, so that no glider begins within it."""
 
 
-def stream(times: list[int], ship: hl.Pattern = GLIDER) -> Cells:
-    """A copy of the ship, whose period must divide 4, at each of those generations."""
+def stream(times: list[int], ship: hl.Pattern = GLIDER) -> Coordinates:
+    """Return the cells of a copy of the ship at each of those generations. The ship's period must divide 4."""
     phases = [list(ship.advance(phase).cells()) for phase in range(4)]
-    dx, dy = (later - now for later, now in zip(min(ship.advance(4).cells()), min(phases[0]), strict=True))
-    return [(x + time // 4 * dx, y + time // 4 * dy) for time in times for x, y in phases[time % 4]]
+    first_x, first_y = min(phases[0])
+    later_x, later_y = min(ship.advance(4).cells())
+    dx, dy = later_x - first_x, later_y - first_y
+    cells = []
+    for time in times:
+        laps, phase = divmod(time, 4)
+        cells += [(x + laps * dx, y + laps * dy) for x, y in phases[phase]]
+    return cells
 
 
 def irregular_times(generations: int, gap: int, chance: random.Random, least_gap: int = LEAST_GAP) -> list[int]:
-    """Up to that generation, with that mean gap."""
-    gaps = (chance.randint(least_gap, 2 * gap - least_gap) for _ in range(generations // least_gap))
+    """Return random times from 0 up to that generation, which are `gap` apart on average."""
+    gaps = [chance.randint(least_gap, 2 * gap - least_gap) for _ in range(generations // least_gap)]
     return [time for time in accumulate(gaps, initial=0) if time <= generations]
 
 
 def passing_streams(length: int, distance: int, ends: str = "eaters", gap: int = 120, seed: int = 0) -> hl.Pattern:
-    """A glider takes `4 * length` generations to fly the length."""
-    end = list((EATER if ends == "eaters" else SNARK).cells())
-    if ends == "loop":
-        if distance < LEAST_LOOP_DISTANCE or distance % 2 == 0:
-            raise ValueError(f"a loop needs an odd distance of at least {LEAST_LOOP_DISTANCE}")
-        end += [(y + distance // 2, -x - distance // 2) for x, y in end]
-    end = [(x + length + _CLEARANCE, y + length + _CLEARANCE) for x, y in end]
+    """Return two streams in opposite directions, `distance` lanes apart, each `length` cells along the diagonal."""
+    end = [(x + length + _CLEARANCE, y + length + _CLEARANCE) for x, y in _end(ends, distance)]
     chance = random.Random(seed)
-    first, second = (stream(irregular_times(4 * length, gap, chance)) + end for _ in range(2))
+    first = stream(irregular_times(4 * length, gap, chance)) + end
+    second = stream(irregular_times(4 * length, gap, chance)) + end
+    # The second is turned by a half turn, about a point that puts it beside the first.
     right = length + distance // 2
-    return hl.Pattern.from_cells(first + [(right - x, right + 1 - distance - y) for x, y in second])
+    bottom = right + 1 - distance
+    return hl.Pattern.from_cells(first + [(right - x, bottom - y) for x, y in second])
+
+
+def _end(kind: str, distance: int) -> Coordinates:
+    """Return the cells of what a stream flies into at (0, 0), which is one of `ENDS`."""
+    if kind == "eaters":
+        return list(EATER.cells())
+    reflector = list(SNARK.cells())
+    if kind == "reflectors":
+        return reflector
+    if distance < LEAST_LOOP_DISTANCE or distance % 2 == 0:
+        raise ValueError(f"a loop needs an odd distance of at least {LEAST_LOOP_DISTANCE}")
+    second_reflector = [(y + distance // 2, -x - distance // 2) for x, y in reflector]
+    return reflector + second_reflector
 
 
 def main() -> None:
