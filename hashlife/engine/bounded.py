@@ -1,11 +1,12 @@
-"""Advance a tree on a bounded grid.
+"""This module advances a pattern on a bounded grid.
 
-Small grids go to the direct stepper. Large and endless ones go by rounds: Hashlife while the pattern is
-far from every edge, the direct stepper while its board fits, and otherwise single generations of the
+A small grid is one board of the direct stepper. A large or endless one goes by rounds. A round uses Hashlife while the
+pattern is far from every edge, a board round the pattern while that fits, and otherwise a single generation of the
 tree. Once a pattern repeats, whole periods are skipped.
+
+The *rim* is the ring of places just outside the grid. Where edges are joined, each stands for some cell inside.
 """
 
-from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from hashlife.engine.direct.board import Board, board_bytes
 from hashlife.engine.driver import Driver
 from hashlife.engine.instant import Instant
+from hashlife.engine.place import NOWHERE
 from hashlife.engine.plane import PlaneDriver
 from hashlife.geometry.boolean import combine
 from hashlife.geometry.compare import CycleFinder
@@ -27,80 +29,115 @@ from hashlife_rle.tree.quadtree import Quadtree
 from hashlife_rle.tree.reframe import crop
 
 _SMALL_BOARD_BYTES = 8 << 20
-_ROUND = 256
+"""A board of this size is made in moments, so such a grid gets one however little of it the pattern covers."""
+_BOARD_ROUND = 256
+"""A round on a board takes so many generations. A longer one would need a wider margin round the pattern."""
+_LEAST_HASHLIFE_ROUND = 64
+"""Nearer to an edge than this, rounds by Hashlife would be too short to repay copying the tree in and out."""
 
 Cell = tuple[int, int]
 
 
 class GridDriver(Driver):
-    def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
-        grid, boards = _grid_of(state.rule), self._caches.boards
-        if state.place in boards and generations <= (boards[state.place].longest_step or generations):
-            return self._on_board(boards.pop(state.place), state, generations, budget)
-        tree, rule = self.tree_of(state, budget), state.rule
-        boards.pop(state.place, None)
-        if grid.width and grid.height:
-            size = board_bytes(rule, whole := grid.around(ONE_CELL))
-            if rule.transitions.fills_empty_space or size <= min(
-                _SMALL_BOARD_BYTES, self._cap, self._tuning.largest_board_bytes
-            ):
-                require_memory(size, self._cap, "the grid")
-                return self._on_board(
-                    self._caches.new_board(tree, rule, whole, self._cap, generations), state, generations, budget
-                )
-        done, cycles = 0, CycleFinder(tree, grid, self._cap)
-        while done < generations and tree.root and not (done and budget.is_used_up):
-            tree, steps = self._round(tree, rule.at(done), generations - done, budget.remainder(start=done))
-            done += steps
-            budget.report(done)
-            if done < generations and rule.at(done) == rule and (cycle := cycles.see(tree, done)):
-                period, (dx, dy) = cycle
-                laps = (generations - done) // period
-                tree, done = tree.shift(laps * dx, laps * dy), done + laps * period
-        return state.later(done if tree.root else generations, None).with_tree(tree)
+    """This driver steps a pattern whose rule has a grid."""
 
-    def _on_board(self, board: Board, state: Instant, generations: int, budget: Budget) -> Instant:
-        spent, done = budget.spent, self._step_board(board, generations, budget)
-        return state.later(done, self._caches.keep_board(board), budget.spent - spent)
+    def advance(self, instant: Instant, generations: int, budget: Budget) -> Instant:
+        board = self._whole_board_for(instant, generations, budget)
+        if not board:
+            return self._by_rounds(instant, generations, budget)
+        spent_before = budget.spent
+        done = self._step_board(board, generations, budget)
+        return instant.later(done, self._keep_board(board), budget.spent - spent_before)
+
+    def _whole_board_for(self, instant: Instant, generations: int, budget: Budget) -> Board | None:
+        """Return a board of the whole grid with the instant's cells, or None if the grid should go by rounds."""
+        boards = self._caches.boards
+        if instant.place in boards and boards[instant.place].suits(generations):
+            return boards.pop(instant.place)
+        tree = self.tree_of(instant, budget)
+        boards.pop(instant.place, None)
+        rule = instant.rule
+        grid = _grid_of(rule)
+        is_endless = not grid.width or not grid.height
+        if is_endless:
+            return None
+        whole = grid.around(ONE_CELL)
+        size = board_bytes(rule, whole)
+        is_small = size <= min(_SMALL_BOARD_BYTES, self._shares.largest_board)
+        if not is_small and not rule.transitions.fills_empty_space:
+            return None
+        require_memory(size, self._shares.cap, "the grid")
+        return self._new_board(tree, rule, whole, generations)
 
     def _step_board(self, board: Board, generations: int, budget: Budget) -> int:
-        done = board.advance(generations, self._threads, budget)
+        """Advance a board, and return by how many generations. That is fewer only if the budget is used up."""
+        done = self._step_slice(board, generations, budget)
         while done < generations and not budget.is_used_up:
             budget.report(done)
-            done += board.advance(generations - done, self._threads, budget)
+            done += self._step_slice(board, generations - done, budget)
         return done
 
+    def _by_rounds(self, instant: Instant, generations: int, budget: Budget) -> Instant:
+        """Advance round after round, and skip whole periods once the pattern repeats."""
+        tree = self.tree_of(instant, budget)
+        rule = instant.rule
+        cycles = CycleFinder(tree, _grid_of(rule), self._shares.cap)
+        done = 0
+        while done < generations and tree.root:
+            if done and budget.is_used_up:
+                break
+            tree, in_round = self._round(tree, rule.at(done), generations - done, budget.remainder(start=done))
+            done += in_round
+            budget.report(done)
+            is_comparable = rule.at(done) == rule  # A rule with B0 may have the other parity now.
+            cycle = cycles.see(tree, done) if done < generations and is_comparable else None
+            if cycle:
+                period, (dx, dy) = cycle
+                laps = (generations - done) // period
+                tree = tree.shift(laps * dx, laps * dy)
+                done += laps * period
+        has_died = not tree.root
+        later = instant.later(generations if has_died else done, NOWHERE)
+        later.keep_tree(tree)
+        return later
+
+    def _round(self, tree: Quadtree, rule: Rule, left: int, budget: Budget) -> tuple[Quadtree, int]:
+        """Advance by at most `left` generations. Return the later tree, and how much later it is."""
+        grid = _grid_of(rule)
+        box = measure.bounds(tree) or ONE_CELL
+        radius = rule.transitions.radius
+        until_an_edge = min(left, grid.clearance(box) // radius)
+        if until_an_edge >= min(left, _LEAST_HASHLIFE_ROUND):
+            return self._on_plane(tree, rule, until_an_edge, budget)
+        generations = min(left, _BOARD_ROUND)
+        window = grid.around(box.pad(radius * generations))
+        if board_bytes(rule, window) > self._shares.largest_board:
+            return self._step_across_edges(tree, rule, grid.around(box.pad(radius)), budget), 1
+        board = self._new_board(tree, rule, window, left)
+        done = self._step_board(board, generations, budget)
+        return board.tree(self._shares.cap), done
+
     def _on_plane(self, tree: Quadtree, rule: Rule, generations: int, budget: Budget) -> tuple[Quadtree, int]:
-        plane = PlaneDriver(self._caches, self._cap, self._threads)
+        """Advance as if there were no grid. Return the later tree, and how much later it is."""
+        plane = PlaneDriver(self._caches, self._shares, self._threads)
         later = plane.advance(Instant(tree, Rule(rule.transitions)), generations, budget)
         return plane.tree_of(later, budget), later.age
 
-    def _round(self, tree: Quadtree, rule: Rule, left: int, budget: Budget) -> tuple[Quadtree, int]:
-        """Return a later state, and how much later it is."""
-        grid, box, radius = _grid_of(rule), measure.bounds(tree) or ONE_CELL, rule.transitions.radius
-        if (steps := min(left, grid.clearance(box) // radius)) >= min(left, _ROUND // 4):
-            return self._on_plane(tree, rule, steps, budget)
-        window = grid.around(box.pad(radius * min(left, _ROUND)))
-        if board_bytes(rule, window) > min(self._cap, self._tuning.largest_board_bytes):
-            return self._step_across_edges(tree, rule, grid.around(box.pad(radius)), budget), 1
-        board = self._caches.new_board(tree, rule, window, self._cap, left)
-        steps = self._step_board(board, min(left, _ROUND), budget)
-        return board.tree(self._cap), steps
-
     def _step_across_edges(self, tree: Quadtree, rule: Rule, window: Box, budget: Budget) -> Quadtree:
-        """Copy the cells at the edges to the rim outside, step on the plane, and cut the rim off."""
-        grid, memory = _grid_of(rule), self._cap
+        """Advance by one generation: fill the rim, step on the plane, and cut off all that is outside the window."""
+        grid = _grid_of(rule)
+        memory = self._shares.cap
         if grid.kind == "T":
-            (across, down), rim = grid.shifts, window.pad(rule.transitions.radius)
-            most = -(-rule.transitions.radius // min(filter(None, (grid.width, grid.height)))) + any(grid.shifts)
-            times = range(-most, most + 1)
-            moves = {(i * grid.width - j * across, j * grid.height - i * down) for i, j in product(times, times)}
-            copies = [crop(tree.shift(*move), rim, memory) for move in moves - {(0, 0)}]
+            copies = _torus_rim(tree, grid, window, rule.transitions.radius, memory)
+        elif grid.kind == "P":
+            copies = []
         else:
-            copies = [] if grid.kind == "P" else [_twisted_rim(tree, grid, window, memory)]
+            copies = [_twisted_rim(tree, grid, window, memory)]
         for copy in copies:
-            tree = combine(tree, copy, np.bitwise_or, memory) if copy.root else tree
-        return crop(self._on_plane(tree, rule, 1, budget)[0], window, memory)
+            if copy.root:
+                tree = combine(tree, copy, np.bitwise_or, memory)
+        later, _ = self._on_plane(tree, rule, 1, budget)
+        return crop(later, window, memory)
 
 
 def _grid_of(rule: Rule) -> Grid:
@@ -108,7 +145,22 @@ def _grid_of(rule: Rule) -> Grid:
     return rule.grid
 
 
+def _torus_rim(tree: Quadtree, grid: Grid, window: Box, radius: int, memory: int) -> list[Quadtree]:
+    """Return the cells of a torus's rim. They are parts of the copies of the pattern that tile the plane round it."""
+    shift_across, shift_down = grid.shifts
+    shortest_side = min(side for side in (grid.width, grid.height) if side)
+    reach = (radius + shortest_side - 1) // shortest_side  # A long range sees several copies of a small grid.
+    if shift_across or shift_down:
+        reach += 1
+    moves = set()
+    for across, down in product(range(-reach, reach + 1), repeat=2):
+        moves.add((across * grid.width - down * shift_across, down * grid.height - across * shift_down))
+    moves.remove((0, 0))
+    return [crop(tree.shift(dx, dy), window.pad(radius), memory) for dx, dy in moves]
+
+
 def _twisted_rim(tree: Quadtree, grid: Grid, window: Box, memory: int) -> Quadtree:
+    """Return the cells of the rim of a Klein bottle, a cross-surface or a sphere. The window is the whole grid."""
     x, y, width, height = window
     edges = [
         Box(x, y, 1, height),
@@ -116,20 +168,32 @@ def _twisted_rim(tree: Quadtree, grid: Grid, window: Box, memory: int) -> Quadtr
         Box(x, y, width, 1),
         Box(x, window.bottom, width, 1),
     ]
-    at_edges = {cell for edge in edges for cell in scan.cell_pairs(crop(tree, edge, memory).shift(-x, -y), memory)}
-    # Being neighbours is mutual, so a cell's copies lie beside the cells that its own rim stands for.
-    rim = _rim_beside(grid, set(_inside(grid, _rim_beside(grid, at_edges))))
-    pairs = ((place, cell) for place, cell in zip(rim, _inside(grid, rim), strict=True) if cell in at_edges)
-    copies = [(*place, measure.state_at(tree, x + cell[0], y + cell[1])) for place, cell in pairs]
+    # From here on, cells are counted from the grid's corner.
+    at_edges: set[Cell] = set()
+    for edge in edges:
+        at_edges.update(scan.cell_pairs(crop(tree, edge, memory).shift(-x, -y), memory))
+    # The rim may be far too long to list. But being neighbours is mutual, so a cell's copies lie beside the cells that
+    # the rim next to it stands for.
+    across_the_joins = _stood_for(grid, _rim_beside(grid, at_edges))
+    rim = _rim_beside(grid, set(across_the_joins))
+    copies = []
+    for (rim_x, rim_y), (cell_x, cell_y) in zip(rim, _stood_for(grid, rim), strict=True):
+        if (cell_x, cell_y) in at_edges:
+            copies.append((rim_x, rim_y, measure.state_at(tree, x + cell_x, y + cell_y)))
+    xs, ys, states = np.array(copies, np.int64).reshape(-1, 3).T
     builder = TreeBuilder(memory)
-    builder.add_cells(*np.array(copies, np.int64).reshape(-1, 3).T)
+    builder.add_cells(xs, ys, states)
     return builder.finish().shift(x, y)
 
 
 def _rim_beside(grid: Grid, cells: set[Cell]) -> list[Cell]:
+    """Return the places of the rim that touch one of these cells."""
     near = {(x + dx, y + dy) for x, y in cells for dx, dy in product((-1, 0, 1), repeat=2)}
     return [(x, y) for x, y in near if x in (-1, grid.width) or y in (-1, grid.height)]
 
 
-def _inside(grid: Grid, rim: list[Cell]) -> Iterator[Cell]:
-    return zip(*(part.tolist() for part in grid.inside(*np.array(rim, np.int64).reshape(-1, 2).T)), strict=True)
+def _stood_for(grid: Grid, rim: list[Cell]) -> list[Cell]:
+    """Return the cell inside the grid that each of these places of the rim stands for."""
+    rim_xs, rim_ys = np.array(rim, np.int64).reshape(-1, 2).T
+    xs, ys = grid.inside(rim_xs, rim_ys)
+    return list(zip(xs.tolist(), ys.tolist(), strict=True))

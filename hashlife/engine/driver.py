@@ -1,29 +1,60 @@
-"""What stepping on the plane and on a grid have in common."""
+"""A driver carries out one step. This module has what the drivers for the plane and for a grid have in common."""
 
 from abc import ABC, abstractmethod
 
 from hashlife.engine.caches import Caches
+from hashlife.engine.direct.board import Board, board_bytes
 from hashlife.engine.instant import Instant, cost_of_copying
+from hashlife.engine.place import OnBoard
+from hashlife.engine.shares import MemoryShares
+from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
 
 class Driver(ABC):
-    def __init__(self, caches: Caches, cap: int, threads: int) -> None:
-        self._caches, self._tuning, self._cap, self._threads = caches, caches.tuning, cap, threads
+    """A driver is made for one call of the engine, with the limits that hold for that call."""
+
+    def __init__(self, caches: Caches, shares: MemoryShares, threads: int) -> None:
+        self._caches = caches
+        self._tuning = caches.tuning
+        self._shares = shares
+        self._threads = threads
 
     @abstractmethod
-    def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
-        """It stops short, but not at the start, if the budget is used up."""
+    def advance(self, instant: Instant, generations: int, budget: Budget) -> Instant:
+        """Return the instant that many generations on. Stop short if the budget is used up, but not at the start."""
 
-    def tree_of(self, state: Instant, budget: Budget) -> Quadtree:
-        if state.tree:
-            return state.tree
-        if tree := self._caches.copy_out(state.place, self._cap):
+    def tree_of(self, instant: Instant, budget: Budget) -> Quadtree:
+        """Return an instant's cells, and let it keep them. If their place is lost, step to them again from its base."""
+        if instant.tree:
+            return instant.tree
+        tree = instant.place.copy_out(self._caches, self._shares)
+        if tree:
             self._caches.statistics.copies_out += 1
             budget.spend(cost_of_copying(tree))
         else:
-            base, rule, age = state.base
-            tree = self.tree_of(self.advance(Instant(base, rule), state.age - age, budget.part()), budget)
-        state.with_tree(tree)
+            base = instant.base
+            again = self.advance(Instant(base.tree, base.rule), instant.age - base.age, budget.part())
+            tree = self.tree_of(again, budget)
+        instant.keep_tree(tree)
         return tree
+
+    def _new_board(self, tree: Quadtree, rule: Rule, box: Box, longest_step: int | None = None) -> Board:
+        """Make room for a board, and put the tree's cells on it."""
+        self._shares.make_room_for_board(board_bytes(rule, box))
+        self._caches.statistics.boards += 1
+        return Board(tree, rule, box, self._shares.cap, longest_step)
+
+    def _step_slice(self, board: Board, generations: int, budget: Budget) -> int:
+        """Advance a board by one slice of work, and return by how many of the generations."""
+        done = board.advance(generations, self._threads, budget)
+        self._caches.statistics.bands_by_helpers += board.bands_by_helpers
+        return done
+
+    def _keep_board(self, board: Board) -> OnBoard:
+        """Put a board on its shelf, and return the place of the cells that are on it now."""
+        place = OnBoard()
+        self._caches.boards[place] = board
+        return place

@@ -1,137 +1,212 @@
-"""Advance on the plane, by Hashlife or on a board, as the pattern's `Chooser` says."""
-
-from collections.abc import Callable
+"""On the plane a pattern advances by Hashlife or on a board, as its `Chooser` says. It may change over in mid-step."""
 
 from hashlife.engine.algorithm import Chooser
 from hashlife.engine.direct.board import Board
 from hashlife.engine.driver import Driver
 from hashlife.engine.instant import Instant
+from hashlife.engine.place import NOWHERE, InStore
 from hashlife.engine.recursion.descent import Descent
-from hashlife.engine.recursion.memos import Memos, Root, does_not_fit
+from hashlife.engine.recursion.memos import Memos, Root
 from hashlife.engine.store.node_measures import TALLEST_MEASURED
 from hashlife.rules.life_like import LifeLike
 from hashlife.rules.transitions import Transitions
 from hashlife.runtime.budget import Budget, CancelledError
-from hashlife_rle.tree.quadtree import EMPTY
 
-_NEAR = 1 << 40
-"""Larger steps, and patterns further out, go by way of trees. Kernels count in 64 bits."""
+_LONGEST_STEP_IN_PLACE = 1 << 40
+"""A longer step begins from a tree, because the kernel that centres a node afresh counts its moves in 64 bits."""
+_FARTHEST_IN_PLACE = 1 << 80
+"""A pattern that lies further out is copied out at once, so that its holder can check the limit on coordinates."""
+
+
+class _Watch:
+    """A watch follows one descent. It tells the chooser of the work, and says whether to stop early.
+
+    A descent that is stopped has no result, so its work would be lost but for the memos. It is worth stopping only
+    while most of the work is still to come.
+    """
+
+    def __init__(self, chooser: Chooser, generations: int, budget: Budget) -> None:
+        self._chooser = chooser
+        self._generations = generations
+        self._budget = budget
+        self._blocks_noted = 0
+        self.reached = 0
+        """The descent had got so many generations on when the chooser was last told."""
+
+    def should_stop(self, descent: Descent) -> bool:
+        """Return whether to stop. This is asked between slices of the work."""
+        is_review_due = descent.blocks - self._blocks_noted >= self._chooser.blocks_to_review
+        if not is_review_due and not self._budget.is_used_up:
+            return False
+        self._note(descent.blocks, max(descent.generations_done(), self.reached))
+        if self._chooser.has_doubts and 2 * self.reached < self._generations:
+            return True
+        # Out of budget, it must still get somewhere. From a quarter of the way on, it may as well finish.
+        return self._budget.is_used_up and self.reached > 0 and 4 * self.reached < self._generations
+
+    def finish(self, descent: Descent) -> None:
+        """Tell the chooser of the rest of a descent that was not stopped."""
+        self._note(descent.blocks, self._generations)
+
+    def _note(self, blocks: int, reached: int) -> None:
+        new_blocks = blocks - self._blocks_noted  # Hashlife steps no block that is not new.
+        self._chooser.note(new_blocks, new_blocks, reached - self.reached)
+        self._blocks_noted = blocks
+        self.reached = reached
 
 
 class PlaneDriver(Driver):
-    def advance(self, state: Instant, generations: int, budget: Budget) -> Instant:
-        if not (chooser := state.chooser):
-            chooser = state.chooser = Chooser(state.rule, self.tree_of(state, budget), self._tuning, self._cap)
-        start, part = state.age, budget
-        while True:
-            left = start + generations - state.age
-            if chooser.has_doubts:
-                chooser.reconsider(self.tree_of(state, budget))
-            if chooser.is_direct and (board := self._board_for(state, chooser, budget)):
-                state = self._on_board(board, state, chooser, left, part)
-            else:
-                state = self._in_store(state, chooser, left, part)
-            if state.age == start + generations or (state.age > start and budget.is_used_up):
-                return state
-            part = budget.remainder(start=state.age - start)
+    """This driver steps a pattern on the endless plane."""
 
-    def _board_for(self, state: Instant, chooser: Chooser, budget: Budget) -> Board | None:
+    def advance(self, instant: Instant, generations: int, budget: Budget) -> Instant:
+        if not instant.chooser:
+            tree = self.tree_of(instant, budget)
+            instant.chooser = Chooser(instant.rule, tree, self._tuning, self._shares.largest_board)
+        chooser = instant.chooser
+        start = instant.age
+        goal = start + generations
+        part = budget
+        while True:
+            if chooser.has_doubts:
+                chooser.reconsider(self.tree_of(instant, budget))
+            board = self._board_for(instant, chooser, budget) if chooser.is_direct else None
+            if board:
+                instant = self._on_board(board, instant, chooser, goal - instant.age, part)
+            else:
+                instant = self._by_hashlife(instant, chooser, goal - instant.age, part)
+            if instant.age == goal or (instant.age > start and budget.is_used_up):
+                return instant
+            part = budget.remainder(start=instant.age - start)
+
+    def _board_for(self, instant: Instant, chooser: Chooser, budget: Budget) -> Board | None:
+        """Return a board with the instant's cells and room to grow. If none will do, change the choice to Hashlife."""
         boards = self._caches.boards
-        if state.place in boards and not boards[state.place].is_at_edge:
-            return boards.pop(state.place)
-        tree = self.tree_of(state, budget)
-        boards.pop(state.place, None)
-        chooser.is_direct = bool(box := chooser.box_for(tree, self._cap))
+        if instant.place in boards and not boards[instant.place].is_at_edge:
+            return boards.pop(instant.place)
+        tree = self.tree_of(instant, budget)
+        boards.pop(instant.place, None)
+        box = chooser.box_for(tree, self._shares.largest_board)
         if not box:
+            chooser.is_direct = False
             return None
-        chooser.note_board(board := self._caches.new_board(tree, state.rule, box, self._cap), tree)
+        board = self._new_board(tree, instant.rule, box)
+        chooser.note_board(board, tree)
         return board
 
-    def _on_board(self, board: Board, state: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
-        done, spent = 0, budget.spent
+    def _on_board(self, board: Board, instant: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
+        """Advance on a board. Stop short if the cells reach its edge, the chooser has doubts or the budget runs out."""
+        spent_before = budget.spent
+        done = 0
         while True:
-            done += (steps := board.advance(generations - done, self._threads, budget))
-            chooser.note(board.blocks, board.new_blocks, steps)
+            in_slice = self._step_slice(board, generations - done, budget)
+            done += in_slice
+            chooser.note(board.blocks, board.new_blocks, in_slice)
             if done == generations or board.is_at_edge or chooser.has_doubts or budget.is_used_up:
-                return state.later(done, self._caches.keep_board(board), budget.spent - spent)
+                return instant.later(done, self._keep_board(board), budget.spent - spent_before)
             budget.report(done)
 
-    def _in_store(self, state: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
-        """A step that is stopped is put off for the part that it has done, whose memos remain."""
-        blocks = done = 0
+    def _by_hashlife(self, instant: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
+        """Advance by Hashlife. If the step is stopped early, advance by the generations that it had reached instead.
 
-        def should_stop(run: Descent) -> bool:
-            nonlocal blocks, done
-            if run.blocks - blocks < chooser.blocks_to_review and not budget.is_used_up:
-                return False
-            now = max(run.generations_done(), done)
-            chooser.note(run.blocks - blocks, run.blocks - blocks, now - done)
-            blocks, done = run.blocks, now
-            return (chooser.has_doubts and 2 * done < generations) or (0 < 4 * done < generations and budget.is_used_up)
-
-        if later := self._walk(state, generations, budget, should_stop):
-            chooser.note(later[1] - blocks, later[1] - blocks, generations - done)
-            return later[0]
+        That is cheap, because their results are still stored. The result may be the same instant.
+        """
+        watch = _Watch(chooser, generations, budget)
+        later = self._descend(instant, generations, budget, watch)
+        if later:
+            return later
         if chooser.has_doubts and not chooser.has_grown and not budget.is_used_up:
-            return state  # In a wide pattern, the part done is more a part of its area than of its time.
-        done &= -1 << max(done.bit_length() - 1 - chooser.has_doubts, 0)  # Round counts have the most memos.
-        later = self._walk(state, done, budget.part(), lambda _: False) if done else None
-        return later[0] if later else state
+            # The chooser can judge by the tree that it has. And in a wide pattern, what was done is more a part of the
+            # area than of the time, so the shorter step would not be cheap.
+            return instant
+        # Round counts find the most memos. A second bit gives a doubting chooser a later pattern to judge by.
+        shorter = _highest_bits(watch.reached, 2 if chooser.has_doubts else 1)
+        if not shorter:
+            return instant
+        return self._descend(instant, shorter, budget.part(), None) or instant
 
-    def _walk(
-        self, state: Instant, generations: int, budget: Budget, should_stop: Callable[[Descent], bool]
-    ) -> tuple[Instant, int] | None:
-        """Return the later state and the blocks stepped, or None if it was stopped."""
-        caches, transitions, place = self._caches, state.rule.transitions, state.place
-        is_resident = isinstance(place, Root) and place.transitions == transitions and generations < _NEAR
-        if not (is_resident and caches.memos_of(place)):  # type: ignore[arg-type]
-            place = None
-            self.tree_of(state, budget)
-        memos, spent = caches.take_memos(transitions), budget.spent
+    def _descend(self, instant: Instant, generations: int, budget: Budget, watch: _Watch | None) -> Instant | None:
+        """Take one step in the rule's store. Return None if the watch stopped it."""
+        transitions = instant.rule.transitions
+        root = self._root_to_begin_from(instant, generations)
+        if not root:
+            self.tree_of(instant, budget)  # This may need the memos, so it comes before they are taken.
+        spent_before = budget.spent
 
-        def between_slices(run: Descent) -> bool:
-            self._add_streams(run, transitions)
-            return should_stop(run)
+        def between_slices(descent: Descent) -> bool:
+            self._offer_shortcut(descent, transitions)
+            return watch is not None and watch.should_stop(descent)
 
+        memos = self._caches.take_memos(transitions)
         try:
-            run = self._enter(memos, state, place, generations)  # type: ignore[arg-type]
-            self._add_streams(run, transitions)
-            root = run.result(self._threads, budget, between_slices)
-        except CancelledError:
-            caches.memos[transitions] = memos
+            descent = self._enter(memos, instant, root, generations)
+            self._offer_shortcut(descent, transitions)
+            result = descent.result(self._threads, budget, between_slices)
+        except CancelledError:  # That is raised only between slices, so the memos are sound.
+            self._caches.put_back(memos)
             raise
         except BaseException:
             memos.clear()  # A traceback that someone keeps must not keep the memory.
             raise
-        caches.memos[transitions] = memos
-        if not root:
+        self._caches.put_back(memos)
+        if not result:
             return None
-        later = state.later(generations, root, 1 + budget.spent - spent)
-        if not root.node or root.height > TALLEST_MEASURED or abs(root.x) + abs(root.y) > _NEAR * _NEAR:
-            self.tree_of(later, budget)
-            later.place = None
-        return later, run.blocks
 
-    def _add_streams(self, run: Descent, transitions: Transitions) -> None:
-        if isinstance(transitions, LifeLike) and run.wants_shortcut:
+        later = instant.later(generations, InStore(result), 1 + budget.spent - spent_before)
+        if not _can_stay_in_store(result):
+            self.tree_of(later, budget)
+            later.place = NOWHERE
+        if watch:
+            watch.finish(descent)
+        return later
+
+    def _root_to_begin_from(self, instant: Instant, generations: int) -> Root | None:
+        """Return the instant's node in the store, or None if the step must begin from a tree."""
+        root = instant.place.root
+        if not root or root.transitions != instant.rule.transitions or generations >= _LONGEST_STEP_IN_PLACE:
+            return None
+        return root if self._caches.memos_holding(root) else None
+
+    def _enter(self, memos: Memos, instant: Instant, root: Root | None, generations: int) -> Descent:
+        """Return a descent that is ready to walk from the root or, without one, from the instant's tree.
+
+        If the memos have piled up or leave no room, they start afresh.
+        """
+        shares = self._shares.beside_boards()
+
+        def try_from(root: Root | None) -> Descent | None:
+            descent = Descent(memos, generations, shares, self._tuning, self._caches.statistics)
+            if root:
+                return descent if descent.enter_node(root) else None
+            assert instant.tree
+            return descent if descent.enter_tree(instant.tree) else None
+
+        descent = None if memos.has_piled_up() else try_from(root)
+        if descent:
+            return descent
+        if root and not instant.tree:
+            instant.keep_tree(memos.tree_of(root, shares))
+        memos.clear()
+        descent = try_from(None)
+        if not descent:
+            raise shares.does_not_fit()
+        return descent
+
+    def _offer_shortcut(self, descent: Descent, transitions: Transitions) -> None:
+        """Give the descent the shortcut for streams, once it is worth loading, if the rule allows it."""
+        if isinstance(transitions, LifeLike) and descent.wants_shortcut:
             from hashlife.engine.streams.account import streams_for
 
-            if streams := streams_for(transitions, self._tuning.search_factor):
-                run.use_shortcut(streams)
+            streams = streams_for(transitions, self._tuning.search_factor)
+            if streams:
+                descent.use_shortcut(streams)
 
-    def _enter(self, memos: Memos, state: Instant, root: Root | None, generations: int) -> Descent:
-        """If the memos have piled up or leave no room, they start afresh."""
-        cap, statistics = self._caches.cap_beside_boards(self._cap), self._caches.statistics
-        if not memos.has_piled_up():
-            start = root or memos.stepper.to_stored(state.tree or EMPTY, cap)
-            if (run := Descent(memos, start, generations, cap, self._tuning, statistics)).enter():
-                return run
-        if root and not state.tree:
-            state.with_tree(memos.tree_of(root, cap))
-        memos.clear()
-        run = Descent(
-            memos, memos.stepper.to_stored(state.tree or EMPTY, cap), generations, cap, self._tuning, statistics
-        )
-        if not run.enter():
-            raise does_not_fit(cap)
-        return run
+
+def _can_stay_in_store(root: Root) -> bool:
+    """Return whether a result can be measured and stepped again where it lies. An empty one needs neither."""
+    return root.node != 0 and root.height <= TALLEST_MEASURED and abs(root.x) + abs(root.y) <= _FARTHEST_IN_PLACE
+
+
+def _highest_bits(number: int, count: int) -> int:
+    """Return the number with all but its highest `count` binary digits cleared."""
+    dropped = max(number.bit_length() - count, 0)
+    return number >> dropped << dropped

@@ -1,45 +1,55 @@
-"""The engine's thresholds. Tests lower them, so that small patterns take the paths of large ones."""
+"""These are the thresholds that tests lower, so that small patterns take the paths of large ones."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Tuning:
+    """No threshold changes a result. They decide only how long it takes, and in how much memory."""
+
     work_per_slice: int = 1 << 16
-    """Nodes between two looks at Ctrl-C and the clock: some hundredths of a second."""
+    """So many nodes are solved between two looks at Ctrl-C and the clock. They take some hundredths of a second."""
     work_alone: int = 1 << 15
-    """Nodes that a step must take before it is worth more threads."""
+    """A step gets more threads only after so many nodes. A shorter one is over before they would have helped."""
     share_of_stacks: float = 1 / 8
-    """Of the cap, for the further threads' stacks."""
+    """The further threads' stacks may take this share of the cap, so that most is left for the store."""
     least_shared_rows: int = 1 << 16
-    """A smaller table is indexed by one thread."""
+    """A smaller table is indexed by one thread, which is quicker than waking the others."""
     thrashing_window: int = 32
-    """Collections over which progress is judged."""
+    """Progress is judged over so many collections, since it comes in bursts."""
     steps_remembered: int = 1024
+    """After so many steps a rule's memos may start afresh, so that a long loop's memory levels off."""
     always_kept_bytes: int = 32 << 20
-    """After so many steps, memos beyond so many bytes may be dropped, so that a long loop's memory levels off."""
+    """Memos of this size are never dropped for that reason, since Python itself takes more."""
     largest_board_bytes: int = 1 << 30
+    """A larger board would be slow to make, and could not be stopped in the middle of a pass."""
     bytes_to_choose: int = 4 << 20
-    """Of blocks stepped, before the algorithm is first reviewed."""
+    """The algorithm is first reviewed after so many bytes of blocks. Before that, a board could not repay its cost."""
     least_direct_bytes: int = 8 << 10
-    """Of new blocks in one pass, for a pattern on the plane to be worth a board."""
+    """A pattern on the plane needs so many bytes of new blocks in each pass, or a board would be mostly idle."""
     new_share_to_enter: float = 0.6
+    """A pattern goes to a board if this share of its tiles is new in each pass. At a half, both would cost the same."""
     new_share_to_leave: float = 0.3
-    """Of the tiles that have cells, and of the blocks that a board steps."""
+    """It leaves if less than this share of the blocks is new. The gap between the two keeps it from dithering."""
     always_direct: bool = False
+    """Tests set this to use a board wherever one fits."""
     work_before_shortcut: int = 1 << 20
-    """Nodes that a rule's steps must take before streams are looked for."""
+    """Streams are looked for once a rule's steps have solved so many nodes, which repays loading the shortcut."""
     search_factor: int = 1024
     """At each height, looking in vain takes one part in so many of the work. With 0, every node is looked at."""
 
 
 @dataclass
 class Statistics:
-    """What an engine has done. On one thread it is the same every time."""
+    """These count what an engine has done. On one thread they are the same every time."""
 
     solved: int = 0
+    """The calling thread has solved so many nodes. The shortcut's work is counted in the same unit."""
     solved_by_helpers: int = 0
     solved_by_shortcut: int = 0
     collections: int = 0
     boards: int = 0
     copies_out: int = 0
+    """So many trees have been copied out of a store or a board."""
+    bands_by_helpers: int = 0
+    """Further threads have stepped so many bands of a board's rows."""

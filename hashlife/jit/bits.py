@@ -55,3 +55,9 @@ def shift_in_zeros(builder: Builder, bits: Value, distance: Value) -> Value:
 def round_up(builder: Builder, number: Value, power_of_two: Value) -> Value:
     """Return the least multiple of a power of two that is not below the number."""
     return builder.and_(builder.add(number, builder.sub(power_of_two, I64(1))), builder.neg(power_of_two))
+
+
+@primitive
+def bits_below_lowest(builder: Builder, bits: Value) -> Value:
+    """Return a mask of the bits below the lowest set bit. If none is set, that is all of them."""
+    return builder.and_(builder.not_(bits), builder.sub(bits, I64(1)))

@@ -17,9 +17,9 @@ import pytest
 from llvmlite import ir
 
 import hashlife as hl
-from hashlife.engine.recursion.frames import FRAME, STATE
+from hashlife.engine.recursion.frames import Frame, ThreadRecord
 from hashlife.engine.recursion.walk import walk
-from hashlife.engine.store.memory_layout import KEY, TABLE
+from hashlife.engine.store.memory_layout import HashTableRecord, NodeKey
 from hashlife.jit import machine, primitive
 from hashlife.jit.circuit import ROWS, Circuit, new_function
 from hashlife.jit.lowering import to_llvm
@@ -53,7 +53,14 @@ def test_a_plain_processor_from_a_cold_cache_to_a_damaged_one(cli, tmp_path):
 
 
 def test_results_are_published_with_a_release_fence():
-    kinds = [(STATE, 0), (TABLE, 2), (FRAME, 1), (np.dtype("i4"), 1), (KEY, 1), (np.dtype("i4"), 1)]
+    kinds = [
+        (ThreadRecord.dtype, 0),
+        (HashTableRecord.dtype, 2),
+        (Frame.dtype, 1),
+        (np.dtype("i4"), 1),
+        (NodeKey.dtype, 1),
+        (np.dtype("i4"), 1),
+    ]
     assert re.search("store atomic i32 .* release", to_llvm(walk.function, tuple(kinds)))
 
 

@@ -1,4 +1,4 @@
-"""The direct stepper: a box of tiles, each a leaf of the rule's block stepper, stepped only where it changes."""
+"""A board is a box of tiles, each a leaf of the rule's block stepper. It is stepped only where it changes."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashlife.engine.direct import passes
+from hashlife.engine.direct.passes import BoardRecord, SheetRecord
 from hashlife.engine.direct.sheet import Sheet
 from hashlife.engine.steppers.by_family import stepper_for
 from hashlife.engine.steppers.interface import BlockStepper
-from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES
+from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES, line_aligned
 from hashlife.rule import Rule
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
@@ -18,135 +19,223 @@ from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
-_BYTES_PER_SLICE = 1 << 25
-"""Of tiles stepped between two looks at Ctrl-C."""
+_LEAST_BLOCK_COST = 128
+"""Work is counted in bytes of tiles. A smaller tile counts as this many, since its overheads are no less."""
+_WORK_PER_SLICE = 1 << 25
+"""So much work is done between two looks at Ctrl-C. It takes some hundredths of a second."""
+_FIRST_SLICE_PASSES = 256
+"""A slice has so many passes more than all before it, so that a board is remembered early and a cycle is found soon."""
+_MOST_SLICE_PASSES = 1 << 20
+"""More passes might overflow the 32 bits in which bands are counted."""
 _BATCH_BYTES = 8 << 10
-_LEAST_SHARED_BYTES, _LEAST_SHARED_SLICE = 1 << 15, 1 << 19
-"""Of tiles stepped in one pass, and in all passes together, for each further thread."""
+"""So many bytes of tiles are stepped together. They stay in the fastest cache meanwhile."""
+
+_LEAST_SHARED_PASS = 1 << 15
 _LEAST_SHARED_BLOCKS = 16
+"""Each further thread needs so much work and so many blocks in every pass, or it would mostly wait for the others."""
+_LEAST_SHARED_SLICE = 1 << 19
+"""It also needs so much work in the whole slice, to repay starting it."""
 _BANDS_PER_THREAD = 8
+"""With several bands for each thread, they finish a pass together even if the work lies unevenly."""
+
+_COPIES_OF_A_TILE = 5
+"""The two sheets and the remembered one each have a copy, and making a tree takes two more."""
+_BOOKKEEPING_PER_TILE = 32
 _BYTES_PER_JOIN = 100
+"""A place of the rim takes this much in both sheets' lists, and in the arrays from which they are made."""
+
+
+def block_cost(stepper: BlockStepper) -> int:
+    """Return the work of stepping one block."""
+    return max(stepper.leaf_bytes, _LEAST_BLOCK_COST)
 
 
 def board_bytes(rule: Rule, box: Box) -> int:
-    """The most memory that a board takes, with its conversion to a tree."""
+    """Return the most memory that a board takes, with its conversion to a tree."""
     stepper = stepper_for(rule.transitions)
-    tiles = (box.width // stepper.shape.side + 3) * (box.height // stepper.shape.side + 3)
-    has_rim = rule.grid and rule.grid.kind != "P"
-    rim = _pass_length(rule, stepper) * rule.transitions.radius * 2 * (box.width + box.height) if has_rim else 0
-    return tiles * (5 * stepper.leaf_bytes + 32) + rim * _BYTES_PER_JOIN + stepper.scratch_bytes
+    side = stepper.shape.side
+    tiles = (box.width // side + 3) * (box.height // side + 3)
+    size = tiles * (_COPIES_OF_A_TILE * stepper.leaf_bytes + _BOOKKEEPING_PER_TILE) + stepper.scratch_bytes
+    if _has_joins(rule):
+        rim_depth = _longest_pass(rule, stepper) * rule.transitions.radius
+        size += rim_depth * 2 * (box.width + box.height) * _BYTES_PER_JOIN
+    return size
 
 
-def _pass_length(rule: Rule, stepper: BlockStepper) -> int:
-    """Only a torus's rim does as the cells that it stands for do, without being filled again."""
+def _has_joins(rule: Rule) -> bool:
+    return rule.grid is not None and rule.grid.kind != "P"
+
+
+def _longest_pass(rule: Rule, stepper: BlockStepper) -> int:
+    """Return the most generations of one pass.
+
+    Only the rim of a torus goes on to do as the cells that it stands for do. Any other must be set right each time.
+    """
     return stepper.generations if not rule.grid or rule.grid.kind == "T" else 1
 
 
 class Board:
-    """On a grid, `box` is all of it or, along an endless side, as much as the pattern will reach.
+    """On a grid, the box is all of the grid or, along an endless side, as much as the pattern will reach.
 
-    Without one, the sides of the box are whole tiles, the outermost tiles are empty, and it stops when they are not.
+    On the plane, the sides of the box are whole tiles. The outermost are empty, and the board stops when they are not.
     """
 
     def __init__(self, tree: Quadtree, rule: Rule, box: Box, memory: int, longest_step: int | None = None) -> None:
+        """A torus that is told of a short `longest_step` makes do with a thin rim, which is quicker to fill."""
         self._steppers = [stepper_for(rule.transitions.at(parity)) for parity in (0, 1)]
-        stepper, self.nbytes = self._steppers[0], board_bytes(rule, box)
-        longest_step = longest_step if rule.grid and rule.grid.kind == "T" else None
-        self._longest = min(_pass_length(rule, stepper), longest_step or stepper.generations)
-        self.longest_step = longest_step if self._longest < _pass_length(rule, stepper) else None
-        """That it suits. Short steps make do with a thin rim."""
-        self._cost = max(stepper.leaf_bytes, 128)
-        """Of a block, in bytes."""
-        self._records = np.zeros(2, passes.LAYER)
-        self._layers = [Sheet(self._records[number], stepper, box, bool(number)) for number in (0, 1)]
-        self._counters = np.zeros(passes.COUNTER_BYTES // 4, np.uint32)
-        self._board = board = np.zeros(1, passes.BOARD)[0]
-        board["layers"], board["counters"] = self._records.ctypes.data, self._counters.ctypes.data
-        (board["rows"], board["columns"]), board["words"] = self._layers[0].shape, self._layers[0].words
-        board["side"], board["cell_bits"], board["live_planes"] = stepper.shape
-        board["stepper"], board["leaf_bytes"] = stepper.address, stepper.leaf_bytes
-        board["batch"], board["work"] = max(_BATCH_BYTES // stepper.leaf_bytes, 1), _BYTES_PER_SLICE // self._cost
-        board["is_open"] = not rule.grid
-        self._scratch: list[NDArray[np.uint8]] = []
-        self._run = passes.run.bind(board, self._scratch_of(0))
-        self._layers[0].load(tree, memory)
-        if rule.transitions.fills_empty_space:
-            for layer in self._layers:
-                layer.use_every_tile()
-        if rule.grid and rule.grid.kind != "P":
-            for layer in self._layers:
-                layer.join_edges(rule.grid, self._longest * rule.transitions.radius)
-            passes.fill_first_rim(board)
-        self.age = self._remembered_age = self._bytes_per_pass = 0
-        self.blocks = self.new_blocks = 0
-        """In the last slice."""
+        """These serve the even and the odd ages. They differ under a rule with B0."""
+        stepper = self._steppers[0]
+        self.nbytes = board_bytes(rule, box)
+        self._block_cost = block_cost(stepper)
+        self._pass_length = _longest_pass(rule, stepper)
+        self._has_thin_rim = False
+        if rule.grid and longest_step and longest_step < self._pass_length:
+            self._pass_length = longest_step
+            self._has_thin_rim = True
         self._may_repeat = bool(rule.grid and rule.grid.width and rule.grid.height)
 
+        self._age = 0
+        self._remembered_age = 0
+        self._work_per_pass = 0
+        # These three tell of the last slice.
+        self.blocks = 0
+        self.new_blocks = 0
+        self.bands_by_helpers = 0
+
+        self._sheet_records = np.zeros(2, SheetRecord.dtype)
+        self._sheets = [Sheet(SheetRecord.within(self._sheet_records, k), stepper, box, k == 1) for k in (0, 1)]
+        self._counters = np.zeros(passes.COUNTER_BYTES // 4, np.uint32)
+        self._record = BoardRecord(
+            **stepper.shape._asdict(),
+            sheets=self._sheet_records.ctypes.data,
+            rows=self._sheets[0].rows,
+            columns=self._sheets[0].columns,
+            words=self._sheets[0].words,
+            leaf_bytes=stepper.leaf_bytes,
+            stepper=stepper.address,
+            batch=max(_BATCH_BYTES // stepper.leaf_bytes, 1),
+            counters=self._counters.ctypes.data,
+            most_blocks=_WORK_PER_SLICE // self._block_cost,
+            is_on_plane=not rule.grid,
+        )
+        self._scratches: list[NDArray[np.uint8]] = []
+        self._run = passes.run.bind(self._record, self._scratch_of(0))
+        self._load(tree, rule, memory)
+
+    def suits(self, generations: int) -> bool:
+        """Return whether a step of that count can go on with this board, or would be faster with a deeper rim."""
+        return not self._has_thin_rim or generations <= self._pass_length
+
     def count_new_blocks(self, seen: NDArray[np.int64] | None) -> NDArray[np.int64]:
-        """From now on. What an earlier board returned may be given, so that its blocks are not new."""
-        self._seen = np.zeros(passes.SEEN, np.int64) if seen is None else seen
-        self._board["seen"] = self._seen.ctypes.data
+        """Estimate `new_blocks` from now on, and return the sample of the blocks that have been seen.
+
+        The sample of an earlier board may be given, so that its blocks do not count as new.
+        """
+        self._seen = np.zeros(passes.SEEN_HASHES, np.int64) if seen is None else seen
+        self._record.seen = self._seen.ctypes.data
         return self._seen
 
     @property
     def is_at_edge(self) -> bool:
-        return bool(self._board["is_at_edge"])
+        """This tells whether a pattern on the plane has reached the outermost tiles, and needs a larger board."""
+        return bool(self._record.is_at_edge)
 
-    @lazy
-    def population(self) -> Callable[[], int]:
-        return passes.population.bind(self._board, self._scratch_of(0))
+    def population(self) -> int:
+        """Return the number of live cells."""
+        return self._count_cells()
 
     def tree(self, memory: int) -> Quadtree:
-        return self._layers[int(self._board["front"])].tree(memory)
+        """Return the cells as a tree."""
+        return self._sheets[self._record.front].tree(memory)
 
     def advance(self, generations: int, threads: int, budget: Budget) -> int:
-        """By as many as one slice of work allows, which are returned. On a finite grid, whole periods are skipped."""
-        board, start, length = self._board, self.age, min(self._longest, generations)
-        count = min(generations // length, start // length + 256, 1 << 20)
-        if self._may_repeat and start > 2 * self._remembered_age and not board["front"]:  # Brent's way to a cycle.
-            self._remembered, self._remembered_age = self._layers[0].tiles.copy(), start
-            board["remembered"] = self._remembered.ctypes.data
-        if count > 1:  # The board is remembered in its first layer.
-            count -= (count + int(board["front"])) % 2
-        board["passes"], board["generations"] = count, length
-        board["tables"], board["next_tables"] = (
-            self._steppers[start % 2].tables,
-            self._steppers[(start + length) % 2].tables,
-        )
-        shares = min(
-            self._bytes_per_pass // max(_LEAST_SHARED_BYTES, _LEAST_SHARED_BLOCKS * self._cost),
-            count * self._bytes_per_pass // _LEAST_SHARED_SLICE,
-        )
-        done = self._run_on(min(threads, 1 + shares))
-        self.blocks, self.new_blocks = (
-            self._counters.item(passes.BLOCKS // 4),
-            self._counters.item(passes.NEW_BLOCKS // 4),
-        )
-        self.age += done * length
-        self._bytes_per_pass = self.blocks * self._cost // done
-        budget.spend(costs.STEPPING_DIRECTLY.of(self.blocks * self._cost))
-        if (
-            board["is_repeated"]
-            and self._steppers[(period := self.age - self._remembered_age) % 2] is self._steppers[0]
-        ):
-            self.age = self._remembered_age = self.age + (start + generations - self.age) // period * period
-        return self.age - start
+        """Advance by as many of the generations as one slice of work allows, and return how many that is.
+
+        On a finite grid, whole periods are skipped once the board repeats.
+        """
+        record = self._record
+        start = self._age
+        self._remember_if_due()
+        record.generations = min(self._pass_length, generations)
+        record.passes = self._passes_for(generations, record.generations)
+        record.even_tables = self._steppers[start % 2].tables
+        record.odd_tables = self._steppers[(start + record.generations) % 2].tables
+
+        passes_done = self._run_on(min(threads, self._threads_worth_having(record.passes)))
+        self._age += passes_done * record.generations
+        self.blocks = self._counters.item(passes.BLOCKS // 4)
+        self.new_blocks = self._counters.item(passes.NEW_BLOCKS // 4)
+        work = self.blocks * self._block_cost
+        self._work_per_pass = work // passes_done
+        budget.spend(costs.STEPPING_DIRECTLY.of(work))
+        if record.is_repeated:
+            self._skip_periods(start + generations)
+        return self._age - start
+
+    def _load(self, tree: Quadtree, rule: Rule, memory: int) -> None:
+        self._sheets[0].load(tree, memory)
+        if rule.transitions.fills_empty_space:
+            for sheet in self._sheets:
+                sheet.use_every_tile()
+        if rule.grid and _has_joins(rule):
+            for sheet in self._sheets:
+                sheet.join_edges(rule.grid, self._pass_length * rule.transitions.radius)
+            passes.fill_first_rim(self._record)
+
+    @lazy
+    def _count_cells(self) -> Callable[[], int]:
+        return passes.population.bind(self._record, self._scratch_of(0))
+
+    def _remember_if_due(self) -> None:
+        """Remember sheet 0 whenever the age has doubled. This is Brent's way of finding a cycle."""
+        if self._may_repeat and self._age > 2 * self._remembered_age and self._record.front == 0:
+            self._remembered = self._sheets[0].tiles.copy()
+            self._remembered_age = self._age
+            self._record.remembered = self._remembered.ctypes.data
+
+    def _skip_periods(self, goal: int) -> None:
+        """Skip as many whole periods as fit before that age. The board is as it was when it was remembered."""
+        period = self._age - self._remembered_age
+        has_same_rule = self._steppers[period % 2] is self._steppers[0]
+        if has_same_rule:
+            self._age += (goal - self._age) // period * period
+            self._remembered_age = self._age
+
+    def _passes_for(self, generations: int, pass_length: int) -> int:
+        """Return how many passes of that length the next slice may have."""
+        count = min(generations // pass_length, self._age // pass_length + _FIRST_SLICE_PASSES, _MOST_SLICE_PASSES)
+        would_end_on_second_sheet = (self._record.front + count) % 2 == 1
+        if count > 1 and would_end_on_second_sheet:  # Only the first sheet can be remembered.
+            count -= 1
+        return count
+
+    def _threads_worth_having(self, pass_count: int) -> int:
+        """Return how many threads would have enough to do, to judge by the last slice."""
+        least_per_pass = max(_LEAST_SHARED_PASS, _LEAST_SHARED_BLOCKS * self._block_cost)
+        helpers_for_a_pass = self._work_per_pass // least_per_pass
+        helpers_for_the_slice = pass_count * self._work_per_pass // _LEAST_SHARED_SLICE
+        return 1 + min(helpers_for_a_pass, helpers_for_the_slice)
 
     def _run_on(self, threads: int) -> int:
+        """Run one slice on that many threads, and return how many passes were done."""
         self._counters.fill(0)
-        self._board["bands"] = 1 if threads == 1 else _BANDS_PER_THREAD * threads
         if threads == 1:
+            self._record.bands = 1
+            self.bands_by_helpers = 0
             return self._run()
+        self._record.bands = _BANDS_PER_THREAD * threads
         with ThreadPoolExecutor(threads - 1, "hashlife") as executor:
             try:
-                for number in range(1, threads):
-                    executor.submit(passes.assist, self._board, self._scratch_of(number))
-                return self._run()
+                helpers = [executor.submit(passes.assist, self._record, self._scratch_of(k)) for k in range(1, threads)]
+                passes_done = self._run()
             finally:
                 self._counters[passes.STOP // 4] = 1
+        self.bands_by_helpers = sum(helper.result() for helper in helpers)
+        return passes_done
 
     def _scratch_of(self, thread: int) -> int:
-        if thread == len(self._scratch):
-            size = int(self._board["batch"] * (KEY_BYTES + self._board["leaf_bytes"])) + self._steppers[0].scratch_bytes
-            self._scratch.append(np.zeros(size + 2 * CACHE_LINE, np.uint8))
-        return (self._scratch[thread].ctypes.data + CACHE_LINE - 1) & -CACHE_LINE
+        """Return the address of a thread's scratch space. Each is made on first use, in the order of the threads."""
+        if thread == len(self._scratches):
+            size = self._record.batch * (KEY_BYTES + self._record.leaf_bytes) + self._steppers[0].scratch_bytes
+            self._scratches.append(np.zeros(size + 2 * CACHE_LINE, np.uint8))  # Two of its parts are aligned.
+        return line_aligned(self._scratches[thread])

@@ -1,235 +1,369 @@
-"""The kernels of a `Board`.
+"""These kernels step a `Board`.
 
-A pass makes each tile of one layer the centre of a block of the other, so the layers lie half a tile apart. A tile
-whose block is as it was two passes ago is right already, and sleeps.
+A board has two sheets of tiles. A *pass* makes each tile of one sheet, the target, the centre of a block of the other,
+the source. So the sheets lie half a tile apart, and take turns. A tile whose block is as it was two passes ago is right
+already, and sleeps.
 
 The leader offers each pass in bands of rows, which any thread may claim. So it never waits for one that is not there.
 """
 
-from hashlife.engine.store.hash_table import hash_leaf, hash_node
-from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES, key_at, quarters_of, set_key
-from hashlife.engine.store.node_measures import LeafShape, leaf_population
-from hashlife.jit import Kernel, helper, kernel, subroutine, view_as
-from hashlife.jit.intrinsics import (
-    Struct,
-    acquire,
-    add_to,
-    bytes_at,
-    call_kernel,
-    lowest_bit,
-    publish,
-    slots_at,
-    struct_type,
-    swap_if,
-    words_at,
-)
+from typing import Annotated
 
-LAYER = struct_type(
-    "tiles",
-    "hashes",
-    "changed",  # A bit for each tile that its last pass changed. A row has `board.words`, and ends with an empty one.
-    "used",  # Likewise, for each that has ever had cells.
-    "inside",  # One such row, of the tiles that meet the box.
-    *("first", "last_row", "last_column"),  # Those tiles again.
-    "masks",  # The bits within the box, for 3x3 kinds of tile: inner, first and last, down and across.
-    *("sources", "source_count"),  # Pairs of a tile and where its joins end.
-    "joins",  # Pairs of a bit and the bit of the rim that it fills.
-    *("generations", "tables"),  # Of its last pass.
+import numpy as np
+
+from hashlife.engine.store.hash_table import copy_leaf, hash_leaf, hash_node
+from hashlife.engine.store.memory_layout import (
+    CACHE_LINE,
+    KEY_BYTES,
+    TWO_STATE_LEAF_BYTES,
+    NodeKey,
+    quarters_of,
+    set_key,
 )
-BOARD = struct_type(
-    *LeafShape._fields,
-    *("layers", "front", "rows", "columns", "words", "leaf_bytes", "stepper", "batch", "counters", "bands"),
-    *("passes", "generations", "tables", "next_tables", "work"),  # What `run` is to do.
-    *("is_forced", "is_open", "is_at_edge", "seen", "remembered", "last_difference", "is_repeated"),
-)
+from hashlife.engine.store.node_measures import LeafShapeRecord, leaf_population
+from hashlife.jit import helper, kernel, subroutine, view_as
+from hashlife.jit.arrays import Pointer
+from hashlife.jit.bits import bit_at, low_bits, lowest_bit, round_up, shift_in_zeros, without_lowest_bit
+from hashlife.jit.intrinsics import acquire, add_to, bytes_at, call_kernel, publish, slots_at, swap_if, words_at
+from hashlife.jit.structs import Overlay, Struct
+
+
+class SheetRecord(Struct):
+    """This describes one sheet. The fields that are arrays hold their addresses.
+
+    A *bitmap* has a bit for each tile, in rows of `board.words` words. The last word of each row is always zero, and
+    there is a row of zeros before the first, so that the word on either side of any other can be read.
+    """
+
+    tiles: int
+    hashes: int
+    """An array with 32 bits for each tile."""
+    changed: int
+    """A bitmap of the tiles that the sheet's last pass changed."""
+    used: int
+    """A bitmap of the tiles that have ever had cells."""
+    first: int
+    """The tiles that meet the board's box begin in this row, and in this column."""
+    last_row: int
+    last_column: int
+    inside: int
+    """One row of a bitmap, with the columns from `first` to `last_column`."""
+    masks: int
+    """An array of nine tiles that have the bits within the box, indexed by `_edge_kind`."""
+    sources: int
+    """An array of pairs: a tile that has cells at a joined edge, and where its joins end."""
+    source_count: int
+    joins: int
+    """An array of pairs: the first bit of a cell, and that of the place in the rim that stands for it."""
+    generations: int
+    stepper_tables: int
+    """These two are as they were in the sheet's last pass."""
+
+
+class BoardRecord(LeafShapeRecord):
+    """This describes a board, and what `run` is to do."""
+
+    sheets: int
+    """The address of the two `SheetRecord`s."""
+    front: int
+    """The number of the sheet that has the present generation."""
+    rows: int
+    columns: int
+    words: int
+    leaf_bytes: int
+    stepper: int
+    batch: int
+    """The stepper is given so many blocks at a time."""
+    counters: int
+    """The address of the counters that the threads share."""
+    bands: int
+
+    passes: int
+    generations: int
+    """Each pass takes so many."""
+    even_tables: int
+    odd_tables: int
+    """These are the stepper's tables for the even and the odd passes. They differ under a rule with B0."""
+    most_blocks: int
+
+    is_forced: bool
+    """Whether the present pass differs from its sheet's last in its rule or its length, so that no tile may sleep."""
+    is_on_plane: bool
+    is_at_edge: bool
+    """Whether a cell has changed in the outermost tiles of a board on the plane."""
+    seen: int
+    """The address of the hashes of a sample of the blocks that have been stepped, or 0."""
+    remembered: int
+    """The address of a copy of sheet 0 from some earlier time, or 0."""
+    last_difference: int
+    is_repeated: bool
+
+
+class _BlockKey(NodeKey):
+    """This is the key of a block's four tiles, with the place of its target tile in the fields that are spare."""
+
+    row: Annotated[int, Overlay(np.uint32, "bucket")]
+    column: Annotated[int, Overlay(np.int32, "tag")]
+
+
+# Each shared counter has 32 bits, at one of these offsets, and a cache line to itself. The first three count bands.
+_OFFERED = 0
+_CLAIMED = CACHE_LINE
+_FINISHED = 2 * CACHE_LINE
+BLOCKS = 3 * CACHE_LINE
+NEW_BLOCKS = 4 * CACHE_LINE
+STOP = 5 * CACHE_LINE
 COUNTER_BYTES = 6 * CACHE_LINE
-_OFFERED, _CLAIMED, _DONE, BLOCKS, NEW_BLOCKS, STOP = range(0, COUNTER_BYTES, CACHE_LINE)
-"""Places of the counters that threads share."""
-SEEN = 1 << 15
-_RARITY = 32
-"""The hashes of one block in so many are kept, to estimate how many blocks are new."""
 
-_layer_at = view_as(LAYER)
-_LAYER_BYTES = LAYER.itemsize
+SEEN_HASHES = 1 << 15
+"""The sample has room for so many hashes, which stand for a million blocks and fit the processor's cache."""
+_RARITY = 32
+"""One block in so many is in the sample. That is enough to estimate a share, and costs next to nothing."""
+
+_SHEET_BYTES = SheetRecord.nbytes
+_sheet_at = view_as(SheetRecord)
+_block_key_at = view_as(_BlockKey)
 
 
 @helper
-def _layer(board: Struct, number: int) -> Struct:
-    return _layer_at(board.layers + number * _LAYER_BYTES)
+def _sheet(board: BoardRecord, number: int) -> SheetRecord:
+    return _sheet_at(board.sheets + number * _SHEET_BYTES)
 
 
-@Kernel
-def run(board: Struct, scratch: int) -> int:
-    """Return the passes done. It stops early after its work in blocks, at an open edge, or once the board repeats."""
+@kernel
+def run(board: BoardRecord, scratch: int) -> int:
+    """Do the board's passes as the leader, and return how many were done. The counters must be zero.
+
+    This stops early after `most_blocks`, when a board on the plane is at its edge, or once the board repeats.
+    """
     counters = board.counters
-    for counter in (BLOCKS, NEW_BLOCKS):
-        publish(counters + counter, 0)
     for done in range(board.passes):
-        target, tables = _layer(board, 1 - board.front), board.next_tables if done % 2 else board.tables
-        board.is_forced = target.generations != board.generations or target.tables != tables
-        target.generations, target.tables = board.generations, tables
+        target = _sheet(board, 1 - board.front)
+        tables = board.odd_tables if done % 2 else board.even_tables
+        board.is_forced = target.generations != board.generations or target.stepper_tables != tables
+        target.generations = board.generations
+        target.stepper_tables = tables
         offered = acquire(counters + _OFFERED) + board.bands
         publish(counters + _OFFERED, offered)
-        while acquire(counters + _DONE) != offered:
+        while acquire(counters + _FINISHED) != offered:
             _take_band(board, scratch)
         board.front = 1 - board.front
         _fill_rim(board, target)
         board.is_repeated = _is_as_remembered(board)
-        if acquire(counters + BLOCKS) + done * board.rows > board.work or board.is_repeated or board.is_at_edge:
+        work = acquire(counters + BLOCKS) + done * board.rows  # Looking along a row counts as stepping one block.
+        if work > board.most_blocks or board.is_repeated or board.is_at_edge:
             return done + 1
-    return int(board.passes)
+    return board.passes
 
 
 @kernel
-def assist(board: Struct, scratch: int) -> None:
+def assist(board: BoardRecord, scratch: int) -> int:
+    """Take bands as a helper, until the STOP counter is set. Return how many were taken."""
+    taken = 0
     while not acquire(board.counters + STOP):
-        _take_band(board, scratch)
+        if _take_band(board, scratch):
+            taken += 1
+    return taken
 
 
 @subroutine
-def _take_band(board: Struct, scratch: int) -> None:
+def _take_band(board: BoardRecord, scratch: int) -> bool:
+    """Step the next band, if one is on offer and no other thread is quicker. Return whether that was so."""
     counters = board.counters
     claimed = acquire(counters + _CLAIMED)
-    if claimed < acquire(counters + _OFFERED) and swap_if(counters + _CLAIMED, claimed, claimed + 1):
-        band = claimed % board.bands
-        _step_rows(board, board.rows * band // board.bands, board.rows * (band + 1) // board.bands, scratch)
-        add_to(counters + _DONE, 1)
+    if claimed >= acquire(counters + _OFFERED) or not swap_if(counters + _CLAIMED, claimed, claimed + 1):
+        return False
+    band = claimed % board.bands
+    _step_rows(board, board.rows * band // board.bands, board.rows * (band + 1) // board.bands, scratch)
+    add_to(counters + _FINISHED, 1)
+    return True
 
 
 @helper
-def _step_rows(board: Struct, start: int, stop: int, keys: int) -> None:
-    source, target, columns = _layer(board, board.front), _layer(board, 1 - board.front), board.columns
-    count = blocks = new_blocks = 0
+def _step_rows(board: BoardRecord, start: int, stop: int, scratch: int) -> None:
+    """Step the tiles that are awake in some rows of the target. Their keys are gathered at the start of the scratch."""
+    source = _sheet(board, board.front)
+    target = _sheet(board, 1 - board.front)
+    columns = board.columns
     for place in range(start * board.words, stop * board.words):
         words_at(target.changed)[place] = 0
+    gathered = 0
+    blocks = 0
+    new_blocks = 0
     for row in range(max(start, target.first), min(stop, target.last_row + 1)):
         for word in range(board.words - 1):
             awake = _awake(board, source, target, row, word)
             while awake:
-                column, key = 64 * word + lowest_bit(awake), key_at(keys, count)
+                column = 64 * word + lowest_bit(awake)
+                awake = without_lowest_bit(awake)
+                # A block of sheet 0 begins at its target's row and column, and one of sheet 1 begins one before.
                 nw = (row - board.front) * columns + column - board.front
+                key = _block_key_at(scratch + gathered * KEY_BYTES)
                 set_key(key, nw, nw + 1, nw + columns, nw + columns + 1)
-                key.bucket, key.tag = row, column
-                awake, count, blocks = awake & (awake - 1), count + 1, blocks + 1
-                if count == board.batch:
-                    count, new_blocks = 0, new_blocks + _step_batch(board, source, target, count, keys)
-    add_to(board.counters + NEW_BLOCKS, new_blocks + _step_batch(board, source, target, count, keys))
+                key.row = row
+                key.column = column
+                gathered += 1
+                blocks += 1
+                if gathered == board.batch:
+                    new_blocks += _step_batch(board, source, target, gathered, scratch)
+                    gathered = 0
+    new_blocks += _step_batch(board, source, target, gathered, scratch)
+    add_to(board.counters + NEW_BLOCKS, new_blocks)
     add_to(board.counters + BLOCKS, blocks)
 
 
 @helper
-def _awake(board: Struct, source: Struct, target: Struct, row: int, word: int) -> int:
-    """A bit for each of 64 tiles that must be stepped."""
-    stirred, above = (
-        words_at(source.used if board.is_forced else source.changed),
-        (row - board.front) * board.words + word,
-    )
-    bits = stirred[above] | stirred[above + board.words]
-    if board.front:
-        bits |= (bits << 1) | (((stirred[above - 1] | stirred[above + board.words - 1]) >> 63) & 1)
-    else:
-        bits |= ((bits >> 1) & ((1 << 63) - 1)) | ((stirred[above + 1] | stirred[above + board.words + 1]) << 63)
+def _awake(board: BoardRecord, source: SheetRecord, target: SheetRecord, row: int, word: int) -> int:
+    """Return a bit for each of 64 tiles of the target that must be stepped, since a tile of its block has stirred."""
+    stirred = words_at(source.used if board.is_forced else source.changed)
+    upper = (row - board.front) * board.words + word
+    lower = upper + board.words
+    bits = stirred[upper] | stirred[lower]
+    if board.front:  # A block also has the column before its target's.
+        word_before = stirred[upper - 1] | stirred[lower - 1]
+        bits |= (bits << 1) | shift_in_zeros(word_before, 63)
+    else:  # It also has the column after.
+        word_after = stirred[upper + 1] | stirred[lower + 1]
+        bits |= shift_in_zeros(bits, 1) | (word_after << 63)
     if board.is_forced:
         bits |= words_at(target.used)[row * board.words + word]
-    return int(bits & words_at(target.inside)[word])
+    return bits & words_at(target.inside)[word]
 
 
 @subroutine
-def _step_batch(board: Struct, source: Struct, target: Struct, count: int, keys: int) -> int:
-    """Return about how many blocks are new. After the keys come room for the results, and the stepper's scratch."""
-    size, centres, new_blocks = board.leaf_bytes, keys + ((board.batch * KEY_BYTES + 63) & -64), 0
+def _step_batch(board: BoardRecord, source: SheetRecord, target: SheetRecord, count: int, keys: int) -> int:
+    """Step so many blocks into their target tiles, and return about how many of them are new.
+
+    The thread's scratch space has the keys, then room for the results, and then the stepper's own scratch.
+    """
+    size = board.leaf_bytes
+    centres = keys + round_up(board.batch * KEY_BYTES, CACHE_LINE)
     scratch = centres + board.batch * size
-    call_kernel(board.stepper, target.tables, source.tiles, keys, count, target.generations, scratch, centres)
+    call_kernel(board.stepper, target.stepper_tables, source.tiles, keys, count, target.generations, scratch, centres)
+    new_blocks = 0
     for j in range(count):
-        key = key_at(keys, j)
-        new_blocks += _RARITY * _is_new_sample(board, slots_at(source.hashes), key)
-        if size == 128:  # Loops over tiles are compiled once more for two states.
-            _keep(board, target, key.bucket, key.tag, centres + j * 128, 128)
+        key = _block_key_at(keys + j * KEY_BYTES)
+        if _is_new_sample(board, slots_at(source.hashes), key):
+            new_blocks += _RARITY
+        if size == TWO_STATE_LEAF_BYTES:
+            _keep(board, target, key.row, key.column, centres + j * TWO_STATE_LEAF_BYTES, TWO_STATE_LEAF_BYTES)
         else:
-            _keep(board, target, key.bucket, key.tag, centres + j * size, size)
+            _keep(board, target, key.row, key.column, centres + j * size, size)
     return new_blocks
 
 
 @helper
-def _is_new_sample(board: Struct, hashes: Struct, key: Struct) -> bool:
+def _is_new_sample(board: BoardRecord, hashes: Pointer, key: NodeKey) -> bool:
+    """Return whether a block is in the sample and has not been seen, and note it as seen."""
     nw, ne, sw, se = quarters_of(key)
-    hashed = hash_node(hashes[nw] + (int(hashes[ne]) << 32), hashes[sw] + (int(hashes[se]) << 32))
-    seen, place = words_at(board.seen), (hashed // _RARITY) % SEEN
-    if hashed % _RARITY or not board.seen or seen[place] == hashed:
+    hashed = hash_node(hashes[nw] + (hashes[ne] << 32), hashes[sw] + (hashes[se] << 32))
+    is_in_sample = hashed % _RARITY == 0
+    if not is_in_sample or not board.seen:
+        return False
+    seen = words_at(board.seen)
+    place = (hashed // _RARITY) % SEEN_HASHES
+    if seen[place] == hashed:
         return False
     seen[place] = hashed
     return True
 
 
 @helper
-def _keep(board: Struct, layer: Struct, row: int, column: int, centre: int, size: int) -> None:
-    tile, kind = row * board.columns + column, _kind(layer, row, column)
-    new, old, difference = words_at(centre), words_at(layer.tiles + tile * size), 0
-    if kind:
-        mask = words_at(layer.masks + kind * size)
+def _keep(board: BoardRecord, sheet: SheetRecord, row: int, column: int, centre: int, size: int) -> None:
+    """Put a block's centre into its tile. The part of a tile that lies outside the box stays as it is."""
+    tile = row * board.columns + column
+    new = words_at(centre)
+    old = words_at(sheet.tiles + tile * size)
+    edge_kind = _edge_kind(sheet, row, column)
+    if edge_kind:
+        mask = words_at(sheet.masks + edge_kind * size)
         for k in range(size >> 3):
             new[k] = (new[k] & mask[k]) | (old[k] & ~mask[k])
+    difference = 0
     for k in range(size >> 3):
         difference |= new[k] ^ old[k]
     if difference:  # Pages that stay empty are never written, and take no memory.
-        slots_at(layer.hashes)[tile] = hash_leaf(centre, size)
-        for k in range(size >> 3):
-            old[k] = new[k]
-        _mark(board, layer, row, column)
-        if kind and board.is_open:
+        slots_at(sheet.hashes)[tile] = hash_leaf(centre, size)
+        copy_leaf(centre, sheet.tiles + tile * size, size)
+        _mark_changed(board, sheet, row, column)
+        if edge_kind and board.is_on_plane:
             board.is_at_edge = True
 
 
 @helper
-def _kind(layer: Struct, row: int, column: int) -> int:
-    down = 1 if row == layer.first else 2 if row == layer.last_row else 0
-    return 3 * down + (1 if column == layer.first else 2 if column == layer.last_column else 0)
+def _edge_kind(sheet: SheetRecord, row: int, column: int) -> int:
+    """Return a number from 0 to 8 that says which edges of the box a tile meets. It is 0 for none."""
+    return 3 * _end_of(row, sheet.first, sheet.last_row) + _end_of(column, sheet.first, sheet.last_column)
 
 
 @helper
-def _mark(board: Struct, layer: Struct, row: int, column: int) -> None:
-    for marks in (layer.changed, layer.used):
-        words_at(marks)[row * board.words + (column >> 6)] |= 1 << (column & 63)
+def _end_of(place: int, first: int, last: int) -> int:
+    """Return 1 for the first place, 2 for the last, and 0 for any between."""
+    if place == first:
+        return 1
+    return 2 if place == last else 0
+
+
+@helper
+def _mark_changed(board: BoardRecord, sheet: SheetRecord, row: int, column: int) -> None:
+    word = row * board.words + (column >> 6)
+    bit = 1 << (column & 63)
+    words_at(sheet.changed)[word] |= bit
+    words_at(sheet.used)[word] |= bit
 
 
 @kernel
-def fill_first_rim(board: Struct) -> None:
-    _fill_rim(board, _layer(board, 0))
+def fill_first_rim(board: BoardRecord) -> None:
+    """Fill the rim of a board that has just been loaded."""
+    _fill_rim(board, _sheet(board, 0))
 
 
 @subroutine
-def _fill_rim(board: Struct, layer: Struct) -> None:
+def _fill_rim(board: BoardRecord, sheet: SheetRecord) -> None:
     """Copy the cells at the edges, in tiles that have changed, to the places outside that stand for them."""
-    sources, joins, start = words_at(layer.sources), words_at(layer.joins), 0
-    for k in range(layer.source_count):
+    sources = words_at(sheet.sources)
+    joins = words_at(sheet.joins)
+    start = 0
+    for k in range(sheet.source_count):
         row, column = divmod(sources[2 * k], board.columns)
-        if (words_at(layer.changed)[row * board.words + (column >> 6)] >> (column & 63)) & 1:
-            for join in range(start, sources[2 * k + 1]):
-                if _copy_cell(board, bytes_at(layer.tiles), joins[2 * join], joins[2 * join + 1]):
-                    row, column = divmod((joins[2 * join + 1] >> 3) // board.leaf_bytes, board.columns)
-                    _mark(board, layer, row, column)
-        start = sources[2 * k + 1]
+        stop = sources[2 * k + 1]
+        has_changed = bit_at(words_at(sheet.changed)[row * board.words + (column >> 6)], column & 63)
+        if has_changed:
+            for join in range(start, stop):
+                cell_bit = joins[2 * join]
+                rim_bit = joins[2 * join + 1]
+                if _copy_cell(board, bytes_at(sheet.tiles), cell_bit, rim_bit):
+                    rim_row, rim_column = divmod((rim_bit >> 3) // board.leaf_bytes, board.columns)
+                    _mark_changed(board, sheet, rim_row, rim_column)
+        start = stop
 
 
 @helper
-def _copy_cell(board: Struct, cells: Struct, source: int, target: int) -> int:
-    """Return the bits that this changes."""
+def _copy_cell(board: BoardRecord, tiles: Pointer, source: int, target: int) -> bool:
+    """Copy one cell in every plane, given its first bit and that of its target. Return whether the target changes."""
+    plane_bytes = (board.side * board.side * board.cell_bits) >> 3
     difference = 0
-    for plane in range(0, board.leaf_bytes, (board.side * board.side * board.cell_bits) >> 3):
-        old = cells[plane + (target >> 3)] >> (target & 7)
-        flips = ((cells[plane + (source >> 3)] >> (source & 7)) ^ old) & ((1 << board.cell_bits) - 1)
-        cells[plane + (target >> 3)] ^= flips << (target & 7)
+    for plane in range(0, board.leaf_bytes, plane_bytes):
+        new = tiles[plane + (source >> 3)] >> (source & 7)
+        old = tiles[plane + (target >> 3)] >> (target & 7)
+        flips = (new ^ old) & low_bits(board.cell_bits)
+        tiles[plane + (target >> 3)] ^= flips << (target & 7)
         difference |= flips
-    return difference
+    return difference != 0
 
 
 @helper
-def _is_as_remembered(board: Struct) -> bool:
-    """Looking first where the last difference was usually settles it at once."""
+def _is_as_remembered(board: BoardRecord) -> bool:
+    """Return whether the board is as it was when it was remembered.
+
+    The comparison begins where the last difference was, which usually settles it at once.
+    """
     if board.front or not board.remembered:
         return False
-    now, then = words_at(_layer(board, 0).tiles), words_at(board.remembered)
-    words, place = (board.rows * board.columns * board.leaf_bytes) >> 3, board.last_difference
+    now = words_at(_sheet(board, 0).tiles)
+    then = words_at(board.remembered)
+    words = (board.rows * board.columns * board.leaf_bytes) >> 3
+    place = board.last_difference
     for _ in range(words):
         if now[place] != then[place]:
             board.last_difference = place
@@ -238,19 +372,24 @@ def _is_as_remembered(board: Struct) -> bool:
     return True
 
 
-@Kernel
-def population(board: Struct, scratch: int) -> int:
-    layer, size, total = _layer(board, board.front), board.leaf_bytes, 0
-    for row in range(layer.first, layer.last_row + 1):
+@kernel
+def population(board: BoardRecord, scratch: int) -> int:
+    """Return the number of live cells within the box."""
+    sheet = _sheet(board, board.front)
+    size = board.leaf_bytes
+    total = 0
+    for row in range(sheet.first, sheet.last_row + 1):
         for word in range(board.words - 1):
-            used = words_at(layer.used)[row * board.words + word] & words_at(layer.inside)[word]
+            used = words_at(sheet.used)[row * board.words + word] & words_at(sheet.inside)[word]
             while used:
-                column, used = 64 * word + lowest_bit(used), used & (used - 1)
-                tile = layer.tiles + (row * board.columns + column) * size
-                kind = _kind(layer, row, column)
-                if kind:
+                column = 64 * word + lowest_bit(used)
+                used = without_lowest_bit(used)
+                tile = sheet.tiles + (row * board.columns + column) * size
+                edge_kind = _edge_kind(sheet, row, column)
+                if edge_kind:  # Count a copy without the rim.
+                    mask = words_at(sheet.masks + edge_kind * size)
                     for k in range(size >> 3):
-                        words_at(scratch)[k] = words_at(tile)[k] & words_at(layer.masks + kind * size)[k]
+                        words_at(scratch)[k] = words_at(tile)[k] & mask[k]
                     tile = scratch
                 total += leaf_population(board, tile)
     return total

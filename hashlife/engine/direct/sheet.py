@@ -1,12 +1,13 @@
-"""One of a board's two arrays of tiles.
+"""A sheet is one of a board's two arrays of tiles.
 
-Outside the board's box there is a rim. After each pass it is filled with the cells that it stands for, which is all
+Outside the board's box there is a *rim*. After each pass it is filled with the cells that it stands for, which is all
 that tells one kind of grid from another. Without joined edges it stays empty.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hashlife.engine.direct.passes import SheetRecord
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.copy import StoredTree
 from hashlife.rules.grid import Coordinates, Grid
@@ -17,93 +18,159 @@ from hashlife_rle.tree.raster import layers_over
 from hashlife_rle.tree.reframe import crop, height_for, reframe
 
 _LARGE_TILE_BYTES = 4096
+"""Tiles of this size fill a small page each, so they get small pages, and those that stay empty take no memory."""
+_HASH_BYTES = 4
 
 
 class Sheet:
-    """Owns the arrays that one `LAYER` record points to."""
+    """A sheet owns the arrays that its record points to. Its tiles cover the box, and at least half a tile round it."""
 
-    def __init__(self, record: np.void, stepper: BlockStepper, box: Box, is_second: bool) -> None:
-        self._record, self._stepper, self._box, self._side = record, stepper, box, stepper.shape.side
-        self._corner = -self._side // 2 if is_second else -self._side
-        """Where it begins, counted from the box's corner."""
-        self.shape = rows, columns = [-(-length // self._side) + 2 for length in (box.height, box.width)]
-        self.words = -(-columns // 64) + 1
-        self._kept: list[NDArray[np.generic]] = []
-        tiles = allocate(rows * columns * stepper.leaf_bytes, is_sparse=stepper.leaf_bytes >= _LARGE_TILE_BYTES)
-        self.tiles = self._keep("tiles", tiles).reshape(rows * columns, -1)
-        self._keep("hashes", allocate(4 * rows * columns))
-        self._changed, self._used = (
-            self._keep(name, np.zeros((rows + 1, 8 * self.words), np.uint8)[1:]) for name in ("changed", "used")
-        )
-        self._set_masks()
+    def __init__(self, record: SheetRecord, stepper: BlockStepper, box: Box, is_second: bool) -> None:
+        side = stepper.shape.side
+        self._record = record
+        self._stepper = stepper
+        self._box = box
+        self._side = side
+        self._overhang = side // 2 if is_second else side
+        """The sheet begins so many cells before the box's corner, on both axes."""
+        self.rows = _units_to_cover(box.height, side) + 2
+        self.columns = _units_to_cover(box.width, side) + 2
+        self.words = _units_to_cover(self.columns, 64) + 1
+        self._arrays: list[NDArray[np.generic]] = []
+
+        count = self.rows * self.columns
+        tiles = allocate(count * stepper.leaf_bytes, is_sparse=stepper.leaf_bytes >= _LARGE_TILE_BYTES)
+        self.tiles = tiles.reshape(count, -1)
+        self._changed = self._new_bitmap()
+        self._used = self._new_bitmap()
+        record.tiles = self.tiles.ctypes.data
+        record.changed = self._changed.ctypes.data
+        record.used = self._used.ctypes.data
+        record.hashes = self._keep(allocate(_HASH_BYTES * count))
+        self._mark_out_the_box()
 
     def join_edges(self, grid: Grid, depth: int) -> None:
-        (tiles, sources), (_, targets) = (self._places(cells - self._corner) for cells in _rim(grid, self._box, depth))
-        order, (distinct, counts) = tiles.argsort(), np.unique(tiles, return_counts=True)
-        self._keep("joins", np.stack([sources[order], targets[order]], axis=1))
-        self._record["source_count"] = len(self._keep("sources", np.stack([distinct, counts.cumsum()], axis=1)))
+        """Tell the kernels which cell each place of the rim stands for, up to that many cells from the box."""
+        rim = _rim(grid, self._box, depth)
+        cells = np.array(grid.inside(*rim))
+        source_tiles, source_bits = self._locate(cells)
+        _, rim_bits = self._locate(rim)
+        by_tile = source_tiles.argsort()
+        tiles, counts = np.unique(source_tiles, return_counts=True)
+        self._record.joins = self._keep(np.stack([source_bits[by_tile], rim_bits[by_tile]], axis=1))
+        self._record.sources = self._keep(np.stack([tiles, counts.cumsum()], axis=1))
+        self._record.source_count = len(tiles)
 
     def load(self, tree: Quadtree, memory: int) -> None:
-        (rows, columns), box = self.shape, self._box.shift(self._corner, self._corner)
-        tree = reframe(tree, box.x, box.y, height_for(self._side * max(rows, columns)), memory)
+        """Put a tree's cells on an empty sheet."""
+        x, y = self._corner
+        tree = reframe(tree, x, y, height_for(self._side * max(self.rows, self.columns)), memory)
         if not tree.root:
             return
         stored = self._stepper.to_stored(tree, memory)
-        layers = np.split(stored.nodes, stored.starts[1:-1])
-        ids: Ids = np.array([[len(layers[-1]) - 1]], np.int32)
-        for below, layer in reversed(list(enumerate(layers))):
-            ids = layer[ids].reshape(*ids.shape, 2, 2).swapaxes(1, 2).reshape(2 * len(ids), -1)
-            ids = ids[: -(-rows >> below), : -(-columns >> below)]
+        ids = self._leaf_ids(stored)
         used = np.flatnonzero(ids)
         self.tiles[used] = stored.leaves[ids.ravel()[used]]
-        self._changed[:] = self._used[:] = self._bits(ids != 0)
+        self._used[:] = self._as_bitmap(ids != 0)
+        self._changed[:] = self._used
 
     def use_every_tile(self) -> None:
-        self._used[:] = self._bits(np.ones(self.shape, bool))
+        """Count every tile as used, for a rule under which empty space changes."""
+        self._used[:] = self._as_bitmap(np.ones((self.rows, self.columns), bool))
 
     def tree(self, memory: int) -> Quadtree:
-        used = np.flatnonzero(np.unpackbits(self._used, axis=1, count=self.shape[1], bitorder="little"))
+        """Return the cells within the box."""
+        used = np.flatnonzero(np.unpackbits(self._used, axis=1, count=self.columns, bitorder="little"))
         if not len(used):
             return EMPTY
+        leaves = np.pad(self.tiles[used], ((1, 0), (0, 0)))  # Leaf 0 is the empty one.
         ids = np.zeros(len(self.tiles), np.int32)
         ids[used] = np.arange(1, len(used) + 1)
-        layers, box = list(layers_over(ids.reshape(self.shape))), self._box.shift(self._corner, self._corner)
-        leaves, starts = np.pad(self.tiles[used], ((1, 0), (0, 0))), np.cumsum([0, *map(len, layers)])
-        rough = self._stepper.from_stored(StoredTree(box.x, box.y, leaves, np.concatenate(layers), starts), memory)
-        tree = rough.with_leaves(rough.leaves)
-        return crop(tree, self._box, memory) if self._record["source_count"] else tree
+        layers = list(layers_over(ids.reshape(self.rows, self.columns)))
+        starts = np.cumsum([0, *map(len, layers)])
+        rough = self._stepper.from_stored(StoredTree(*self._corner, leaves, np.concatenate(layers), starts), memory)
+        tree = rough.with_leaves(rough.leaves)  # This merges equal tiles, and drops those that are empty again.
+        has_rim = self._record.source_count > 0
+        return crop(tree, self._box, memory) if has_rim else tree
 
-    def _keep(self, field: str, array: NDArray[np.generic]) -> NDArray[np.uint8]:
-        self._kept.append(np.ascontiguousarray(array))
-        self._record[field] = self._kept[-1].ctypes.data
-        return self._kept[-1]  # type: ignore[return-value]
+    @property
+    def _corner(self) -> tuple[int, int]:
+        return self._box.x - self._overhang, self._box.y - self._overhang
 
-    def _bits(self, chosen: NDArray[np.bool_]) -> NDArray[np.uint8]:
-        return np.packbits(np.pad(chosen, ((0, 0), (0, 64 * self.words - chosen.shape[1]))), axis=1, bitorder="little")
+    def _leaf_ids(self, stored: StoredTree) -> Ids:
+        """Return the id of the leaf at each row and column, of a tree that has the sheet's corner."""
+        layers = np.split(stored.nodes, stored.starts[1:-1])
+        root = len(layers[-1]) - 1
+        ids: Ids = np.array([[root]], np.int32)
+        for height_below in reversed(range(len(layers))):
+            rows, columns = ids.shape
+            quarters = layers[height_below][ids].reshape(rows, columns, 2, 2)
+            ids = quarters.swapaxes(1, 2).reshape(2 * rows, 2 * columns)
+            tiles_each = 1 << height_below
+            ids = ids[: _units_to_cover(self.rows, tiles_each), : _units_to_cover(self.columns, tiles_each)]
+        return ids
 
-    def _set_masks(self) -> None:
-        record, side, within = self._record, self._side, []
-        record["first"] = -self._corner // side
-        for name, length in (("last_row", self._box.height), ("last_column", self._box.width)):
-            record[name] = (length - 1 - self._corner) // side
-            first, last = (np.arange(side) + self._corner + record[end] * side for end in ("first", name))
-            within.append(np.stack([np.ones(side, bool), (first >= 0) & (first < length), last < length]))
-        masks = (within[0][:, None, :, None] & within[1][None, :, None, :]).reshape(-1, side, side) * np.uint8(255)
-        self._keep("masks", self._stepper.pack(masks))
-        self._keep("inside", self._bits(np.arange(record["last_column"] + 1)[None] >= record["first"]))
+    def _keep(self, array: NDArray[np.generic]) -> int:
+        """Keep an array alive for the kernels, and return its address."""
+        contiguous = np.ascontiguousarray(array)
+        self._arrays.append(contiguous)
+        return int(contiguous.ctypes.data)
 
-    def _places(self, cells: Coordinates) -> tuple[Coordinates, Coordinates]:
-        """Their tiles, and their first bits in the layer."""
-        (column, row), (x, y) = np.divmod(cells, self._side)
-        tiles = row * self.shape[1] + column
-        return tiles, tiles * 8 * self._stepper.leaf_bytes + (y * self._side + x) * self._stepper.shape.cell_bits
+    def _new_bitmap(self) -> NDArray[np.uint8]:
+        """Return an empty bitmap, which has a row of zeros before it."""
+        return np.zeros((self.rows + 1, 8 * self.words), np.uint8)[1:]
+
+    def _as_bitmap(self, chosen: NDArray[np.bool_]) -> NDArray[np.uint8]:
+        padding = 64 * self.words - chosen.shape[1]
+        return np.packbits(np.pad(chosen, ((0, 0), (0, padding))), axis=1, bitorder="little")
+
+    def _mark_out_the_box(self) -> None:
+        """Tell the kernels which tiles meet the box, and which cells of the outermost ones lie within it."""
+        record = self._record
+        side = self._side
+        record.first = self._overhang // side
+        record.last_row = (self._overhang + self._box.height - 1) // side
+        record.last_column = (self._overhang + self._box.width - 1) // side
+        columns_inside = np.arange(record.last_column + 1) >= record.first
+        record.inside = self._keep(self._as_bitmap(columns_inside[None]))
+
+        rows = self._lines_within(self._box.height, record.last_row)
+        columns = self._lines_within(self._box.width, record.last_column)
+        is_within = rows[:, None, :, None] & columns[None, :, None, :]
+        masks = np.where(is_within, np.uint8(255), np.uint8(0))
+        record.masks = self._keep(self._stepper.pack(masks.reshape(-1, side, side)))
+
+    def _lines_within(self, length: int, last_tile: int) -> NDArray[np.bool_]:
+        """Return which lines on one axis are within the box: of an inner tile, of the first, and of the last."""
+        lines = np.arange(self._side) - self._overhang
+        of_first = lines + self._record.first * self._side
+        of_last = lines + last_tile * self._side
+        return np.stack([np.ones(self._side, bool), (of_first >= 0) & (of_first < length), of_last < length])
+
+    def _locate(self, cells: Coordinates) -> tuple[Coordinates, Coordinates]:
+        """Return the tile of each cell, and its first bit in the sheet. Cells are xs and ys from the box's corner."""
+        (columns, rows), (xs, ys) = np.divmod(cells + self._overhang, self._side)
+        tiles = rows * self.columns + columns
+        bits_within = (ys * self._side + xs) * self._stepper.shape.cell_bits
+        return tiles, tiles * 8 * self._stepper.leaf_bytes + bits_within
 
 
-def _rim(grid: Grid, box: Box, depth: int) -> tuple[Coordinates, Coordinates]:
-    """The xs and ys of the cells that the places outside the joined edges stand for, and of those places."""
-    beside, beyond = (
-        np.r_[-depth:0, length : length + depth] if length else np.arange(0) for length in (grid.width, grid.height)
-    )
-    strips = (np.meshgrid(np.r_[0 : box.width, beside], beyond), np.meshgrid(beside, np.arange(box.height)))
-    outer = np.concatenate([np.reshape(strip, (2, -1)) for strip in strips], axis=1)
-    return np.array(grid.inside(*outer)), outer
+def _units_to_cover(length: int, unit: int) -> int:
+    """Return how many units it takes to cover a length."""
+    return (length + unit - 1) // unit
+
+
+def _rim(grid: Grid, box: Box, depth: int) -> Coordinates:
+    """Return the xs and the ys of the places up to that far outside a grid's finite sides, from the box's corner."""
+    outer_xs = _beyond_both_ends(grid.width, depth)
+    outer_ys = _beyond_both_ends(grid.height, depth)
+    above_and_below = np.meshgrid(np.concatenate([np.arange(box.width), outer_xs]), outer_ys)
+    left_and_right = np.meshgrid(outer_xs, np.arange(box.height))
+    return np.concatenate([np.reshape(above_and_below, (2, -1)), np.reshape(left_and_right, (2, -1))], axis=1)
+
+
+def _beyond_both_ends(length: int, depth: int) -> Coordinates:
+    """Return the coordinates up to that far outside a side of that length. An endless side has the length 0."""
+    if not length:
+        return np.arange(0)
+    return np.concatenate([np.arange(-depth, 0), np.arange(length, length + depth)])

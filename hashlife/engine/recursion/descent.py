@@ -1,17 +1,19 @@
-"""One step in a store: give the pattern a root, walk, and make room when asked."""
+"""A descent is one step in a store. It gives the pattern a root, walks in slices, and makes room when asked."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from hashlife.engine.recursion.frames import MAX_WIDTH
-from hashlife.engine.recursion.memos import Memos, Root, does_not_fit
+from hashlife.engine.recursion.memos import Memos, Root
 from hashlife.engine.recursion.shortcut import Shortcut
 from hashlife.engine.recursion.team import TALLEST_SHARED, Team
-from hashlife.engine.recursion.worker import least_top
+from hashlife.engine.recursion.worker import Worker, least_top
+from hashlife.engine.shares import MemoryShares
 from hashlife.engine.store.collector import collect
-from hashlife.engine.store.copy import StoredTree, copy_in
+from hashlife.engine.store.copy import copy_in
 from hashlife.engine.store.memory_layout import DONE, FULL, PARTIAL
+from hashlife.engine.store.store import HashTable
 from hashlife.engine.store.thrashing import ThrashDetector
 from hashlife.engine.tuning import Statistics, Tuning
 from hashlife.errors import MemoryCapError
@@ -19,167 +21,248 @@ from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.lazy import lazy
 from hashlife.runtime.quantities import format_size
+from hashlife_rle.tree.quadtree import Quadtree
 
-_RESULT_SHARE = 16
-"""This fraction of the cap is left for copying out a small result."""
-_CAP_PER_WIDTH, _LEAST_WIDTH = 2 << 20, 32
-"""Wide batches are faster, but come back to a node later, when a small store may have lost it."""
-_KEPT, _LEAST_KEPT, _CROWDED, _HOPELESS = 0.55, 0.4, 0.7, 0.85
-"""Shares of the cap: what a collection aims to keep, and what it could not free."""
+# These four are shares of the store's own cap.
+_KEPT = 0.55
+"""A collection aims to keep this much. Keeping more would bring the next one too soon, and less would lose memos."""
+_LEAST_KEPT = 0.4
+"""If that leaves no room to move a table, the aim is lowered by a quarter at a time, until it is down to this."""
+_CROWDED = 0.7
+"""If a collection cannot get below this, the walk holds too much itself. It gives up its helpers, then its width."""
+_HOPELESS = 0.85
+"""If even the narrowest walk holds this much, it would do little but collect."""
+
+_NARROWING = 8
+"""A crowded walk divides its width by this, so that three attempts take it from the widest to a single node."""
+_ROWS_COPIED_PER_NODE = 16
+"""About so many rows are copied in while one node is solved, so a slice of copying has so many times the rows."""
+_TEAM_SLICES = 2
+"""A team's slice is so many times as long, since all its threads stop at the end of each."""
 
 
 class Descent:
-    """If a method raises anything but `CancelledError`, the store may be in any state and must be thrown away."""
+    """To take a step, call `enter_tree` or `enter_node` once, and then `result`.
+
+    If a method raises anything but `CancelledError`, the store may be left half changed and must be thrown away.
+    """
+
+    _worker: Worker
+    _corner: tuple[int, int]
+    """This is where the result's corner will be."""
 
     def __init__(
-        self, memos: Memos, start: StoredTree | Root, generations: int, cap: int, tuning: Tuning, statistics: Statistics
+        self, memos: Memos, generations: int, shares: MemoryShares, tuning: Tuning, statistics: Statistics
     ) -> None:
-        self._memos, self._store, self._start = memos, memos.store, start
-        self._cap, self._tuning, self._statistics = cap, tuning, statistics
-        self._least_top = least_top(generations, memos.stepper)
-        self._worker = worker = memos.worker_for(generations, max(start.height + 2, self._least_top), cap)
-        state = worker.state
-        state["max_width"] = min(max(cap // _CAP_PER_WIDTH, _LEAST_WIDTH), MAX_WIDTH)
-        state["solved"] = state["blocks"] = state["by_shortcut"] = 0
-        self._pool: Team | None = None
-        self._blocks_of_helpers, self._kept = 0, _KEPT
-        available = cap - worker.stack.nbytes - (0 if isinstance(start, Root) else start.nbytes)
-        self._store.cap = available - available // _RESULT_SHARE - memos.bytes_of_others() - memos.measure_bytes
+        self._memos = memos
+        self._store = memos.store
+        self._generations = generations
+        self._shares = shares
+        self._tuning = tuning
+        self._statistics = statistics
+        self._team: Team | None = None
+        self._fixed_bytes = 0
+        """The first thread's stack and the starting tree take this much for the whole step."""
+        self._blocks_of_past_helpers = 0
+        self._kept_share = _KEPT
 
-    @property
-    def blocks(self) -> int:
-        """Stepped so far."""
-        helpers = sum(other.blocks for other in self._pool.workers[1:]) if self._pool else 0
-        return self._worker.blocks + helpers + self._blocks_of_helpers
-
-    def generations_done(self) -> int:
-        return self._worker.generations_done()
-
-    @property
-    def wants_shortcut(self) -> bool:
-        """Whether it has none, and has done enough work to pay for loading one."""
-        return not self._worker.shortcut and self._worker.state["worked"] >= self._tuning.work_before_shortcut
-
-    def use_shortcut(self, shortcut: Shortcut) -> None:
-        for worker in self._pool.workers if self._pool else [self._worker]:
-            worker.use_shortcut(shortcut)
-
-    def enter(self) -> bool:
-        """False if there is no room for the start."""
-        if self._store.nbytes > self._store.cap:
-            while self._drop_something():
-                pass
-            if self._store.nbytes > self._store.cap:
+    def enter_tree(self, tree: Quadtree) -> bool:
+        """Copy a tree into the store, as the start of the step. Return False if there is no room for it."""
+        stored = self._memos.stepper.to_stored(tree, self._shares.cap)
+        top = self._top_above(stored.height)
+        if not self._prepare(top, stored.nbytes):
+            return False
+        store = self._store
+        record = self._worker.record
+        record.top = top
+        record.height = 0
+        record.row = 0
+        ids = np.empty(len(stored.leaves) + len(stored.nodes) + 4, np.int32)
+        work = _ROWS_COPIED_PER_NODE * self._tuning.work_per_slice
+        go_on = copy_in.bind(record, store.records, store.keys, stored.leaves, stored.nodes, stored.starts, ids, work)
+        while (status := go_on()) != DONE:
+            if status == FULL and not self._make_room():
                 return False
-        return self._recentre(self._start) if isinstance(self._start, Root) else self._copy_in(self._start)
+        self._worker.start(int(ids[0]))
+        # The result is the middle half of the root, and the tree lies in the middle of that.
+        leaf_side = self._memos.stepper.shape.side
+        margin = ((leaf_side << (top - 1)) - (leaf_side << stored.height)) // 2
+        self._corner = (stored.x - margin, stored.y - margin)
+        return True
 
-    def result(self, threads: int, budget: Budget, should_stop: Callable[["Descent"], object]) -> Root | None:
-        """None if it was stopped."""
-        worker, store = self._worker, self._store
+    def enter_node(self, root: Root) -> bool:
+        """Take a node of the store as the start of the step. Return False if there is no room to give it a root."""
+        if not self._prepare(self._top_above(root.height), 0):
+            return False
+        while self._worker.recentre(root.height, root.node) != DONE:
+            if not self._make_room():
+                return False
+        self._corner = self._worker.corner_of_result(root.x, root.y)
+        return True
+
+    def result(self, threads: int, budget: Budget, should_stop: Callable[["Descent"], bool]) -> Root | None:
+        """Walk to the end, and return the result. Return None if `should_stop`, which is asked between slices."""
+        record = self._worker.record
         try:
             if not self._walk(threads, budget, should_stop):
                 return None
         finally:
-            self._close_pool(budget)
-            self._statistics.solved_by_shortcut += int(worker.state["by_shortcut"])
-            self._statistics.solved += (solved := worker.solved)
-            budget.spend(costs.SOLVING.of(solved))
-        node = store.tables[worker.top][PARTIAL].result_of(worker.root)
-        return Root(self._memos.transitions, store.epoch, worker.top - 1, node, self._x, self._y)
+            self._dismiss_team(budget)
+            self._statistics.solved += record.solved
+            self._statistics.solved_by_shortcut += record.by_shortcut
+            budget.spend(costs.SOLVING.of(record.solved))
+        node = self._store.tables[record.top][PARTIAL].result_of(self._worker.root)
+        return Root(self._memos.transitions, self._store.epoch, record.top - 1, node, *self._corner)
 
-    def _copy_in(self, tree: StoredTree) -> bool:
-        store, state, side = self._store, self._worker.state, self._memos.stepper.shape.side
-        ids = np.empty(len(tree.leaves) + len(tree.nodes) + 4, np.int32)
-        state["top"] = top = max(tree.height + 2, self._least_top)
-        state["height"] = state["row"] = 0
-        arrays = (store.records, store.keys, tree.leaves, tree.nodes, tree.starts, ids)
-        while (status := copy_in(state, *arrays, 16 * self._tuning.work_per_slice)) != DONE:
-            if status == FULL and not self._make_room():
-                return False
-        self._worker.start(int(ids[0]))
-        margin = ((side << (top - 1)) - (side << tree.height)) // 2
-        self._x, self._y = tree.x - margin, tree.y - margin
-        return True
+    @property
+    def blocks(self) -> int:
+        """All threads together have stepped so many blocks so far."""
+        return self._blocks_of_past_helpers + sum(worker.record.blocks for worker in self._workers)
 
-    def _recentre(self, root: Root) -> bool:
-        worker, side = self._worker, self._memos.stepper.shape.side
-        while worker.recentre(root.height, root.node) != DONE:
-            if not self._make_room():
-                return False
-        self._x, self._y = root.x + side * worker.moves.item(0), root.y + side * worker.moves.item(1)
-        return True
+    def generations_done(self) -> int:
+        """Estimate the generation that the step has reached."""
+        return self._worker.generations_done()
 
-    def _walk(self, threads: int, budget: Budget, should_stop: Callable[["Descent"], object]) -> bool:
-        worker, work = self._worker, self._tuning.work_per_slice
-        while (status := self._pool.round(2 * work) if self._pool else worker.walk(worker.solved + work)) != DONE:
+    @property
+    def wants_shortcut(self) -> bool:
+        """This tells whether there is no shortcut yet, and enough work has been done to pay for loading one."""
+        return not self._worker.shortcut and self._worker.record.worked >= self._tuning.work_before_shortcut
+
+    def use_shortcut(self, shortcut: Shortcut) -> None:
+        """Have every thread offer nodes to a shortcut, in this step and in later ones."""
+        for worker in self._workers:
+            worker.use_shortcut(shortcut)
+
+    @property
+    def _workers(self) -> list[Worker]:
+        return self._team.workers if self._team else [self._worker]
+
+    def _top_above(self, height: int) -> int:
+        """Return the height of the root for a pattern of that height."""
+        return max(height + 2, least_top(self._generations, self._memos.stepper))
+
+    def _prepare(self, top: int, start_bytes: int) -> bool:
+        """Get a worker, and set the store's cap. Return False if the store cannot be brought under it."""
+        self._worker = self._memos.worker_for(self._generations, top, self._shares)
+        record = self._worker.record
+        record.max_width = min(self._shares.batch_width, MAX_WIDTH)
+        record.solved = 0
+        record.blocks = 0
+        record.by_shortcut = 0
+        self._fixed_bytes = self._worker.stack.nbytes + start_bytes
+        self._update_cap()
+        if self._store.nbytes > self._store.cap:
+            while self._drop_something():
+                pass
+        return self._store.nbytes <= self._store.cap
+
+    def _update_cap(self) -> None:
+        """Give the store its share, after a change in what else takes memory."""
+        helper_stacks = (len(self._workers) - 1) * self._worker.stack.nbytes
+        self._store.cap = self._shares.for_store(self._fixed_bytes, helper_stacks + self._memos.measure_bytes)
+
+    def _drop_something(self) -> bool:
+        """Give the store the memory of another rule's memos, or else of the measures. Return False if there is none."""
+        has_dropped = self._shares.drop_idle_memos() or self._memos.drop_measures()
+        self._update_cap()
+        return has_dropped
+
+    def _walk(self, threads: int, budget: Budget, should_stop: Callable[["Descent"], bool]) -> bool:
+        """Walk slice after slice. Return True once the root is solved, and False if the walk was stopped."""
+        may_hire = threads > 1
+        while (status := self._walk_a_slice()) != DONE:
             if status == FULL and not self._make_room():
                 self._collect(budget)
             if budget.is_due:
-                budget.report(worker.generations_done())
+                budget.report(self.generations_done())
             if should_stop(self):
                 return False
-            if threads > 1 and worker.solved >= self._tuning.work_alone:
-                self._open_pool(threads)
-                threads = 1  # It is not opened again.
+            if may_hire and self._worker.record.solved >= self._tuning.work_alone:
+                self._hire_team(threads)
+                may_hire = False  # A team that is dismissed is not hired again.
         return True
 
-    @lazy
-    def _detector(self) -> ThrashDetector:
-        return ThrashDetector(self._store, self._worker.generations, self._tuning.thrashing_window)
+    def _walk_a_slice(self) -> int:
+        work = self._tuning.work_per_slice
+        if self._team:
+            return self._team.walk(_TEAM_SLICES * work)
+        return self._worker.walk(self._worker.record.solved + work)
 
     def _make_room(self) -> bool:
-        height, kind, rows = self._worker.shortage
-        table, rows = (self._pool and self._pool.wanted) or (self._store.tables[height][kind], rows)
-        while table.count + rows > table.limit and not self._store.make_room(table, rows):
+        """Grow the table that was FULL. Return False if that needs a collection."""
+        table, rows = self._shortage()
+        while not table.has_room_for(rows) and not self._store.make_room(table, rows):
             if not self._drop_something():
                 return False
         return True
 
-    def _drop_something(self) -> bool:
-        self._store.cap += (freed := self._memos.drop_another() or self._memos.drop_measures())
-        return bool(freed)
+    def _shortage(self) -> tuple[HashTable, int]:
+        """Return the table that was FULL, and how many more rows it needs."""
+        if self._team and self._team.shortage:
+            return self._team.shortage
+        record = self._worker.record
+        return self._store.tables[record.full_height][record.full_kind], record.rows_wanted
 
-    def _open_pool(self, threads: int) -> None:
-        stack_bytes = self._worker.stack.nbytes
-        size = min(threads, 1 + int(self._cap * self._tuning.share_of_stacks) // stack_bytes)
-        if size > 1 and self._worker.top <= TALLEST_SHARED:
-            self._pool = Team(self._worker, size)
-            self._store.cap -= (size - 1) * stack_bytes
+    def _hire_team(self, threads: int) -> None:
+        """Bring in as many of the further threads as have room for their stacks."""
+        size = min(threads, self._shares.most_threads(self._worker.stack.nbytes))
+        if size > 1 and self._worker.record.top <= TALLEST_SHARED:
+            self._team = Team(self._worker, size)
+            self._update_cap()
 
-    def _close_pool(self, budget: Budget) -> None:
-        if self._pool:
-            self._pool.close()
-            helpers, self._pool = self._pool.workers[1:], None
-            solved = sum(other.solved for other in helpers)
-            self._statistics.solved_by_helpers += solved
-            self._statistics.solved_by_shortcut += sum(int(other.state["by_shortcut"]) for other in helpers)
-            self._blocks_of_helpers += sum(other.blocks for other in helpers)
-            budget.spend(costs.SOLVING.of(solved))
-            self._store.cap += len(helpers) * self._worker.stack.nbytes
+    def _dismiss_team(self, budget: Budget) -> None:
+        """End the further threads, if there are any, and count their work."""
+        if not self._team:
+            return
+        self._team.close()
+        records = [helper.record for helper in self._team.helpers]
+        self._team = None
+        solved = sum(record.solved for record in records)
+        self._statistics.solved_by_helpers += solved
+        self._statistics.solved_by_shortcut += sum(record.by_shortcut for record in records)
+        self._blocks_of_past_helpers += sum(record.blocks for record in records)
+        budget.spend(costs.SOLVING.of(solved))
+        self._update_cap()
+
+    @lazy
+    def _detector(self) -> ThrashDetector:
+        return ThrashDetector(self._store, self._generations, self._tuning.thrashing_window)
 
     def _collect(self, budget: Budget) -> None:
-        """Whatever goes badly with a pool is tried again alone, so that it is never the pool that fails a step."""
-        store, worker, detector = self._store, self._worker, self._detector
+        """Collect the store, so that the walk can go on, or raise MemoryCapError.
+
+        Whatever goes badly with a team is tried again alone, so that it is never the threads that fail a step.
+        """
         self._statistics.collections += 1
-        store.drop_indexes()
-        if detector.is_thrashing(worker.generations_done()):
-            if not self._pool:
-                cap = format_size(self._cap)
+        self._store.drop_indexes()
+        if self._detector.is_thrashing(self.generations_done()):
+            if not self._team:
+                cap = format_size(self._shares.cap)
                 raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
-            self._close_pool(budget)
-            detector.forget()
-        collect(store, (self._pool or worker).pins(), int(store.cap * self._kept))
-        while self._kept > _LEAST_KEPT and not self._make_room():  # Small tables need room to be moved.
-            self._kept *= 0.75
-            collect(store, (self._pool or worker).pins(), int(store.cap * self._kept))
-        detector.note_survivors()
+            self._dismiss_team(budget)
+            self._detector.forget()
+        self._keep_share()
+        while self._kept_share > _LEAST_KEPT and not self._make_room():
+            self._kept_share *= 0.75
+            self._keep_share()
+        self._detector.note_survivors()
+        self._relieve_crowding(budget)
+
+    def _keep_share(self) -> None:
+        pins = self._team.pins() if self._team else self._worker.pins()
+        collect(self._store, pins, int(self._store.cap * self._kept_share))
+
+    def _relieve_crowding(self, budget: Budget) -> None:
+        """After a collection that freed too little, make the walk hold less, or give up if it cannot."""
+        store = self._store
+        worker = self._worker
         is_crowded = store.bytes_in_use > store.cap * _CROWDED
-        if self._pool:
+        if self._team:
             if is_crowded or not self._make_room():
-                self._close_pool(budget)
-        elif is_crowded and worker.state["max_width"] > 1:
+                self._dismiss_team(budget)
+        elif is_crowded and worker.record.max_width > 1:
             # Wide batches hold on to many windows. Start again with narrower ones; the memos lead back here.
-            worker.state["max_width"] = max(worker.state["max_width"] // 8, 1)
+            worker.record.max_width = max(worker.record.max_width // _NARROWING, 1)
             worker.start(worker.root)
         elif store.bytes_in_use > store.cap * _HOPELESS or not self._make_room():
-            raise does_not_fit(self._cap)
+            raise self._shares.does_not_fit()

@@ -1,13 +1,14 @@
-"""What is remembered of one rule from step to step. It is only a cache."""
+"""Memos are all that is remembered of one rule from step to step. They are only a cache."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hashlife.engine.recursion.worker import Worker
+from hashlife.engine.recursion.worker import Worker, stack_length
+from hashlife.engine.shares import MemoryShares
 from hashlife.engine.steppers.by_family import stepper_for
 from hashlife.engine.store.collector import Pin, collect
-from hashlife.engine.store.copy import copy_out
+from hashlife.engine.store.copy import StoredTree, copy_out
 from hashlife.engine.store.memory_layout import DONE, PARTIAL, WHOLE
 from hashlife.engine.store.node_measures import (
     EAST,
@@ -21,15 +22,22 @@ from hashlife.engine.store.node_measures import (
 )
 from hashlife.engine.store.store import Store
 from hashlife.engine.tuning import Tuning
-from hashlife.errors import MemoryCapError
 from hashlife.rules.transitions import Transitions
-from hashlife.runtime.quantities import format_size
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree
 
+_SPARE_HEIGHTS = 2
+"""A new worker has room for roots that are so much taller, so that a growing pattern seldom needs another."""
+_MOST_SPARE_HEIGHTS = 8
+"""A worker with more to spare is replaced, since it has divided its stack among heights that are not used."""
+_TALLEST_STEPPED_AGAIN = TALLEST_MEASURED - _MOST_SPARE_HEIGHTS - _SPARE_HEIGHTS
+"""The fast path follows only steps below this height, so that all its results can be measured in the store."""
+_PILE_FACTOR = 4
+"""Memos start afresh only at so many times the size that one step needs, which makes the repeated work a small part."""
+
 
 class Root(NamedTuple):
-    """A pattern in a store, for as long as the store's epoch is the same."""
+    """This is a pattern as a WHOLE node in a store, with its corner. It is valid while the store has that epoch."""
 
     transitions: Transitions
     epoch: object
@@ -40,132 +48,162 @@ class Root(NamedTuple):
 
 
 class Memos:
-    """`others` are the engine's memos that no step is using, the oldest first. They share the cap with these."""
+    """Memos are a rule's store, the worker that walks in it, and the measures of its nodes."""
 
-    def __init__(self, transitions: Transitions, others: dict[Transitions, "Memos"], tuning: Tuning) -> None:
-        self.transitions, self.stepper = transitions, stepper_for(transitions)
+    def __init__(self, transitions: Transitions, tuning: Tuning) -> None:
+        self.transitions = transitions
+        self.stepper = stepper_for(transitions)
         self.store = Store(self.stepper.leaf_bytes, tuning.least_shared_rows)
-        self._others, self._tuning = others, tuning
-        self.worker: Worker | None = None
+        self._tuning = tuning
+        self._worker: Worker | None = None
+        self._cap_of_worker = 0
+        self._generations = 0
+        """The PARTIAL results are those for this count."""
+        self._fast_path_below = 0
+        """`step_again` has the tables and frames for a node below this height."""
         self._measures: dict[int, Measures] = {}
         self._measured_epoch = self.store.epoch
-        self._generations = self._steps = self._tallest_again = self._fresh_bytes = self.measure_bytes = 0
+        self._steps = 0
+        self._bytes_after_one_step = 0
 
     @property
     def nbytes(self) -> int:
+        """This is the memory that the memos are charged between steps."""
         return self.store.nbytes + self.measure_bytes
 
+    @property
+    def measure_bytes(self) -> int:
+        """This is the memory of the measures."""
+        return sum(measures.nbytes for measures in self._measures.values())
+
     def has_piled_up(self) -> bool:
-        """Ask before each step. Many steps may have left far more than starting afresh would take."""
+        """Return whether a long loop of steps has left far more than starting afresh would take.
+
+        This counts the steps, so ask once before each.
+        """
         self._steps += 1
-        if self._steps >= 2 and not self._fresh_bytes:
-            self._fresh_bytes = self.store.nbytes
-        tuning = self._tuning
-        return self._steps > tuning.steps_remembered and self.nbytes > tuning.always_kept_bytes + 4 * self._fresh_bytes
+        if self._steps >= 2 and not self._bytes_after_one_step:
+            self._bytes_after_one_step = self.store.nbytes
+        if self._steps <= self._tuning.steps_remembered:
+            return False
+        return self.nbytes > self._tuning.always_kept_bytes + _PILE_FACTOR * self._bytes_after_one_step
 
     def clear(self) -> None:
+        """Forget every node. The step in hand then counts as the first."""
         self.store.clear()
         self.drop_measures()
-        self._steps, self._fresh_bytes = 1, 0
+        self._steps = 1
+        self._bytes_after_one_step = 0
 
-    def drop_measures(self) -> int:
-        """Return the bytes that this frees."""
-        freed, self._measures, self.measure_bytes = self.measure_bytes, {}, 0
-        return freed
+    def drop_measures(self) -> bool:
+        """Free the measures. Return whether they took any memory."""
+        took_memory = self.measure_bytes > 0
+        self._measures = {}
+        return took_memory
 
-    def worker_for(self, generations: int, tallest: int, cap: int) -> Worker:
-        """Results that do not hold for that count are forgotten."""
-        worker, store = self.worker, self.store
-        if not worker or worker.cap != cap or not tallest <= worker.tallest <= tallest + 8:
-            earlier, worker = worker, Worker(store, self.stepper, tallest + 2, cap)
-            if earlier:
-                worker.go_on_from(earlier)
-            self.worker = worker
+    def worker_for(self, generations: int, tallest: int, shares: MemoryShares) -> Worker:
+        """Make ready for a step of that count from a root of up to that height, and return the worker for it."""
+        worker = self._worker
+        is_right_height = worker and 0 <= worker.tallest - tallest <= _MOST_SPARE_HEIGHTS
+        if not worker or not is_right_height or self._cap_of_worker != shares.cap:
+            worker = self._replace_worker(tallest + _SPARE_HEIGHTS, shares)
         if worker.generations != generations:
             worker.set_generations(generations)
-        if changed := generations ^ self._generations:
-            # A PARTIAL result depends on the count's bits below a WHOLE result's generations.
-            lowest = ((changed & -changed) // self.stepper.generations).bit_length() + 1
-            for pair in store.tables[lowest:]:
-                if pair[PARTIAL].count > 1:
-                    store.empty(pair[PARTIAL])
-            self._generations = generations
-        if len(store.tables) <= tallest:
-            store.extend_to(tallest)
-        self._tallest_again = min(len(store.tables) - 2, worker.tallest - 1) if tallest < TALLEST_MEASURED - 10 else 0
+        if self._generations != generations:
+            self._forget_partial_results(generations)
+        self.store.extend_to(tallest)
+        if tallest < _TALLEST_STEPPED_AGAIN:
+            # A root may be two heights above the node that it is made from.
+            self._fast_path_below = min(len(self.store.tables) - 1, worker.tallest) - 1
+        else:
+            self._fast_path_below = 0
         return worker
 
-    def step_again(self, root: Root, generations: int) -> Root | None:
-        """A loop's fast path: the same count as last time, with no room made and no look at the clock.
+    def _replace_worker(self, tallest: int, shares: MemoryShares) -> Worker:
+        worker = Worker(self.store, self.stepper, tallest, stack_length(tallest, shares))
+        if self._worker:
+            worker.go_on_from(self._worker)
+        self._worker = worker
+        self._cap_of_worker = shares.cap
+        return worker
 
-        None if that will not do. A `Descent` then finds what was done in the memos.
+    def _forget_partial_results(self, generations: int) -> None:
+        """Change over to another count, and empty the PARTIAL tables whose results it changes.
+
+        A PARTIAL result depends only on the count modulo the generations of a WHOLE result of its height. So it holds
+        at the heights whose generations divide the lowest bit in which the two counts differ.
         """
-        worker, height = self.worker, root.height
-        if not worker or worker.generations != generations or height >= self._tallest_again:
+        differing_bits = generations ^ self._generations
+        lowest_differing_bit = differing_bits & -differing_bits
+        first_changed_height = (lowest_differing_bit // self.stepper.generations).bit_length() + 1
+        for pair in self.store.tables[first_changed_height:]:
+            if pair[PARTIAL].count > 1:
+                self.store.empty(pair[PARTIAL])
+        self._generations = generations
+
+    def step_again(self, root: Root, generations: int) -> tuple[Root, int, int] | None:
+        """Take a short step of the same count as the last, without making room or looking at the clock.
+
+        Return the result, the nodes solved and the blocks stepped. Return None if the step turns out to need more, or
+        the pattern dies. A `Descent` then finds the work that was done here in the store.
+        """
+        worker = self._worker
+        if not worker or worker.generations != generations or root.height >= self._fast_path_below:
             return None
-        if worker.solved >= self._tuning.work_alone:  # The last step was long, and so will this one be.
+        record = worker.record
+        most_work = self._tuning.work_alone
+        if record.solved >= most_work:  # The last step was long, and so will this one be.
             return None
         self._steps += 1
-        if (
-            worker.recentre(height, root.node) != DONE
-            or worker.walk(self._tuning.work_alone) != DONE
-            or not worker.result
-        ):
+        if worker.recentre(root.height, root.node) != DONE or worker.walk(most_work) != DONE or not record.row:
             return None
-        side, move = self.stepper.shape.side, worker.moves.item
-        return Root(
-            root.transitions,
-            root.epoch,
-            worker.top - 1,
-            worker.result,
-            root.x + side * move(0),
-            root.y + side * move(1),
-        )
+        x, y = worker.corner_of_result(root.x, root.y)
+        return Root(root.transitions, root.epoch, record.top - 1, record.row, x, y), record.solved, record.blocks
 
-    def bytes_of_others(self) -> int:
-        return sum([other.nbytes for other in self._others.values() if other is not self]) if self._others else 0
+    def tree_of(self, root: Root, shares: MemoryShares) -> Quadtree:
+        """Copy a root's cells out. If there is no room for the copy, everything else is dropped first.
 
-    def drop_another(self) -> int:
-        """Return the bytes that this frees, or 0 if there is no other."""
-        oldest = next((key for key, other in self._others.items() if other is not self), None)
-        return self._others.pop(oldest).nbytes if oldest else 0
-
-    def tree_of(self, root: Root, cap: int) -> Quadtree:
+        The memos must be off their shelf.
+        """
         if not root.node:
             return EMPTY
-        node, side = np.array([root.node], np.int32), self.stepper.shape.side
-        tree = copy_out(self.store, root.height, root.node, side, cap - self.nbytes - self.bytes_of_others())
-        if not tree:
-            sum(iter(self.drop_another, 0), self.drop_measures())
-            collect(self.store, [Pin(root.height, WHOLE, node)], 0)
-            tree = copy_out(self.store, root.height, int(node[0]), side, cap - self.nbytes)
-        if not tree:
-            raise does_not_fit(cap)
-        return self.stepper.from_stored(tree._replace(x=tree.x + root.x, y=tree.y + root.y), cap)
+        stored = self._copy_out(root.height, root.node, shares)
+        if not stored:
+            while shares.drop_idle_memos():
+                pass
+            self.drop_measures()
+            pinned = np.array([root.node], np.int32)
+            collect(self.store, [Pin(root.height, WHOLE, pinned)], 0)
+            stored = self._copy_out(root.height, int(pinned[0]), shares)
+        if not stored:
+            raise shares.does_not_fit()
+        return self.stepper.from_stored(stored._replace(x=root.x + stored.x, y=root.y + stored.y), shares.cap)
 
-    def population_of(self, root: Root, cap: int) -> int | None:
-        """None if it must be counted on the tree."""
-        return self._measure(POPULATION, root, cap)
+    def _copy_out(self, height: int, node: int, shares: MemoryShares) -> StoredTree | None:
+        return copy_out(self.store, height, node, self.stepper.shape.side, shares.spare_beside(self))
 
-    def bounds_of(self, root: Root, cap: int) -> Box | None:
-        """Likewise."""
-        west, north, east, south = (self._measure(side, root, cap) for side in (WEST, NORTH, EAST, SOUTH))
+    def population_of(self, root: Root, shares: MemoryShares) -> int | None:
+        """Return a root's population, or None if it must be counted on the tree."""
+        return self._measure(POPULATION, root, shares)
+
+    def bounds_of(self, root: Root, shares: MemoryShares) -> Box | None:
+        """Return the bounds of a root's live cells, or None if they must be measured on the tree."""
+        west, north, east, south = (self._measure(side, root, shares) for side in (WEST, NORTH, EAST, SOUTH))
         if west is None or north is None or east is None or south is None:
             return None
         side = self.stepper.shape.side << root.height
         return Box(root.x + west, root.y + north, side - west - east, side - north - south)
 
-    def _measure(self, what: int, root: Root, cap: int) -> int | None:
+    def _measure(self, what: int, root: Root, shares: MemoryShares) -> int | None:
+        """Return one measure of a root, or None if there is no room for measures or the number is too large."""
         if self._measured_epoch is not root.epoch:
             self._measured_epoch = root.epoch
             self.drop_measures()
-        if not (measures := self._measures.get(what)):
-            measures = self._measures[what] = Measures(self.store, self.stepper.shape, what)
-        if (found := measures.of(root.height, root.node)) is None:
-            self.measure_bytes += measures.make_room(cap - self.nbytes - self.bytes_of_others())
+        if what not in self._measures:
+            self._measures[what] = Measures(self.store, self.stepper.shape, what)
+        measures = self._measures[what]
+        found = measures.of(root.height, root.node)
+        if found is None:
+            measures.make_room(shares.spare_beside(self))
             found = measures.of(root.height, root.node)
         return None if found == TOO_MANY else found
-
-
-def does_not_fit(cap: int) -> MemoryCapError:
-    return MemoryCapError(f"the live pattern does not fit under the memory cap of {format_size(cap)}")

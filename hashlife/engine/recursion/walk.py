@@ -18,10 +18,23 @@ finds a table full returns False before it changes anything. A result, once writ
 
 from typing import NamedTuple
 
+import numpy as np
+
 from hashlife.engine.recursion.claims import STOP, claim_batch
-from hashlife.engine.recursion.frames import CROP, FINISH, FIRST_ROUND, OFFERS, SECOND_ROUND, STACK_PER_NODE, descend
-from hashlife.engine.recursion.shortcut import NONE, offer_next
-from hashlife.engine.recursion.windows import crop, cut, rejoin
+from hashlife.engine.recursion.frames import (
+    CROP,
+    FINISH,
+    FIRST_ROUND,
+    OFFERS,
+    SECOND_ROUND,
+    STACK_PER_NODE,
+    WINDOWS_PER_NODE,
+    Frame,
+    ThreadRecord,
+    descend,
+)
+from hashlife.engine.recursion.shortcut import UNINTERRUPTED, offer_next
+from hashlife.engine.recursion.windows import INNER_WINDOWS, crop, cut, rejoin
 from hashlife.engine.store.hash_table import intern_leaves, intern_nodes
 from hashlife.engine.store.memory_layout import (
     DONE,
@@ -33,157 +46,212 @@ from hashlife.engine.store.memory_layout import (
     RESULT_OFFSET,
     UNSOLVED,
     WHOLE,
+    HashTableRecord,
+    NodeKey,
+    Tables,
     is_full,
     node,
     set_key,
 )
-from hashlife.jit import Kernel, helper, subroutine
-from hashlife.jit.intrinsics import Array, Struct, address_of, bytes_at, call_kernel, publish
+from hashlife.jit import helper, kernel, subroutine
+from hashlife.jit.arrays import IntArray, StructArray
+from hashlife.jit.bits import bit_at
+from hashlife.jit.intrinsics import address_of, bytes_at, call_kernel, publish
 
 
 class _Batch(NamedTuple):
-    frame: Struct
+    """These are the nodes that a frame is solving together, and the parts of the stack that serve them."""
+
+    frame: Frame
     rows: int
-    """The address of the table that its nodes are in."""
-    nodes: Array
-    windows: Array
-    queue: Array
-    """Room for the windows that have no result yet."""
+    """This is the address of the table that the nodes are in."""
+    nodes: IntArray[np.int32]
+    windows: IntArray[np.int32]
+    queue: IntArray[np.int32]
+    """This is room for the windows that have no result yet."""
 
 
-@Kernel
-def walk(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array, signals: Array) -> int:
-    """Go on from where the frames stand, until about `state.pause_at` nodes are solved. Height 0 is the start."""
-    if not state.height:
-        state.height, state.interruption = state.top, NONE
-        frame = frames[state.top]
-        frame.kind, frame.stage = PARTIAL, FIRST_ROUND
-        frame.queue, frame.next, frame.end = 0, 0, 1
-    while state.height <= state.top:
-        if state.solved >= state.pause_at or signals[STOP]:
+@kernel
+def walk(
+    thread: ThreadRecord,
+    tables: Tables,
+    frames: StructArray[Frame],
+    stack: IntArray[np.int32],
+    keys: StructArray[NodeKey],
+    signals: IntArray[np.int32],
+) -> int:
+    """Go on from where the frames stand, or else begin with the root in `stack[0]`.
+
+    Return DONE once the root has a result, FULL if a table needs room, and PAUSED if about `thread.pause_at` nodes are
+    solved or the signals say to stop.
+    """
+    if not thread.height:
+        _begin(thread, frames[thread.top])
+    while thread.height <= thread.top:
+        if thread.solved >= thread.pause_at or signals[STOP]:
             return PAUSED
-        frame = frames[state.height]
-        if frame.next == frame.end:
-            state.height += 1
+        frame = frames[thread.height]
+        if frame.next == frame.end:  # Its queue is solved, so the frame above can go on.
+            thread.height += 1
             continue
-        rows = tables[state.height, frame.kind].rows
-        if frame.stage == FIRST_ROUND and not _take_batch(state, frame, rows, stack, signals):
+        rows = tables[thread.height, frame.kind].rows
+        if frame.stage == FIRST_ROUND and not _take_batch(thread, frame, rows, stack, signals):
             continue
-        queue = frame.end + 9 * frame.width
-        batch = _Batch(
-            frame, rows, stack[frame.next : frame.next + frame.width], stack[frame.end : queue], stack[queue:]
-        )
+        end_of_windows = frame.end + WINDOWS_PER_NODE * frame.width
+        nodes = stack[frame.next : frame.next + frame.width]
+        batch = _Batch(frame, rows, nodes, stack[frame.end : end_of_windows], stack[end_of_windows:])
         if frame.stage == OFFERS and frame.offered < frame.width:
-            had_room = offer_next(state, frame, rows, stack)
-        elif state.height == 1:
-            had_room = _solve_blocks(state, tables, batch, keys)
+            had_room = offer_next(thread, frame, rows, stack)
+        elif thread.height == 1:
+            had_room = _solve_blocks(thread, tables, batch, keys)
         elif frame.stage in (FIRST_ROUND, OFFERS):
-            had_room = _first_round(state, tables, frames, batch, keys)
+            had_room = _first_round(thread, tables, frames, batch, keys)
         elif frame.stage == SECOND_ROUND and frame.second_round != CROP:
-            had_room = _second_round(state, tables, frames, batch, keys)
+            had_room = _second_round(thread, tables, frames, batch, keys)
         else:
-            had_room = _finish(state, tables, batch, keys)
+            had_room = _finish(thread, tables, batch, keys)
         if not had_room:
             return FULL
-    state.row = node(tables[state.top, PARTIAL].rows, stack[0]).result
+    thread.row = node(tables[thread.top, PARTIAL].rows, stack[0]).result
     return DONE
 
 
 @helper
-def _take_batch(state: Struct, frame: Struct, rows: int, stack: Array, signals: Array) -> bool:
-    """False if other threads have solved all that was left."""
-    frame.width = min(frame.end - frame.next, state.max_width)
-    room = len(stack) - frame.end
-    if frame.width * STACK_PER_NODE * state.height > room:  # Every height below gets a fair share of the stack.
-        frame.width = room // (STACK_PER_NODE * state.height)
-    if state.threads > 1 and state.height < state.top:
-        claim_batch(state, frame, rows, stack, signals)
-    if frame.width and state.shortcut and frame.kind == WHOLE and state.worked >= frame.offer_at:
-        frame.stage, frame.offered = OFFERS, 0
-    return bool(frame.width)
+def _begin(thread: ThreadRecord, top_frame: Frame) -> None:
+    """Give the top frame a queue of the root alone."""
+    thread.height = thread.top
+    thread.interruption = UNINTERRUPTED
+    top_frame.kind = PARTIAL
+    top_frame.stage = FIRST_ROUND
+    top_frame.queue = 0
+    top_frame.next = 0
+    top_frame.end = 1
 
 
 @helper
-def _solve_blocks(state: Struct, tables: Array, batch: _Batch, keys: Array) -> bool:
-    width = len(batch.nodes)
-    if is_full(state, tables, 0, WHOLE, width):
+def _take_batch(
+    thread: ThreadRecord, frame: Frame, rows: int, stack: IntArray[np.int32], signals: IntArray[np.int32]
+) -> bool:
+    """Choose the next batch from the frame's queue. Return False if other threads have solved all that was left."""
+    frame.width = min(frame.end - frame.next, thread.max_width)
+    room = len(stack) - frame.end
+    room_per_node = STACK_PER_NODE * thread.height  # Every height below must have room for a batch as wide.
+    if frame.width * room_per_node > room:
+        frame.width = room // room_per_node
+    if thread.threads > 1 and thread.height < thread.top:
+        claim_batch(thread, frame, rows, stack, signals)
+    if not frame.width:
         return False
-    for j in range(width):
-        block = node(batch.rows, batch.nodes[j])
-        keys[j].north, keys[j].south = block.north, block.south
-    generations = 1 << state.block_bits if batch.frame.kind == WHOLE else state.partial_generations
-    _step_blocks(state, tables[0, WHOLE], keys, batch.windows[:width], generations)
-    _record_results(state, batch)
-    state.blocks += width
+    if thread.shortcut and frame.kind == WHOLE and thread.worked >= frame.offer_at:
+        frame.stage = OFFERS
+        frame.offered = 0
     return True
 
 
 @helper
-def _first_round(state: Struct, tables: Array, frames: Array, batch: _Batch, keys: Array) -> bool:
-    frame, below = batch.frame, tables[state.height - 1]
-    _plan_rounds(state, frame)
-    count = (5 if frame.first_round == WHOLE else 9) * frame.width  # WHOLE corners are the node's own quarters.
-    if is_full(state, tables, state.height - 1, frame.first_round, count):
+def _solve_blocks(thread: ThreadRecord, tables: Tables, batch: _Batch, keys: StructArray[NodeKey]) -> bool:
+    """Solve a batch of height 1 with the rule's stepper."""
+    width = len(batch.nodes)
+    if is_full(thread, tables, 0, WHOLE, width):
+        return False
+    for j in range(width):
+        block = node(batch.rows, batch.nodes[j])
+        keys[j].north = block.north
+        keys[j].south = block.south
+    generations = 1 << thread.block_bits if batch.frame.kind == WHOLE else thread.partial_generations
+    _step_blocks(thread, tables[0, WHOLE], keys, batch.windows[:width], generations)
+    _record_results(thread, batch)
+    thread.blocks += width
+    return True
+
+
+@helper
+def _first_round(
+    thread: ThreadRecord, tables: Tables, frames: StructArray[Frame], batch: _Batch, keys: StructArray[NodeKey]
+) -> bool:
+    """Find each node's nine windows, and go down to solve those that have no result."""
+    frame = batch.frame
+    below = tables[thread.height - 1]
+    _plan_rounds(thread, frame)
+    keys_per_node = INNER_WINDOWS if frame.first_round == WHOLE else WINDOWS_PER_NODE
+    count = keys_per_node * frame.width
+    if is_full(thread, tables, thread.height - 1, frame.first_round, count):
         return False
     unsolved = cut(batch.rows, below[WHOLE].rows, batch.nodes, keys, batch.windows, batch.queue, frame.first_round)
     unsolved += _look_up(below[frame.first_round], keys, batch.windows[:count], batch.queue[unsolved:])
     frame.stage = SECOND_ROUND
-    descend(state, frames, batch.queue[:unsolved], frame.first_round)
+    descend(thread, frames, batch.queue[:unsolved], frame.first_round)
     return True
 
 
 @helper
-def _second_round(state: Struct, tables: Array, frames: Array, batch: _Batch, keys: Array) -> bool:
-    frame, below = batch.frame, tables[state.height - 1]
-    if is_full(state, tables, state.height - 1, frame.second_round, 4 * frame.width):
+def _second_round(
+    thread: ThreadRecord, tables: Tables, frames: StructArray[Frame], batch: _Batch, keys: StructArray[NodeKey]
+) -> bool:
+    """Join each node's nine results into four windows, and go down to solve those that have no result."""
+    frame = batch.frame
+    below = tables[thread.height - 1]
+    count = 4 * frame.width
+    if is_full(thread, tables, thread.height - 1, frame.second_round, count):
         return False
     rejoin(below[frame.first_round].rows, batch.windows, frame.width, keys)
-    unsolved = _look_up(below[frame.second_round], keys, batch.windows[: 4 * frame.width], batch.queue)
+    unsolved = _look_up(below[frame.second_round], keys, batch.windows[:count], batch.queue)
     frame.stage = FINISH
-    descend(state, frames, batch.queue[:unsolved], frame.second_round)
+    descend(thread, frames, batch.queue[:unsolved], frame.second_round)
     return True
 
 
 @helper
-def _finish(state: Struct, tables: Array, batch: _Batch, keys: Array) -> bool:
-    frame, height, width = batch.frame, state.height, len(batch.nodes)
-    below, quarters = tables[height - 1], batch.windows[: 4 * width]
-    if is_full(state, tables, height - 1, WHOLE, width):
+def _finish(thread: ThreadRecord, tables: Tables, batch: _Batch, keys: StructArray[NodeKey]) -> bool:
+    """Join the four quarters of each node's result. A CROP needs no frame below, so it is done here too."""
+    frame = batch.frame
+    height = thread.height
+    width = len(batch.nodes)
+    below = tables[height - 1]
+    quarters = batch.windows[: 4 * width]
+    if is_full(thread, tables, height - 1, WHOLE, width):
         return False
-    if frame.second_round != CROP:
-        window_rows = below[frame.second_round].rows
-        for j in range(4 * width):
-            quarters[j] = node(window_rows, quarters[j]).result
-    elif is_full(state, tables, height - 2, WHOLE, 4 * width):
-        return False
-    else:
+    if frame.second_round == CROP:
+        if is_full(thread, tables, height - 2, WHOLE, 4 * width):
+            return False
         rejoin(below[frame.first_round].rows, batch.windows, width, keys)
-        if height == 2:
-            _step_blocks(state, tables[0, WHOLE], keys, quarters, 0)
+        if height == 2:  # The windows are blocks, whose centres only the stepper can cut out.
+            _step_blocks(thread, tables[0, WHOLE], keys, quarters, 0)
         else:
             crop(tables[height - 2, WHOLE].rows, keys[: 4 * width])
             intern_nodes(tables[height - 2, WHOLE], keys, quarters)
+    else:
+        window_rows = below[frame.second_round].rows
+        for j in range(4 * width):
+            quarters[j] = node(window_rows, quarters[j]).result
     for j in range(width):
         set_key(keys[j], quarters[4 * j], quarters[4 * j + 1], quarters[4 * j + 2], quarters[4 * j + 3])
     intern_nodes(below[WHOLE], keys, batch.windows[:width])
-    _record_results(state, batch)
+    _record_results(thread, batch)
     return True
 
 
 @helper
-def _plan_rounds(state: Struct, frame: Struct) -> None:
-    top_bit = state.height + state.block_bits - 2
+def _plan_rounds(thread: ThreadRecord, frame: Frame) -> None:
+    """Choose the kinds of a frame's two rounds, as the module's docstring says."""
+    top_bit = thread.height + thread.block_bits - 2  # One WHOLE round takes 2 to this power.
+    byte = top_bit >> 3
     if frame.kind == WHOLE:
-        frame.first_round, frame.second_round = WHOLE, WHOLE
-    elif top_bit >> 3 < state.count_bytes and (bytes_at(state.count)[top_bit >> 3] >> (top_bit & 7)) & 1:
-        frame.first_round, frame.second_round = WHOLE, PARTIAL if state.lowest_bit < top_bit else CROP
+        frame.first_round = WHOLE
+        frame.second_round = WHOLE
+    elif byte < thread.count_bytes and bit_at(bytes_at(thread.count)[byte], top_bit & 7):
+        frame.first_round = WHOLE
+        frame.second_round = PARTIAL if thread.lowest_bit < top_bit else CROP
     else:
-        frame.first_round, frame.second_round = PARTIAL, CROP
+        frame.first_round = PARTIAL
+        frame.second_round = CROP
 
 
 @helper
-def _look_up(table: Struct, keys: Array, windows: Array, queue: Array) -> int:
-    """Return how many windows are put in the queue, because they have no result."""
+def _look_up(
+    table: HashTableRecord, keys: StructArray[NodeKey], windows: IntArray[np.int32], queue: IntArray[np.int32]
+) -> int:
+    """Fill `windows` with the ids of the keys. Put those that have no result in the queue, and return how many."""
     unsolved = intern_nodes(table, keys, windows)
     for j in range(unsolved):
         queue[j] = keys[j].unsolved
@@ -191,23 +259,33 @@ def _look_up(table: Struct, keys: Array, windows: Array, queue: Array) -> int:
 
 
 @subroutine
-def _step_blocks(state: Struct, leaves: Struct, keys: Array, results: Array, generations: int) -> None:
-    """Fill `results` with the ids of the centres of the blocks in `keys`."""
-    for start in range(0, len(results), state.most_centres):
-        count, first = min(state.most_centres, len(results) - start), address_of(keys) + start * KEY_BYTES
-        call_kernel(state.stepper, state.tables, leaves.rows, first, count, generations, state.scratch, state.centres)
-        intern_leaves(leaves, state.centres, keys, results[start : start + count])
+def _step_blocks(
+    thread: ThreadRecord,
+    leaves: HashTableRecord,
+    keys: StructArray[NodeKey],
+    results: IntArray[np.int32],
+    generations: int,
+) -> None:
+    """Fill `results` with the ids of the centres of the blocks in `keys`, that many generations on."""
+    centres = thread.centres
+    for start in range(0, len(results), thread.most_centres):
+        count = min(thread.most_centres, len(results) - start)
+        first_key = address_of(keys) + start * KEY_BYTES
+        call_kernel(
+            thread.stepper, thread.stepper_tables, leaves.rows, first_key, count, generations, thread.scratch, centres
+        )
+        intern_leaves(leaves, centres, keys, results[start : start + count])
 
 
 @helper
-def _record_results(state: Struct, batch: _Batch) -> None:
-    """They are at the front of the windows. The frame is then ready for its next batch."""
+def _record_results(thread: ThreadRecord, batch: _Batch) -> None:
+    """Publish the results, which are at the front of the windows, and make the frame ready for its next batch."""
     for j in range(len(batch.nodes)):
         if node(batch.rows, batch.nodes[j]).result == UNSOLVED:
             publish(batch.rows + batch.nodes[j] * NODE_BYTES + RESULT_OFFSET, batch.windows[j])
         else:
-            state.redone += 1
-    state.solved += len(batch.nodes)
-    state.worked += len(batch.nodes)
+            thread.redone += 1
+    thread.solved += len(batch.nodes)
+    thread.worked += len(batch.nodes)
     batch.frame.stage = FIRST_ROUND
     batch.frame.next += len(batch.nodes)

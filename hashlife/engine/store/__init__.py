@@ -1,1 +1,11 @@
-"""The hash tables that hold leaves, nodes and results, and their memory."""
+"""The store holds every distinct square once, with its result. It knows no rule.
+
+memory_layout   the structs that kernels share
+hash_table      the kernels that look a square up, and add it if it is new
+buckets         the vector operations that search their indexes
+store           the memory behind the hash tables, and how it grows
+collector       what is dropped when the memory runs out
+thrashing       whether a step gets anywhere between collections
+copy            trees in and out
+node_measures   population and bounds, without copying out
+"""

@@ -1,130 +1,202 @@
-"""Population and bounds of a node, without copying it out. Each is measured once, so a loop pays for what is new."""
+"""The population and the bounds of a node are measured in the store, without copying it out.
+
+Each node is measured once, so a loop of steps pays only for the nodes that are new.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from hashlife.engine.store.memory_layout import NODE_BYTES, WHOLE
+from hashlife.engine.store.memory_layout import WHOLE, Tables, quarter_ids
 from hashlife.engine.store.store import Store
-from hashlife.jit import Kernel, helper, subroutine
-from hashlife.jit.intrinsics import Array, Struct, bit_count, bytes_at, slots_at, struct_type, words_at
+from hashlife.jit import helper, kernel, subroutine
+from hashlife.jit.arrays import IntArray, Pointer
+from hashlife.jit.bits import bit_count, low_bits
+from hashlife.jit.branchless import one_if
+from hashlife.jit.intrinsics import bytes_at, words_at
+from hashlife.jit.structs import Struct
 from hashlife.runtime.pages import allocate
 
-POPULATION, WEST, NORTH, EAST, SOUTH = range(5)
-"""What to measure. For a side, it is how far in the first cell lies."""
+# These can be measured. For a side it is the margin: how many empty rows or columns lie before the first cell.
+WEST = 0
+NORTH = 1
+EAST = 2
+SOUTH = 3
+POPULATION = 4
+
 TOO_MANY = 1 << 60
-"""It stands for any larger population, and for the distance to a cell where there is none."""
+"""This stands for any larger population, and for the margin of a square with no cells."""
 TALLEST_MEASURED = 48
+"""The margins of a taller node might not fit below `TOO_MANY`."""
+
+_QUARTERS_FROM_SIDE = np.array([[0, 2, 1, 3], [0, 1, 2, 3], [3, 1, 2, 0], [3, 2, 1, 0]], np.int64)
+"""For each side, these are the two quarters that touch it and then the other two."""
+_SPARE_ROWS = 256
+"""Each height gets room for so many rows more than twice its own, so that a small one is not outgrown at once."""
 _OUT_OF_ROOM = -1
 
 
 class LeafShape(NamedTuple):
+    """This says how the cells of a leaf lie in its bytes: in planes, each of which is in reading order."""
+
     side: int
     cell_bits: int
-    """1 or 8. Cells lie in reading order."""
+    """A cell has 1 or 8 bits in each plane."""
     live_planes: int
-    """A cell counts if it has a bit in one of the first so many planes."""
+    """A cell counts as alive if it has a bit in one of the first so many planes."""
 
 
-_QUESTION = struct_type("height", "root", "what", *LeafShape._fields)
+class LeafShapeRecord(Struct):
+    """This is a `LeafShape` for kernels."""
+
+    side: int
+    cell_bits: int
+    live_planes: int
+
+
+class _Request(LeafShapeRecord):
+    """A request asks for one measure of one node."""
+
+    what: int
+    height: int
+    root: int
 
 
 class Measures:
-    """Of one kind. They hold until the store's ids change."""
+    """These are the known measures of one kind, such as POPULATION. They hold until the store's ids change."""
 
     def __init__(self, store: Store, shape: LeafShape, what: int) -> None:
-        self._store, self._bytes = store, 0
-        words = np.array([0, 0, what, *shape], np.int64)
-        self._question, self._words = words.view(_QUESTION)[0], words.data
+        self._store = store
+        self._request = _Request(what=what, **shape._asdict())
         self._measure: Callable[[], int] = lambda: _OUT_OF_ROOM
+        self.nbytes = 0
 
     def of(self, height: int, root: int) -> int | None:
-        """None if the store has outgrown the room."""
-        self._words[0], self._words[1] = height, root
+        """Return the measure of a WHOLE node, or None if the store has outgrown the room for measures."""
+        self._request.height = height
+        self._request.root = root
         found = self._measure()
         return None if found == _OUT_OF_ROOM else found
 
-    def make_room(self, spare: int) -> int:
-        """Start afresh with room for twice the store's rows, if that takes at most `spare`. Return what it took."""
-        starts = np.cumsum([0, *(2 * pair[WHOLE].count + 256 for pair in self._store.tables[: TALLEST_MEASURED + 1])])
-        if (growth := 8 * int(starts[-1]) - self._bytes) > spare:
-            return 0
-        self._bytes += growth
-        known, path = allocate(self._bytes).view(np.int64), np.zeros(len(starts), np.int64)
-        self._measure = _measure.bind(self._question, self._store.records, known, starts, path)
-        return growth
+    def make_room(self, spare: int) -> None:
+        """Start afresh with room for twice the store's rows, unless that takes over `spare` more bytes than now."""
+        lengths = [2 * pair[WHOLE].count + _SPARE_ROWS for pair in self._store.tables[: TALLEST_MEASURED + 1]]
+        nbytes = 8 * sum(lengths)
+        if nbytes - self.nbytes > spare:
+            return
+        self.nbytes = nbytes
+        known = allocate(nbytes).view(np.int64)
+        starts = np.cumsum([0, *lengths])
+        path = np.zeros(len(starts), np.int64)
+        self._measure = _measure.bind(self._request, self._store.records, known, starts, path)
 
 
-@Kernel
-def _measure(question: Struct, tables: Array, known: Array, starts: Array, path: Array) -> int:
-    """Depth first. `known` has a part for each height, with 1 more than each node's measure, or else 0."""
-    top = height = question.height
+@kernel
+def _measure(
+    request: _Request, tables: Tables, known: IntArray[np.int64], starts: IntArray[np.int64], path: IntArray[np.int64]
+) -> int:
+    """Measure a node depth first, and return its measure or `_OUT_OF_ROOM`.
+
+    `known` has a part for each height, which begins at `starts[height]`. It holds 1 more than each node's measure, so
+    that 0 means unknown. `path` is the stack of the search: the node that is being measured at each height.
+    """
+    top = request.height
     if top + 1 >= len(starts):
         return _OUT_OF_ROOM
-    for below in range(top + 1):
-        if tables[below, WHOLE].count > starts[below + 1] - starts[below]:
+    for height in range(top + 1):
+        if tables[height, WHOLE].count > starts[height + 1] - starts[height]:
             return _OUT_OF_ROOM
-    path[top] = question.root
-    while not known[starts[top] + question.root]:
-        table, found = tables[height, WHOLE], path[height]
+    height = top
+    path[top] = request.root
+    while not known[starts[top] + request.root]:
+        table = tables[height, WHOLE]
+        row = path[height]
         if height:
-            quarters, half = slots_at(table.rows + found * NODE_BYTES), question.side << (height - 1)
-            value = _from_quarters(question.what, quarters, known[starts[height - 1] :], half)
-        elif question.what == POPULATION:
-            value = leaf_population(question, table.rows + found * table.row_bytes)
+            quarters = quarter_ids(table.rows, row)
+            below = known[starts[height - 1] :]
+            if request.what == POPULATION:
+                value = _node_population(quarters, below)
+            else:
+                value = _node_margin(quarters, below, request.what, request.side << (height - 1))
+        elif request.what == POPULATION:
+            value = leaf_population(request, table.rows + row * table.row_bytes)
         else:
-            value = _leaf_margin(question, table.rows + found * table.row_bytes)
-        if value < 0:
+            value = _leaf_margin(request, table.rows + row * table.row_bytes)
+        if value < 0:  # That quarter must be measured first.
             height -= 1
             path[height] = -value
         else:
-            known[starts[height] + found] = min(value, TOO_MANY) + 1
+            known[starts[height] + row] = min(value, TOO_MANY) + 1
             height += 1
-    return int(known[starts[top] + question.root]) - 1
+    return known[starts[top] + request.root] - 1
 
 
 @helper
-def _from_quarters(what: int, quarters: Struct, known: Array, half: int) -> int:
-    """Or else minus the id of a quarter that must be measured first."""
-    value = 0 if what == POPULATION else TOO_MANY
-    for k in range(4):  # The two at the side come first.
-        place = k ^ 3 * (what >= EAST)
-        child = int(quarters[((place >> 1) | (place << 1)) & 3 if what % 2 else place])
-        if child and (what == POPULATION or k < 2 or value >= half):
-            if not known[child]:
-                return -child
-            value = value + known[child] - 1 if what == POPULATION else min(value, known[child] - 1 + half * (k >> 1))
-    return value
+def _node_population(quarters: Pointer, known: IntArray[np.int64]) -> int:
+    """Return the sum of the quarters' populations, or else minus the id of a quarter that is not known yet."""
+    total = 0
+    for k in range(4):
+        quarter = quarters[k]
+        if quarter:
+            if not known[quarter]:
+                return -quarter
+            total += known[quarter] - 1
+    return total
+
+
+@helper
+def _node_margin(quarters: Pointer, known: IntArray[np.int64], side: int, half: int) -> int:
+    """Return a node's margin at one side, or else minus the id of a quarter that is not known yet.
+
+    `half` is the width of a quarter.
+    """
+    margin = TOO_MANY
+    for k in range(4):
+        quarter = quarters[_QUARTERS_FROM_SIDE[side, k]]
+        distance = 0 if k < 2 else half
+        could_be_nearest = quarter != 0 and distance <= margin
+        if could_be_nearest:
+            if not known[quarter]:
+                return -quarter
+            margin = min(margin, distance + known[quarter] - 1)
+    return margin
 
 
 @subroutine
-def leaf_population(shape: Struct, leaf: int) -> int:
-    total, cells = 0, shape.side * shape.side
+def leaf_population(shape: LeafShapeRecord, leaf: int) -> int:
+    """Return how many live cells the leaf at that address has."""
+    cells = shape.side * shape.side
+    words_per_plane = cells >> 6
+    total = 0
     if shape.cell_bits == 8:
         for k in range(cells):
-            total += bytes_at(leaf)[k] != 0
+            total += one_if(bytes_at(leaf)[k])
     elif shape.live_planes == 1:
-        for k in range(cells >> 6):
+        for k in range(words_per_plane):
             total += bit_count(words_at(leaf)[k])
     else:
-        for k in range(cells >> 6):
+        for k in range(words_per_plane):
             live = 0
             for plane in range(shape.live_planes):
-                live |= words_at(leaf)[plane * (cells >> 6) + k]
+                live |= words_at(leaf)[plane * words_per_plane + k]
             total += bit_count(live)
     return total
 
 
 @helper
-def _leaf_margin(question: Struct, leaf: int) -> int:
-    side, bits = question.side, question.cell_bits
+def _leaf_margin(request: _Request, leaf: int) -> int:
+    """Return a leaf's margin at the requested side. It looks at one row or column after another, from that side."""
+    side = request.side
+    is_from_the_end = request.what in (EAST, SOUTH)
+    are_columns = request.what in (WEST, EAST)
     for margin in range(side):
-        line = side - 1 - margin if question.what >= EAST else margin
-        first, step = (line, side) if question.what % 2 else (line * side, 1)
-        for plane in range(question.live_planes):
+        line = side - 1 - margin if is_from_the_end else margin
+        first_cell = line if are_columns else line * side
+        stride = side if are_columns else 1
+        for plane in range(request.live_planes):
             for k in range(side):
-                bit = (plane * side * side + first + k * step) * bits
-                if (bytes_at(leaf)[bit >> 3] >> (bit & 7)) & ((1 << bits) - 1):
+                bit = (plane * side * side + first_cell + k * stride) * request.cell_bits
+                if (bytes_at(leaf)[bit >> 3] >> (bit & 7)) & low_bits(request.cell_bits):
                     return margin
     return TOO_MANY

@@ -1,7 +1,10 @@
-"""The shortcut for streams, and its account: it goes on while it saves more work than it takes.
+"""This is the shortcut for streams, with its account: it goes on while it saves more work than it takes.
 
 Hashlife is slow on two streams that pass, since every meeting of two ships is a new node. Moving them takes time in
 proportion to their cells, whether they repeat or not. So a result earns credit only for the nodes in it that are new.
+
+Each height keeps its account in its frame's `offer_at`. Work of the shortcut puts that off, by `search_factor` times as
+much, and work that it saves brings it forward. So a height that finds nothing takes one part in so many of all work.
 """
 
 from functools import lru_cache
@@ -9,70 +12,109 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from hashlife.engine.recursion.frames import Frame, ThreadRecord
 from hashlife.engine.recursion.shortcut import DECLINED, NEEDS_ROOM, RESUMABLE
-from hashlife.engine.store.memory_layout import CACHE_LINE
+from hashlife.engine.store.memory_layout import CACHE_LINE, NodeKey, Tables
 from hashlife.engine.streams.lanes import PARTS, lay_out, scratch_at
 from hashlife.engine.streams.move import LEAST_HEIGHT, MOST_TOGETHER, enter_result, list_result
 from hashlife.engine.streams.probe import compile_probe
-from hashlife.engine.streams.proof import prove
-from hashlife.jit import Kernel, helper
-from hashlife.jit.intrinsics import Array, Struct, address_of
+from hashlife.engine.streams.proof import holds_for, prove
+from hashlife.jit import helper, kernel
+from hashlife.jit.arrays import IntArray, StructArray
+from hashlife.jit.bits import round_up
+from hashlife.jit.intrinsics import address_of
 from hashlife.rules.life_like import LifeLike
 
 _TALLEST = 24
-"""Places are counted in 32 bits."""
+"""Taller nodes are not tried, because the places of their squares are counted in 32 bits."""
 _LEAST_SCRATCH_BYTES = 8 << 10
+"""A smaller scratch space would have room for hardly any bands."""
 _MOST_CREDIT = 1 << 18
-"""In nodes: how much work each height may waste after the streams have ended."""
+"""A height can save up so many nodes of credit, which is the most that it can waste after the streams have ended."""
 _TALLER_SHARE = 16
+"""Each taller height is credited with one part in so many of a saving, so that it tries too, and may save more."""
 _NEVER = 1 << 62
+_ID_BYTES = 4
 
 
 class Streams:
+    """This is the `Shortcut` for one rule."""
+
     def __init__(self, rule: LifeLike, search_factor: int) -> None:
-        self._probe, self._search_factor = compile_probe(rule), search_factor
+        self._probe = compile_probe(rule)
+        self._search_factor = search_factor
 
     def bind(
-        self, state: np.void, tables: NDArray[np.void], frames: NDArray[np.void], stack: NDArray[np.int32], keys: Array
+        self,
+        thread: ThreadRecord,
+        tables: Tables,
+        frames: StructArray[Frame],
+        stack: IntArray[np.int32],
+        keys: StructArray[NodeKey],
     ) -> tuple[int, NDArray[np.int64]]:
-        return _solve.bind_for_kernels(state, tables, frames, stack, keys, self._probe.address, self._search_factor)
+        """Return the address of the kernel, and the words to call it with for one thread."""
+        return _solve.bind_for_kernels(thread, tables, frames, stack, keys, self._probe.address, self._search_factor)
 
 
 @lru_cache(maxsize=32)
 def streams_for(rule: LifeLike, search_factor: int) -> Streams | None:
-    """None if the rule has births from fewer than three cells, for which the proof does not hold."""
-    few = (cells for cells in range(512) if not cells & 16 and cells.bit_count() < 3)
-    return None if any((rule.table >> cells) & 1 for cells in few) else Streams(rule, search_factor)
+    """Return the shortcut for a rule, or None if the proof does not hold for it."""
+    return Streams(rule, search_factor) if holds_for(rule) else None
 
 
-@Kernel
-def _solve(state: Struct, tables: Array, frames: Array, stack: Array, keys: Array, probe: int, factor: int) -> int:
-    frame = frames[state.height]
-    ids, stop = stack[frame.end :], address_of(stack) + 4 * len(stack)
-    start = (address_of(ids) + 4 * MOST_TOGETHER + CACHE_LINE - 1) & -CACHE_LINE
-    if not LEAST_HEIGHT <= state.height <= _TALLEST:
+@kernel
+def _solve(
+    thread: ThreadRecord,
+    tables: Tables,
+    frames: StructArray[Frame],
+    stack: IntArray[np.int32],
+    keys: StructArray[NodeKey],
+    probe: int,
+    search_factor: int,
+) -> int:
+    """Return the id of the result of the node `thread.row`, or else DECLINED or NEEDS_ROOM."""
+    frame = frames[thread.height]
+    if not LEAST_HEIGHT <= thread.height <= _TALLEST:
         frame.offer_at = _NEVER
-    if frame.offer_at == _NEVER or stop - start < _LEAST_SCRATCH_BYTES:
         return DECLINED
-    scratch, is_listed = scratch_at(start), state.interruption == RESUMABLE
+    # What the frames leave of the stack holds some ids, and then the scratch space.
+    ids = stack[frame.end :]
+    start = round_up(address_of(ids) + _ID_BYTES * MOST_TOGETHER, CACHE_LINE)
+    stop = address_of(stack) + _ID_BYTES * len(stack)
+    if stop - start < _LEAST_SCRATCH_BYTES:
+        return DECLINED
+    scratch = scratch_at(start)
+    is_listed = thread.interruption == RESUMABLE
     if not is_listed:
-        # One node may overdraw the credit by as much as has ever been given, or a large one would never be tried.
-        credit = (2 * state.worked - frame.offer_at) // factor if factor else _NEVER // PARTS
-        lay_out(start, stop, state.height, PARTS * credit)
-        is_listed = prove(scratch, tables, state.row, probe) and list_result(scratch, tables, state.row)
-    result = enter_result(state, scratch, tables, keys, ids) if is_listed else DECLINED
+        lay_out(start, stop, thread.height, _affordable_squares(thread, frame, search_factor))
+        is_listed = prove(scratch, tables, thread.row, probe) and list_result(scratch, tables, thread.row)
+    result = enter_result(thread, scratch, tables, keys, ids) if is_listed else DECLINED
     if result != NEEDS_ROOM:
-        _settle(state, frames, scratch.work // PARTS, scratch.saved // PARTS, factor)
+        _settle(thread, frames, scratch.work // PARTS, scratch.saved // PARTS, search_factor)
     return result
 
 
 @helper
-def _settle(state: Struct, frames: Array, work: int, saved: int, factor: int) -> None:
-    """Each height pays for its own work. A little of what it saves goes to each taller one, which may save more."""
-    state.solved += work
-    state.worked += work
-    earliest = state.worked - factor * _MOST_CREDIT
-    frames[state.height].offer_at = max(frames[state.height].offer_at, earliest) + factor * work
-    for height in range(state.height, min(state.top, _TALLEST + 1)):
-        earned = min(saved if height == state.height else saved // _TALLER_SHARE, _MOST_CREDIT)
-        frames[height].offer_at = max(frames[height].offer_at - factor * earned, earliest)
+def _affordable_squares(thread: ThreadRecord, frame: Frame, search_factor: int) -> int:
+    """Return how many squares one node may list.
+
+    It may overdraw its height's credit by as much as has ever been given, or a large node would never be tried.
+    """
+    if not search_factor:
+        return _NEVER
+    credit = thread.worked - frame.offer_at
+    return PARTS * ((credit + thread.worked) // search_factor)
+
+
+@helper
+def _settle(thread: ThreadRecord, frames: StructArray[Frame], work: int, saved: int, search_factor: int) -> None:
+    """Charge an offer's work to its own height, and credit what it saved to that height and the taller ones."""
+    thread.solved += work
+    thread.worked += work
+    earliest = thread.worked - search_factor * _MOST_CREDIT
+    own = frames[thread.height]
+    own.offer_at = max(own.offer_at, earliest) + search_factor * work
+    for height in range(thread.height, min(thread.top, _TALLEST + 1)):
+        share = saved if height == thread.height else saved // _TALLER_SHARE
+        earned = min(share, _MOST_CREDIT)
+        frames[height].offer_at = max(frames[height].offer_at - search_factor * earned, earliest)
