@@ -1,4 +1,4 @@
-"""The command line. Each verb is a module of its own, which is imported only when it is needed."""
+"""This is the command line. Each verb is a module of its own, which is imported only when it is needed."""
 
 import gc
 import os
@@ -6,7 +6,6 @@ import signal
 import sys
 from importlib import import_module
 from types import FrameType
-from typing import Any
 
 import click
 
@@ -40,15 +39,23 @@ VERBS = [
 ]
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
+_OBJECTS_PER_COLLECTION = 100_000
+"""Imports make tens of thousands of objects and no garbage. At Python's default of 700, collecting slows start-up."""
+
 
 class _Verbs(click.Group):
+    """This group loads its verbs on demand, and turns our errors and Ctrl-C into one line and an exit code."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return VERBS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"hashlife.cli.commands.{cmd_name}"), cmd_name) if cmd_name in VERBS else None
+        if cmd_name not in VERBS:
+            return None
+        command: click.Command = getattr(import_module(f"hashlife.cli.commands.{cmd_name}"), cmd_name)
+        return command
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except HashlifeError as error:
@@ -75,20 +82,23 @@ def _interrupt(_: int, frame: FrameType | None) -> None:
     for number in _ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     handler = signal.getsignal(signal.SIGINT)
-    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
+    if not callable(handler):
+        handler = signal.default_int_handler
+    handler(signal.SIGINT, frame)
 
 
 def main() -> None:
-    sys.set_int_max_str_digits(0)
+    """Run the command line. This changes settings of the whole process, so it is not for use in a library."""
+    sys.set_int_max_str_digits(0)  # Generations and coordinates can have thousands of digits.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We never use its threads, which spin at start-up.
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     for number in _ENDING_SIGNALS:
         if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
             signal.signal(number, _interrupt)
     try:
-        verbs(prog_name="hashlife", windows_expand_args=False)  # It would take the $$ of an RLE for a variable.
-    except OSError as error:  # The errors of files have been named by now.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or else Python tries again on its way out.
+        verbs(prog_name="hashlife", windows_expand_args=False)  # Click would take the $$ of an RLE for a variable.
+    except OSError as error:  # A file's errors have become ours by now, so this is nearly always standard output's.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or else Python tries to flush it again on its way out.
         fail(FileError(f"{error.filename or 'standard output'}: {error.strerror or error}"))
     finally:
-        gc.freeze()  # Nor need they be searched on the way out.
+        gc.freeze()  # This spares a last search for garbage on the way out.

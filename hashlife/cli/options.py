@@ -1,52 +1,58 @@
-"""Arguments and options that several verbs share."""
+"""These are the arguments and options that several verbs share.
+
+`--help` imports this and every verb, so it must import nothing heavy. That is why callbacks import what they need.
+"""
 
 import os
 import re
 from collections.abc import Callable
-from functools import reduce
-from typing import Any
+from typing import TypedDict
 
 import click
 
 from hashlife.errors import ArgumentError
 from hashlife.runtime.quantities import parse_count, signed_count_of
 
+Verb = Callable[..., None]
+Decorator = Callable[[Verb], Verb]
+
 FORMAT_NAMES = ["rle", "mc", "cells", "life105", "life106", "apgcode"]
+
+_BOX = re.compile(r" *(?:-?[0-9]{1,1000} *, *){2}[1-9][0-9]{0,1000} *, *[1-9][0-9]{0,1000} *")
+_AREA = re.compile(r"([1-9][0-9]{0,15})[xX\xd7]([1-9][0-9]{0,15})")
+"""Both bound the digits, so that an absurd number is refused before any work is done with it."""
+
+_MOST_SECONDS = 1e9
+"""This is thirty years. The bound keeps out infinity, and times that the system's timers cannot hold."""
 
 
 class _Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    """Text that makes no sense is a usage error; a number past our limits is bad input."""
+    """A function reads this type. Text that makes no sense is a usage error, and a number past a limit bad input."""
 
-    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
-        self.name, self._parse = name, parse
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name = name
+        self._parse = parse
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> object:
         try:
             return self._parse(str(value))
         except ArgumentError as error:
             self.fail(str(error), param, ctx)
 
 
-def _set_cap(size: str) -> None:
-    from hashlife.runtime.limits import set_memory_cap
-
-    set_memory_cap(size)
-
-
-def _set_threads(ctx: click.Context, param: click.Parameter, count: int | None) -> None:
-    from hashlife.runtime.limits import set_thread_limit
-
-    set_thread_limit(count)
+def _parse_signed_count(text: str) -> int:
+    return signed_count_of(text, "a count")
 
 
 def _parse_box(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"(?:-?[0-9]{1,1000},){2}[1-9][0-9]{0,1000},[1-9][0-9]{0,1000}", text.replace(" ", "")):
+    if not _BOX.fullmatch(text):
         raise ArgumentError(f"{text!r} is not a box such as -5,0,20,10: x, y, width and height")
     return tuple(map(int, text.split(",")))
 
 
 def _parse_area(text: str) -> tuple[int, ...]:
-    if not (sides := re.fullmatch(r"([1-9][0-9]{0,15})[xX\xd7]([1-9][0-9]{0,15})", text.strip())):
+    sides = _AREA.fullmatch(text.strip())
+    if not sides:
         raise ArgumentError(f"{text!r} is not a size such as 80x60")
     return tuple(map(int, sides.groups()))
 
@@ -63,33 +69,65 @@ def _parse_symmetry(text: str) -> str:
     return symmetry_named(text)
 
 
-SYMMETRY = _Parsed("name", _parse_symmetry)
-PAIR = _Parsed("x,y", _parse_pair)
-SIGNED_COUNT = _Parsed("count", lambda text: signed_count_of(text, "a count"))
-AREA = _Parsed("WxH", _parse_area)
 COUNT = _Parsed("count", parse_count)
+SIGNED_COUNT = _Parsed("count", _parse_signed_count)
 BOX = _Parsed("x,y,w,h", _parse_box)
+AREA = _Parsed("WxH", _parse_area)
+PAIR = _Parsed("x,y", _parse_pair)
+SYMMETRY = _Parsed("name", _parse_symmetry)
+
+
+def _set_cap(size: str) -> None:
+    from hashlife.runtime.limits import set_memory_cap
+
+    set_memory_cap(size)
+
+
+def _set_threads(ctx: click.Context, param: click.Parameter, count: int | None) -> None:
+    from hashlife.runtime.limits import set_thread_limit
+
+    set_thread_limit(count)
+
+
+def _add_rule_folders(ctx: click.Context, param: click.Parameter, folders: tuple[str, ...]) -> None:
+    """Put the folders into the environment, where workers find them too."""
+    if folders:
+        os.environ["HASHLIFE_RULES"] = os.pathsep.join([*folders, os.environ.get("HASHLIFE_RULES", "")])
+
+
+def _all_of(*decorators: Decorator) -> Decorator:
+    """Return one decorator for several options, which `--help` lists in this order."""
+
+    def decorate(verb: Verb) -> Verb:
+        for decorator in reversed(decorators):
+            verb = decorator(verb)
+        return verb
+
+    return decorate
+
 
 pattern = click.argument("source", metavar="PATTERN")
 later = click.option("-g", "--generations", type=SIGNED_COUNT, default=0, help="Look this many generations later.")
 output = click.option("-o", "--output", metavar="FILE", help="Save the result; - is standard output.")
-seconds = click.option(
-    "--seconds",
-    "--time-limit",
-    type=click.FloatRange(0, 1e9, True, True),
-    default=60,
-    show_default=True,
-    help="Give up after this long.",
-)
 to = click.option(
     "--to", type=click.Choice(FORMAT_NAMES, case_sensitive=False), help="The format to write, whatever the suffix."
 )
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 limit = click.option(
     "--limit",
     type=COUNT,
     help="Examine this many unsettled generations.  [default: 1e7, or half a minute's work if that is less]",
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seconds = click.option(
+    "--seconds",
+    "--time-limit",
+    type=click.FloatRange(0, _MOST_SECONDS, min_open=True, max_open=True),
+    default=60,
+    show_default=True,
+    help="Give up after this long.",
+)
+
+# These two take effect as they are parsed, and are not passed to the verb.
 threads = click.option(
     "--threads",
     type=click.IntRange(min=1),
@@ -104,14 +142,9 @@ memory = click.option(
     help="The memory cap, such as 512M or 2G.  [default: half of what there is]",
 )
 
-
-def _add_rule_folders(ctx: click.Context, param: click.Parameter, folders: tuple[str, ...]) -> None:
-    if folders:
-        os.environ["HASHLIFE_RULES"] = os.pathsep.join([*folders, os.environ.get("HASHLIFE_RULES", "")])
-
-
-def rule(command: Callable[..., Any]) -> Any:
-    folders = click.option(
+rule = _all_of(
+    click.option("--rule", metavar="RULE", help="Use this rule, or rule file, instead of the pattern's own."),
+    click.option(
         "--rules",
         metavar="FOLDER",
         multiple=True,
@@ -119,62 +152,64 @@ def rule(command: Callable[..., Any]) -> Any:
         callback=_add_rule_folders,
         expose_value=False,
         help="Look here for rule files.",
-    )
-    chosen = click.option("--rule", metavar="RULE", help="Use this rule, or rule file, instead of the pattern's own.")
-    return chosen(folders(command))
+    ),
+)
 
+match = _all_of(
+    click.option("--exact", is_flag=True, help="Take the part only in the orientation and phase given."),
+    click.option("--margin", type=COUNT, default=1, show_default=True, help="Dead cells round each live one."),
+)
 
-def batch(command: Callable[..., Any]) -> Any:
-    """For a verb that takes many patterns. It passes these options on to `batch.answer`."""
-    options = [
-        click.argument("sources", metavar="PATTERN...", nargs=-1, required=True),
-        rule,
-        memory,
-        threads,
-        as_json,
-        click.option("--jsonl", "as_lines", is_flag=True, help="Print a JSON object on a line for each pattern."),
-        click.option("--csv", "as_table", is_flag=True, help="Print a table with a row for each pattern."),
-    ]
-    return _with(options, command)
-
-
-def search(command: Callable[..., Any]) -> Any:
-    options = [
-        click.option("--longest", type=COUNT, default=10, show_default=True, help="How many of the longest-lived."),
-        click.option("--limit", type=COUNT, help="Examine soups that stay unsettled for this many generations."),
-        click.option("--workers", type=click.IntRange(min=1), help="Local processes.  [default: all cores]"),
-        click.option(
-            "--scheduler", metavar="ADDRESS", help="Use the Dask cluster there, such as tcp://127.0.0.1:8786."
-        ),
-        memory,
-        as_json,
-    ]
-    return _with(options, command)
-
-
-def _with(options: list[Callable[..., Any]], command: Callable[..., Any]) -> Any:
-    return reduce(lambda decorated, option: option(decorated), reversed(options), command)
-
-
-def match(command: Callable[..., Any]) -> Any:
-    exact = click.option("--exact", is_flag=True, help="Take the part only in the orientation and phase given.")
-    margin = click.option("--margin", type=COUNT, default=1, show_default=True, help="Dead cells round each live one.")
-    return exact(margin(command))
-
-
-def picture_size(command: Callable[..., Any]) -> Any:
-    size = click.option(
-        "--size", type=int, help="The most pixels on a picture's side.  [default: 1200, or 600 for a GIF]"
-    )
-    return size(click.option("--frames", type=int, default=100, show_default=True, help="The most in a GIF.")(command))
-
-
-def picture(command: Callable[..., Any]) -> Any:
-    return click.option("-o", "--output", metavar="FILE", help="Draw a .png, .gif or .svg.")(picture_size(command))
+picture_size = _all_of(
+    click.option("--size", type=int, help="The most pixels on a picture's side.  [default: 1200, or 600 for a GIF]"),
+    click.option("--frames", type=int, default=100, show_default=True, help="The most in a GIF."),
+)
+picture = _all_of(click.option("-o", "--output", metavar="FILE", help="Draw a .png, .gif or .svg."), picture_size)
 
 
 def check_picture(output: str | None) -> None:
+    """Refuse a picture's file that cannot be written, before any long work."""
     if output is not None:
         from hashlife.pictures.drawing import checked_path
 
         checked_path(output)
+
+
+class BatchOptions(TypedDict):
+    """These are the values of the options in `batch`, which a verb passes on to `batch.answer`."""
+
+    sources: tuple[str, ...]
+    rule: str | None
+    as_json: bool
+    as_lines: bool
+    as_table: bool
+
+
+batch = _all_of(
+    click.argument("sources", metavar="PATTERN...", nargs=-1, required=True),
+    rule,
+    memory,
+    threads,
+    as_json,
+    click.option("--jsonl", "as_lines", is_flag=True, help="Print a JSON object on a line for each pattern."),
+    click.option("--csv", "as_table", is_flag=True, help="Print a table with a row for each pattern."),
+)
+
+
+class SearchOptions(TypedDict):
+    """These are the values of the options in `search` that both kinds of search take as they are."""
+
+    longest: int
+    limit: int | None
+    workers: int | None
+    scheduler: str | None
+
+
+search = _all_of(
+    click.option("--longest", type=COUNT, default=10, show_default=True, help="How many of the longest-lived."),
+    click.option("--limit", type=COUNT, help="Examine soups that stay unsettled for this many generations."),
+    click.option("--workers", type=click.IntRange(min=1), help="Local processes.  [default: all cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster there, such as tcp://127.0.0.1:8786."),
+    memory,
+    as_json,
+)

@@ -1,9 +1,9 @@
-"""Reading, writing and describing patterns for the verbs."""
+"""Read, write and describe patterns for the verbs."""
 
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 import click
 
@@ -18,21 +18,29 @@ from hashlife.pattern import Box, Pattern, record_of
 from hashlife.rule import Rule
 from hashlife.runtime import atomic
 
+Facts = dict[str, Any]
+"""This is what a verb has found, under the keys that `--json` prints. The values are whatever JSON can hold."""
+
 STANDARD_STREAM = "-"
 
 
 def read(source: str, rule: Rule | str | None = None) -> Pattern:
-    return loading.load(sys.stdin.buffer if source == STANDARD_STREAM else source, rule=rule)
+    """Read the pattern that an argument names. `rule` replaces its own."""
+    return loading.load(opened(source), rule=rule)
+
+
+def read_part(source: str, whole: Pattern) -> Pattern:
+    """Read a part to look for in a pattern, under that pattern's rule."""
+    return read(source, whole.rule.plain.on_plane)
 
 
 def items_of(source: str, walk: Walk, is_alone: bool) -> Iterator[Item]:
     """Yield the patterns of an argument. Unless it is the only one, a failure becomes an item and spoils no other."""
-    opened = sys.stdin.buffer if source == STANDARD_STREAM else source
     try:
-        items = walk.items(opened)
+        items = walk.items(opened(source))
         first = next(items, None)
         if first is None:
-            raise FileError(f"there are no patterns in {describe(opened)}")
+            raise FileError(f"there are no patterns in {name_of(source)}")
         yield first
         yield from items
     except HashlifeError as error:
@@ -41,33 +49,45 @@ def items_of(source: str, walk: Walk, is_alone: bool) -> Iterator[Item]:
         yield Item(source, error)
 
 
-def read_part(source: str, whole: Pattern) -> Pattern:
-    """It is read under the rule of the whole."""
-    return read(source, whole.rule.plain.on_plane)
+def name_of(source: str) -> str:
+    """Return what to call an argument in a message."""
+    return describe(opened(source))
+
+
+def opened(source: str) -> str | IO[bytes]:
+    """Return standard input for `-`, and any other argument as it is."""
+    return sys.stdin.buffer if source == STANDARD_STREAM else source
+
+
+def check_writable(path: save.PathLike) -> None:
+    """Refuse an output that cannot be written, before any long work."""
+    with about_file(path):
+        atomic.check_writable(save.as_path(path))
 
 
 class Destination:
-    """A file or standard output. It is checked when it is made, before any long work."""
+    """This is a file or standard output, with a format. It is checked when it is made, before any long work."""
 
     def __init__(self, name: str, format_name: str | None) -> None:
-        self.path = None if name == STANDARD_STREAM else save.as_path(name)
-        self.format = (
-            save.choose_format(self.path, format_name) if self.path else save.format_named(format_name or "rle")
-        )
-        self.name = str(self.path or "standard output")
-        if self.path:
-            with about_file(self.name):
-                atomic.check_writable(self.path)
+        if name == STANDARD_STREAM:
+            self.path = None
+            self.name = "standard output"
+            self.format = save.format_named(format_name or "rle")
+            return
+        self.path = save.as_path(name)
+        self.name = str(self.path)
+        self.format = save.choose_format(self.path, format_name)
+        check_writable(self.path)
 
     def check_rule(self, pattern: Pattern) -> None:
+        """Refuse a pattern whose rule the format cannot hold."""
         with about_file(self.name):
             save.check_rule(record_of(pattern), self.format)
 
     def write(self, pattern: Pattern) -> None:
-        if self.path.is_char_device() if self.path else sys.stdout.isatty():  # A terminal would obey escape codes.
-            name, author = (printable(text or "") for text in (pattern.name, pattern.author))
-            pattern = pattern.with_notes(name=name, author=author, comments=map(printable, pattern.comments))
-        record = record_of(pattern)
+        """Write a pattern, and tell the user what the format has lost, or why Golly will not read it."""
+        is_terminal = self.path.is_char_device() if self.path else sys.stdout.isatty()
+        record = record_of(_with_printable_notes(pattern) if is_terminal else pattern)
         if self.path:
             save.write(record, self.path, self.format)
         else:
@@ -80,32 +100,52 @@ class Destination:
             note(f"{self.name}: {trouble}")
 
 
-class Result:
-    """What becomes of a verb's pattern: it is saved if there is an -o, and summed up unless that took the output."""
+def _with_printable_notes(pattern: Pattern) -> Pattern:
+    """Return a pattern with any escape codes in its notes spelled out, since a terminal would obey them."""
+    return pattern.with_notes(
+        name=printable(pattern.name or ""),
+        author=printable(pattern.author or ""),
+        comments=map(printable, pattern.comments),
+    )
+
+
+class PatternOutput:
+    """This does what `-o`, `--to` and `--json` ask with the pattern that a verb makes."""
 
     def __init__(self, output: str | None, format_name: str | None, as_json: bool) -> None:
-        if as_json and output == STANDARD_STREAM:
-            raise click.UsageError("--json and -o - both want standard output")
+        refuse_two_on_standard_output(output, as_json)
         if format_name and output is None:
             raise click.UsageError("--to needs -o FILE")
-        self.destination = None if output is None else Destination(output, format_name)
+        self._destination = None if output is None else Destination(output, format_name)
+        self._is_printed = output == STANDARD_STREAM
         self._as_json = as_json
+        self.path = self._destination.path if self._destination else None
+        """This is the file to write, if there is one."""
 
     def check_rule(self, pattern: Pattern) -> None:
-        if self.destination:
-            self.destination.check_rule(pattern)
+        """Refuse at once a pattern whose rule the format cannot hold."""
+        if self._destination:
+            self._destination.check_rule(pattern)
 
     def save(self, pattern: Pattern) -> None:
-        if self.destination:
-            self.destination.write(pattern)
+        """Write the pattern, if `-o` was given."""
+        if self._destination:
+            self._destination.write(pattern)
 
-    def deliver(self, pattern: Pattern, **facts: int) -> None:
+    def deliver(self, pattern: Pattern, **more_facts: int) -> None:
+        """Write the pattern if `-o` was given, and sum it up unless it has taken standard output."""
         self.save(pattern)
-        if not self.destination or self.destination.path:
-            show(summary(pattern) | facts, self._as_json)
+        if not self._is_printed:
+            show(summary(pattern) | more_facts, self._as_json)
 
 
-def summary(pattern: Pattern) -> dict[str, Any]:
+def refuse_two_on_standard_output(output: str | None, as_json: bool) -> None:
+    if as_json and output == STANDARD_STREAM:
+        raise click.UsageError("--json and -o - both want standard output")
+
+
+def summary(pattern: Pattern) -> Facts:
+    """Return the facts that every verb gives about a pattern."""
     return {
         "generation": pattern.generation,
         "population": pattern.population,
@@ -115,33 +155,54 @@ def summary(pattern: Pattern) -> dict[str, Any]:
     }
 
 
-def show(facts: dict[str, Any], as_json: bool) -> None:
-    """Print facts as JSON, or as a table without those that are None."""
+def public_attributes(result: object) -> Facts:
+    """Return the attributes of a result that `--json` prints."""
+    return {name: value for name, value in vars(result).items() if not name.startswith("_")}
+
+
+def show(facts: Facts, as_json: bool) -> None:
+    """Print facts as JSON, or else as text."""
     if as_json:
-        click.echo(json.dumps(facts))
-        return
-    if facts.get("states", {}).keys() <= {1}:
-        facts = facts | {"states": None}
-    lines = [(key.replace("_", " "), _spell(key, value)) for key, value in facts.items() if value is not None]
-    width = max(len(key) for key, texts in lines if texts) + 2
-    for key, texts in lines:
-        for index, text in enumerate(texts):
-            click.echo(f"{'' if index else key:{width}}{printable(text)}".rstrip())
+        show_json(facts)
+    else:
+        show_text(facts)
+
+
+def show_json(facts: Facts) -> None:
+    click.echo(json.dumps(facts))
+
+
+def show_text(facts: Facts) -> None:
+    """Print facts in two columns. Those that are None are left out, and so are the states if all are 1."""
+    lines_by_label = {}
+    for key, value in facts.items():
+        is_needless = value is None or (key == "states" and value.keys() <= {1})
+        if not is_needless and (lines := _lines_of(key, value)):
+            lines_by_label[key.replace("_", " ")] = lines
+    width = max(map(len, lines_by_label)) + 2
+    for label, lines in lines_by_label.items():
+        for index, line in enumerate(lines):
+            start = "" if index else label
+            click.echo(f"{start:{width}}{printable(line)}".rstrip())
+
+
+def _lines_of(key: str, value: Any) -> list[str]:
+    """Return the lines in which a fact is shown to people."""
+    if key == "bounds":
+        return [spell_box(value)]
+    if key in ("states", "states_at"):
+        return [f"{state}: {count:,}" for state, count in value.items()]
+    if key == "population_at":
+        generation, population = value
+        return [f"generation {generation:,} is {population:,}"]
+    if key in ("displacement", "position"):
+        x, y = value
+        return [f"({x}, {y})"]
+    if isinstance(value, list | tuple):
+        return [str(part) for part in value]
+    is_count = isinstance(value, int) and not isinstance(value, bool) and key != "year"
+    return [f"{value:,}" if is_count else str(value)]
 
 
 def spell_box(box: Box) -> str:
     return f"{box.width:,} x {box.height:,} at ({box.x}, {box.y})"
-
-
-def _spell(key: str, value: Any) -> list[str]:
-    if key == "bounds":
-        return [spell_box(value)]
-    if isinstance(value, int) and not isinstance(value, bool) and key != "year":
-        return [f"{value:,}"]
-    if key in ("states", "states_at"):
-        return [f"{state}: {count:,}" for state, count in value.items()]
-    if key == "population_at":
-        return [f"generation {value[0]:,} is {value[1]:,}"]
-    if key in ("displacement", "position"):
-        return [f"({value[0]}, {value[1]})"]
-    return list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]

@@ -1,4 +1,4 @@
-"""Printing what a search found, with the finds first."""
+"""Print what a search has found, with the most interesting first."""
 
 import json
 import shlex
@@ -8,57 +8,71 @@ import click
 from hashlife.analysis.report.phrases import counted
 from hashlife.cli.answers import show_census
 from hashlife.cli.notices import printable
+from hashlife.cli.patterns import public_attributes
 from hashlife.rule import LIFE
-from hashlife.soups.search_results import Id, Report
+from hashlife.soups.search_results import Id, Report, SeedSearch
 
 _LONG_SETTLED = "1e7"
+"""By this generation any soup that a search calls settled has turned to ash, and the jump there takes a moment."""
+
+_LONGEST_FILE_STEM = 60
+"""An apgcode can be longer than a file's name may be."""
 
 
 def show(found: Report, title: str, as_json: bool) -> None:
+    """Print a report as JSON, or as text under a title."""
     if as_json:
-        click.echo(json.dumps(found, default=lambda part: {k: v for k, v in vars(part).items() if k[0] != "_"}))
+        click.echo(json.dumps(found, default=public_attributes))
         return
+    rare_still_lifes = [code for code in found.rare if code.startswith("xs")]
+    other_rare = [code for code in found.rare if not code.startswith("xs")]
+    common = {code: count for code, count in found.census.items() if code not in found.rare}
+
     click.echo(printable(f"{title}: {counted(sum(found.census.values()), 'object')}"))
-    _show_rare(found, "Rare oscillators and spaceships", [code for code in found.rare if not code.startswith("xs")])
+    _show_rare(found, "Rare oscillators and spaceships", other_rare)
     _show_rows("Growing, and left out of the census", [(soup.id, soup.reason) for soup in found.growing])
     _show_rows("Longest-lived", [(soup.id, counted(soup.lifespan, "generation")) for soup in found.longest])
-    _show_rare(found, "Rare still lifes", [code for code in found.rare if code.startswith("xs")])
+    _show_rare(found, "Rare still lifes", rare_still_lifes)
     _show_rows("Undecided", [(soup.id, soup.reason) for soup in found.undecided])
-    if common := {code: count for code, count in found.census.items() if code not in found.rare}:
+    if common:
         click.echo("\nCommon objects")
         show_census(common)
-    _show_rows("Could not be read", [(unread.id, unread.error) for unread in getattr(found, "errors", ())])
+    if isinstance(found, SeedSearch):
+        _show_rows("Could not be read", [(unread.id, unread.error) for unread in found.errors])
 
 
 def _show_rare(found: Report, title: str, codes: list[str]) -> None:
+    """Print some rare objects, the rarest first, and a command that shows the first."""
     if not codes:
         return
-    codes.sort(key=found.census.__getitem__)
+    codes = sorted(codes, key=lambda code: found.census[code])
     click.echo(f"\n{title}, and where they are")
     show_census({code: found.census[code] for code in codes}, {code: _quoted(*found.rare[code]) for code in codes})
-    if code := next((code for code in codes if not code.startswith("ov_")), None):
-        words = [
-            found.source_of(found.rare[code][0]),
-            "-g",
-            _LONG_SETTLED,
-            *["--rule", found.rule] * (found.rule != str(LIFE)),
-        ]
-        # A ship will have flown out of any picture of the ash.
-        words = (
-            ["find", *words, code]
-            if code.startswith("xq")
-            else ["draw", *words, "--highlight", code, "-o", f"{code[:60]}.png"]
-        )
-        click.echo(f"To see the first: hashlife {_quoted(*words)}")
+    with_cells = [code for code in codes if not code.startswith("ov_")]  # An oversized object's code holds no cells.
+    if with_cells:
+        click.echo(f"To see the first: hashlife {_command_to_see(found, with_cells[0])}")
+
+
+def _command_to_see(found: Report, code: str) -> str:
+    """Return the arguments of a command that shows a rare object in the ash of its first soup."""
+    ash = [found.source_of(found.rare[code][0]), "-g", _LONG_SETTLED]
+    if found.rule != str(LIFE):
+        ash += ["--rule", found.rule]
+    if code.startswith("xq"):  # A ship will have flown out of any picture of the ash.
+        return _quoted("find", *ash, code)
+    return _quoted("draw", *ash, "--highlight", code, "-o", f"{code[:_LONGEST_FILE_STEM]}.png")
 
 
 def _show_rows(title: str, rows: list[tuple[Id, str]]) -> None:
-    if rows:
-        click.echo(f"\n{title}")
-        width = max(len(_quoted(soup_id)) for soup_id, _ in rows)
-        for soup_id, remark in rows:
-            click.echo(f"{_quoted(soup_id):{width}}  {printable(remark)}")
+    """Print some soups' ids, each with a remark."""
+    if not rows:
+        return
+    click.echo(f"\n{title}")
+    width = max(len(_quoted(soup_id)) for soup_id, _ in rows)
+    for soup_id, remark in rows:
+        click.echo(f"{_quoted(soup_id):{width}}  {printable(remark)}")
 
 
 def _quoted(*words: object) -> str:
+    """Return words so that they can be pasted into a shell."""
     return printable(shlex.join(map(str, words)))

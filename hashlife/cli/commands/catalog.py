@@ -1,5 +1,7 @@
+"""This is the verb `catalog`."""
+
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +10,7 @@ from hashlife.cli.notices import UNEXPECTED, long_work, note, printable
 from hashlife.errors import FileError
 
 if TYPE_CHECKING:
+    from hashlife.cli.patterns import Facts
     from hashlife_catalog import Entry
 
 
@@ -26,7 +29,7 @@ def list_entries(word: str, as_json: bool) -> None:
 
     found = hashlife_catalog.search(word)
     if as_json:
-        patterns.show({"patterns": [_facts(entry) for entry in found]}, as_json)
+        patterns.show_json({"patterns": [_facts(entry) for entry in found]})
         return
     if not found:
         note(f"nothing in the catalog mentions {word!r}")
@@ -43,10 +46,12 @@ def show(name: str, as_json: bool) -> None:
     from hashlife.api import loading
     from hashlife.cli import patterns
 
-    pattern, entry = loading.load_entry(name), hashlife_catalog.find(name)
+    pattern = loading.load_entry(name)  # This refuses a name that is not in the catalog.
+    entry = hashlife_catalog.find(name)
     assert entry
     patterns.show(_facts(entry) | patterns.summary(pattern), as_json)
-    if not as_json and str(pattern) != repr(pattern):
+    is_small_enough_to_draw = str(pattern) != repr(pattern)
+    if is_small_enough_to_draw and not as_json:
         click.echo(f"\n{pattern}")
 
 
@@ -57,9 +62,10 @@ def verify(word: str) -> None:
     import hashlife_catalog
     from hashlife.catalog_checks import false_claims
 
-    entries, wrong = hashlife_catalog.search(word), 0
+    entries = hashlife_catalog.search(word)
     if not entries:
         raise FileError(f"nothing in the catalog mentions {word!r}")
+    wrong = 0
     with long_work("verifying") as progress:
         for index, entry in enumerate(entries):
             if faults := list(false_claims(entry)):
@@ -72,6 +78,15 @@ def verify(word: str) -> None:
         sys.exit(UNEXPECTED)
 
 
-def _facts(entry: "Entry") -> dict[str, Any]:
-    names = ("name", "title", "aliases", "kind", "description", "discoverer", "year")
-    return {name: getattr(entry, name) for name in names} | dict(entry.claims)
+def _facts(entry: "Entry") -> "Facts":
+    """Return what the catalog says of a pattern."""
+    return {
+        "name": entry.name,
+        "title": entry.title,
+        "aliases": entry.aliases,
+        "kind": entry.kind,
+        "description": entry.description,
+        "discoverer": entry.discoverer,
+        "year": entry.year,
+        **dict(entry.claims),
+    }

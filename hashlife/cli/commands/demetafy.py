@@ -1,3 +1,5 @@
+"""This is the verb `demetafy`."""
+
 import click
 
 from hashlife.cli import options
@@ -17,6 +19,7 @@ def demetafy(source: str, output: str | None, to: str | None, depth: int, as_is:
     from hashlife.cli import patterns
     from hashlife.metapixel import reading
 
-    result = patterns.Result(output, to, as_json)
+    result = patterns.PatternOutput(output, to, as_json)
     with long_work("reading"):
-        result.deliver(reading.demetafy(patterns.read(source), depth=depth, as_is=as_is))
+        played = reading.demetafy(patterns.read(source), depth=depth, as_is=as_is)
+    result.deliver(played)

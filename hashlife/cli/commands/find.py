@@ -1,4 +1,4 @@
-from typing import Any
+"""This is the verb `find`."""
 
 import click
 
@@ -16,18 +16,28 @@ from hashlife.cli.notices import long_work
 @options.memory
 @options.threads
 @options.as_json
-def find(source: str, part: str, generations: int, rule: str | None, as_json: bool, **settings: Any) -> None:
+def find(
+    source: str, part: str, generations: int, exact: bool, margin: int, limit: int, rule: str | None, as_json: bool
+) -> None:
     """Count and list the copies of PART, in any orientation and phase."""
     from hashlife.cli import patterns
 
     pattern = patterns.read(source, rule)
     wanted = patterns.read_part(part, pattern)
     with long_work("looking") as progress:
-        found = pattern.advance(generations, progress=progress).find(wanted, **settings)
+        later = pattern.advance(generations, progress=progress)
+        found = later.find(wanted, exact=exact, margin=margin, limit=limit)
     if as_json:
-        patterns.show({"count": found.count, "matches": list(map(vars, found))}, as_json)
+        patterns.show_json({"count": found.count, "matches": [vars(match) for match in found]})
         return
-    shown = f", of which {len(found):,} {'is' if len(found) == 1 else 'are'} listed" * (len(found) < found.count)
-    click.echo(f"{found.count:,} match{'es' * (found.count != 1)}{shown}")
+    click.echo(_headline(found.count, listed=len(found)))
     for match in found:
         click.echo(patterns.spell_box(match.bounds))
+
+
+def _headline(count: int, listed: int) -> str:
+    total = "1 match" if count == 1 else f"{count:,} matches"
+    if listed == count:
+        return total
+    verb = "is" if listed == 1 else "are"
+    return f"{total}, of which {listed:,} {verb} listed"

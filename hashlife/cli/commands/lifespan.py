@@ -1,36 +1,57 @@
-from typing import Any
+"""This is the verb `lifespan`."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from hashlife.cli import options
-from hashlife.cli.notices import UNDECIDED, UNEXPECTED, note
+from hashlife.cli.notices import ANSWERED, UNDECIDED, UNEXPECTED, note
+
+if TYPE_CHECKING:
+    from hashlife.cli.patterns import Facts
 
 
 @click.command()
 @click.option("--expect", type=options.COUNT, help="Exit with code 4 if the lifespan is anything else.")
 @options.limit
 @options.batch
-def lifespan(expect: int | None, limit: int | None, **given: Any) -> None:
+def lifespan(expect: int | None, limit: int | None, **given: Unpack[options.BatchOptions]) -> None:
     """Prove how many generations a pattern takes to settle."""
     from hashlife.api import analyses
-    from hashlife.cli import answers, batch, patterns
+    from hashlife.cli import answers, batch
 
-    def show(facts: dict[str, Any]) -> None:
-        if facts["verdict"] != "settles":
-            answers.show_no_answer("no lifespan", facts["verdict"], facts["reason"])
-            return
-        patterns.show({key: facts[key] for key in ("lifespan", "final_population")}, False)
-        if facts["census"]:
-            click.echo()
-            answers.show_census(facts["census"])
+    question = batch.BatchQuestion(
+        ask=answers.Asker(analyses.lifespan, limit),
+        keys=answers.keys_of(analyses.Lifespan),
+        show=_show,
+        brief=_brief,
+        exit_code=partial(_compare_with, expect),
+    )
+    batch.answer(question, given)
 
-    def exit_code(facts: dict[str, Any]) -> int:
-        if facts["verdict"] == "undecided":
-            return UNDECIDED
-        if expect is None or facts["lifespan"] == expect:
-            return 0
-        note(f"expected a lifespan of {expect:,}, but {facts['reason']}")
-        return UNEXPECTED
 
-    asking = answers.asking(analyses.lifespan, analyses.Lifespan, limit)
-    batch.answer(batch.Question(*asking, show, lambda facts: facts["reason"], exit_code), **given)
+def _show(facts: "Facts") -> None:
+    from hashlife.cli import answers, patterns
+
+    if facts["verdict"] != "settles":
+        answers.show_no_answer("no lifespan", facts)
+        return
+    patterns.show_text({"lifespan": facts["lifespan"], "final_population": facts["final_population"]})
+    if facts["census"]:
+        click.echo()
+        answers.show_census(facts["census"])
+
+
+def _brief(facts: "Facts") -> str:
+    return str(facts["reason"])
+
+
+def _compare_with(expected: int | None, facts: "Facts") -> int:
+    """Return the exit code for an answer, and tell the user if it is not the one that was expected."""
+    if facts["verdict"] == "undecided":
+        return UNDECIDED
+    if expected is None or facts["lifespan"] == expected:
+        return ANSWERED
+    note(f"expected a lifespan of {expected:,}, but {facts['reason']}")
+    return UNEXPECTED

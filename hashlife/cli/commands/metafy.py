@@ -1,3 +1,5 @@
+"""This is the verb `metafy`."""
+
 import click
 
 from hashlife.cli import options
@@ -23,5 +25,5 @@ def metafy(
     from hashlife.cli import patterns
     from hashlife.metapixel import building
 
-    result = patterns.Result(output, to, as_json)
+    result = patterns.PatternOutput(output, to, as_json)
     result.deliver(building.metafy(patterns.read(source, rule), margin=margin, depth=depth))

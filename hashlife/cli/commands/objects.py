@@ -1,7 +1,15 @@
+"""This is the verb `objects`."""
+
+from typing import TYPE_CHECKING
+
 import click
 
 from hashlife.cli import options
 from hashlife.cli.notices import long_work
+
+if TYPE_CHECKING:
+    from hashlife.analysis.contents import Contents
+    from hashlife.pattern import Pattern
 
 
 @click.command()
@@ -13,22 +21,34 @@ from hashlife.cli.notices import long_work
 @options.as_json
 def objects(source: str, generations: int, rule: str | None, as_json: bool) -> None:
     """List what a pattern holds now, with names, places and velocities."""
-    from hashlife.analysis.report import phrases
     from hashlife.cli import patterns
 
     pattern = patterns.read(source, rule)
     with long_work("examining") as progress:
         found = pattern.advance(generations, progress=progress).objects(progress=progress)
     if as_json:
-        rows = [{key: value for key, value in vars(each).items() if not key.startswith("_")} for each in found]
-        patterns.show(vars(found) | {"objects": rows}, as_json)
-        return
+        rows = [patterns.public_attributes(each) for each in found]
+        patterns.show_json(vars(found) | {"objects": rows})
+    elif found:
+        _show_objects(found)
+    else:
+        click.echo("there are no cells")
+
+
+def _show_objects(found: "Contents[Pattern]") -> None:
+    """Print a line for each object, and then the totals."""
+    from hashlife.analysis.report import phrases
+    from hashlife.cli import patterns
+
     places = [patterns.spell_box(each.bounds) for each in found]
-    width = max(map(len, places), default=0)
+    width = max(map(len, places))
     for place, each in zip(places, found, strict=True):
-        words = [each.name, each.apgcode or f"unknown, {phrases.counted(each.population, 'cell')}"]
+        words = [each.name] if each.name else []
+        words.append(each.apgcode or f"unknown, {phrases.counted(each.population, 'cell')}")
         if each.displacement and any(each.displacement):
             words.append(f"moves {each.displacement} in {each.period}")
-        click.echo(f"{place:{width}}  {', '.join(filter(None, words))}")
-    totals = [phrases.listing(found.census), f"{found.unknown:,} unknown" * bool(found.unknown)]
-    click.echo("\n" * bool(found) + ("; ".join(filter(None, totals)) or "there are no cells"))
+        click.echo(f"{place:{width}}  {', '.join(words)}")
+    totals = [phrases.listing(found.census)] if found.census else []
+    if found.unknown:
+        totals.append(f"{found.unknown:,} unknown")
+    click.echo("\n" + "; ".join(totals))

@@ -1,3 +1,5 @@
+"""This is the verb `plot`."""
+
 import click
 
 from hashlife.cli import options
@@ -24,12 +26,14 @@ def plot(
     from hashlife.pictures import plot as charts
 
     pattern = patterns.read(source, rule)
-    states = pattern.rule.plain.states > 2 if states is None else states
-    with long_work("stepping") as progress:
-        if output != patterns.STANDARD_STREAM:
+    if states is None:
+        states = pattern.rule.plain.states > 2
+    if output == patterns.STANDARD_STREAM:
+        with long_work("stepping") as progress:
+            series = charts.populations(pattern, generations, log=log, points=points, states=states, progress=progress)
+        click.echo(charts.csv_text(series), nl=False)
+    else:
+        with long_work("stepping") as progress:
             charts.plot(
                 pattern, output, generations=generations, log=log, points=points, states=states, progress=progress
             )
-            return
-        series = charts.populations(pattern, generations, log=log, points=points, states=states, progress=progress)
-    click.echo(charts.csv_text(series), nl=False)

@@ -1,7 +1,8 @@
+"""This is the verb `polygon`."""
+
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,8 +10,13 @@ from hashlife.cli import options
 from hashlife.cli.notices import long_work
 from hashlife.errors import about_file
 
+if TYPE_CHECKING:
+    from hashlife.automata.polygon.run import PolygonRun
+    from hashlife.automata.tiles import Bytes
 
-def _threshold(name: str, default: int, text: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+
+def _threshold(name: str, default: int, text: str) -> options.Decorator:
+    """Return the option for one of the numbers of neighbours that the game's rules name."""
     return click.option(
         f"--{name}", type=click.IntRange(0, 9), default=default, show_default=True, metavar="N", help=text
     )
@@ -54,24 +60,18 @@ def polygon(
     from hashlife.automata.polygon import run as game, text_grid
     from hashlife.automata.polygon.game import Thresholds
     from hashlife.cli import patterns
-    from hashlife.io import save
-    from hashlife.runtime import atomic
 
-    if (source is not None and area) or (as_json and output == patterns.STANDARD_STREAM):
-        raise click.UsageError(
-            "give a FILE or --random, not both" if area else "--json and -o - both want standard output"
-        )
+    if source is not None and area:
+        raise click.UsageError("give a FILE or --random, not both")
+    patterns.refuse_two_on_standard_output(output, as_json)
     if output is not None and output != patterns.STANDARD_STREAM:
-        with about_file(output):
-            atomic.check_writable(save.as_path(output))
-    start = game.random_polygons(*area, seed=seed, density=density) if area else text_grid.parse_grid("SS")
+        patterns.check_writable(output)
     if source is not None:
-        with about_file("standard input" if source == patterns.STANDARD_STREAM else source):
-            if source == patterns.STANDARD_STREAM:
-                start = text_grid.read_grid(sys.stdin.buffer)
-            else:
-                with save.as_path(source).open("rb") as file:
-                    start = text_grid.read_grid(file)
+        start = _read_grid(source)
+    elif area:
+        start = game.random_polygons(*area, seed=seed, density=density)
+    else:
+        start = text_grid.parse_grid("SS")
     with long_work("playing") as progress:
         run = game.polygon(
             start, generations=generations, thresholds=Thresholds(**thresholds), size=grid, progress=progress
@@ -79,11 +79,32 @@ def polygon(
     if output == patterns.STANDARD_STREAM:
         click.echo(run.to_text(), nl=False)
         return
-    if output is not None and Path(output).suffix.lower() in (".png", ".gif", ".svg"):
+    if output is not None:
+        _save(run, output, size, frames)
+    if as_json:
+        patterns.show_json({"generation": run.generation, "counts": run.counts})
+    else:
+        counts = {f"{shape}s": count for shape, count in run.counts.items()}
+        patterns.show_text({"generation": run.generation, **counts})
+
+
+def _read_grid(source: str) -> "Bytes":
+    from hashlife.automata.polygon.text_grid import read_grid
+    from hashlife.cli import patterns
+    from hashlife.io.save import as_path
+
+    with about_file(patterns.name_of(source)):
+        if source == patterns.STANDARD_STREAM:
+            return read_grid(sys.stdin.buffer)
+        with as_path(source).open("rb") as file:
+            return read_grid(file)
+
+
+def _save(run: "PolygonRun", output: str, size: int | None, frames: int) -> None:
+    """Write a picture if the suffix names one, and otherwise the text grid."""
+    if Path(output).suffix.lower() in (".png", ".gif", ".svg"):
         from hashlife.pictures.draw import draw
 
         draw(run, output, size=size, frames=frames)
-    elif output is not None:
+    else:
         run.save(output)
-    counts = {"counts": run.counts} if as_json else {f"{shape}s": count for shape, count in run.counts.items()}
-    patterns.show({"generation": run.generation} | counts, as_json)

@@ -1,9 +1,14 @@
+"""This is the verb `predecessor`."""
+
 import sys
 
 import click
 
 from hashlife.cli import options
 from hashlife.cli.notices import UNDECIDED, long_work, note
+
+_VERDICTS_IN_WORDS = {"garden-of-eden": "Garden of Eden"}
+"""Any other verdict reads well once its hyphens are spaces."""
 
 
 @click.command()
@@ -39,24 +44,28 @@ def predecessor(
     from hashlife.pattern import two_state
     from hashlife.predecessors import parents
 
-    result = patterns.Result(output, to, as_json)
+    result = patterns.PatternOutput(output, to, as_json)
     pattern = two_state(patterns.read(source, rule), "the search for a parent")
     result.check_rule(pattern)
-    box = box or (pattern.bounds if orphan else None)
+    if orphan and not box:
+        box = pattern.bounds
     with long_work("searching") as progress:
         found = parents.predecessor(
             pattern, generations=generations, box=box, margin=margin, fewest=fewest, seconds=seconds, progress=progress
         )
+    parent_text = None
     if found.parent is not None:
         result.save(found.parent)
-    text = None if found.parent is None else found.parent.to_text()
-    words = f"{found.verdict.replace('garden-of-eden', 'Garden of Eden').replace('-', ' ')}: {found.reason}"
+        parent_text = found.parent.to_text()
+    verdict = _VERDICTS_IN_WORDS.get(found.verdict, found.verdict.replace("-", " "))
     if as_json:
-        facts = {"verdict": found.verdict, "reason": found.reason, "parent": text, "is_fewest": found.is_fewest}
-        patterns.show(facts, as_json)
+        facts = {"verdict": found.verdict, "reason": found.reason, "parent": parent_text, "is_fewest": found.is_fewest}
+        patterns.show_json(facts)
     elif output == patterns.STANDARD_STREAM:
-        note(words)
+        note(f"{verdict}: {found.reason}")
     else:
-        click.echo(words + (f"\n\n{text.rstrip()}" if text and not output else ""))
+        click.echo(f"{verdict}: {found.reason}")
+        if parent_text and not output:
+            click.echo(f"\n{parent_text.rstrip()}")
     if found.verdict == "undecided":
         sys.exit(UNDECIDED)

@@ -1,4 +1,4 @@
-from typing import Any
+"""This is the verb `replace`."""
 
 import click
 
@@ -22,9 +22,10 @@ def replace(
     new: str,
     output: str | None,
     to: str | None,
+    exact: bool,
+    margin: int,
     rule: str | None,
     as_json: bool,
-    **settings: Any,
 ) -> None:
     """Put NEW in the place of each copy of OLD, turned, stepped and moved as that copy is.
 
@@ -32,9 +33,12 @@ def replace(
     """
     from hashlife.cli import patterns
 
-    result, pattern = patterns.Result(output, to, as_json), patterns.read(source, rule)
+    result = patterns.PatternOutput(output, to, as_json)
+    pattern = patterns.read(source, rule)
     result.check_rule(pattern)
-    parts = [patterns.read_part(name, pattern) for name in (old, new)]
+    old_part = patterns.read_part(old, pattern)
+    new_part = patterns.read_part(new, pattern)
     with long_work("replacing"):
-        count, replaced = pattern.count(parts[0], **settings), pattern.replace(*parts, **settings)
+        count = pattern.count(old_part, exact=exact, margin=margin)
+        replaced = pattern.replace(old_part, new_part, exact=exact, margin=margin)
     result.deliver(replaced, count=count)

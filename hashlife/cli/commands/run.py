@@ -1,3 +1,5 @@
+"""This is the verb `run`."""
+
 import click
 
 from hashlife.cli import options
@@ -30,11 +32,12 @@ def run(
     from hashlife.api.checkpoint import ResumableRun
     from hashlife.cli import patterns
 
-    result = patterns.Result(output, to, as_json)
+    result = patterns.PatternOutput(output, to, as_json)
     pattern = patterns.read(source, rule)
     result.check_rule(pattern)
-    path = result.destination.path if result.destination else None
-    if path is None or generations < 0 or (path.exists() and not path.is_file()):
+    path = result.path
+    is_device = path is not None and path.exists() and not path.is_file()
+    if path is None or is_device or generations < 0:  # There is nowhere to keep progress, or no need to.
         with long_work("stepping") as progress:
             pattern = pattern.advance(generations, progress=progress)
         result.deliver(pattern)
@@ -44,7 +47,7 @@ def run(
         pattern = resumable.run(progress)
     try:
         result.deliver(pattern)
-    except (KeyboardInterrupt, HashlifeError):
+    except (KeyboardInterrupt, HashlifeError):  # The work must outlast a failure to write the result.
         resumable.keep()
         raise
     resumable.finish()

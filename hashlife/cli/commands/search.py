@@ -1,6 +1,8 @@
+"""This is the verb `search`."""
+
 import logging
 import sys
-from typing import Any
+from typing import Unpack
 
 import click
 
@@ -13,10 +15,11 @@ from hashlife.errors import FileError
 @click.argument("source")
 @options.rule
 @options.search
-def search(source: str, as_json: bool, **settings: Any) -> None:
+def search(source: str, rule: str | None, as_json: bool, **settings: Unpack[options.SearchOptions]) -> None:
     """Run your own small patterns to ash, as fast as soups.
 
-    SOURCE is a file with an RLE body or an apgcode on each line, - for standard input, or a folder.
+    SOURCE is a file with an RLE body or an apgcode on each line, any other file of patterns, a folder, an archive,
+    or - for standard input.
     """
     from hashlife.analysis.report.phrases import counted
     from hashlife.cli import patterns, search_report
@@ -24,11 +27,9 @@ def search(source: str, as_json: bool, **settings: Any) -> None:
 
     logging.disable()  # Dask and loky log what we report ourselves, or mend.
     with long_work("searching"):
-        found = api.search(sys.stdin.buffer if source == patterns.STANDARD_STREAM else source, **settings)
+        found = api.search(patterns.opened(source), rule=rule, **settings)
     if not found.patterns and not found.errors:
-        raise FileError(
-            f"there are no patterns in {'standard input' if source == patterns.STANDARD_STREAM else source}"
-        )
+        raise FileError(f"there are no patterns in {patterns.name_of(source)}")
     search_report.show(found, f"{counted(found.patterns, 'pattern')}, {found.rule}", as_json)
     if found.errors:
         sys.exit(BAD_INPUT)

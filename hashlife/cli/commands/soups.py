@@ -1,6 +1,8 @@
+"""This is the verb `soups`."""
+
 import logging
 import os
-from typing import Any
+from typing import Unpack
 
 import click
 
@@ -21,7 +23,15 @@ from hashlife.cli.notices import long_work, note
 @click.option("--rule", default="B3/S23", metavar="RULE", show_default=True)
 @click.option("-o", "--output", "path", metavar="FILE", help="Keep the search in this file, and go on from it.")
 @options.search
-def soups(count: int, as_json: bool, **settings: Any) -> None:
+def soups(
+    count: int,
+    seed: str,
+    symmetry: str,
+    rule: str,
+    path: str | None,
+    as_json: bool,
+    **settings: Unpack[options.SearchOptions],
+) -> None:
     """Run random soups to ash, with the ids of apgsearch.
 
     Any verb takes soup:ID as a PATTERN.
@@ -30,16 +40,17 @@ def soups(count: int, as_json: bool, **settings: Any) -> None:
     from hashlife.cli import patterns, search_report
     from hashlife.soups.api import search_soups
 
-    if settings["path"] == patterns.STANDARD_STREAM:
+    if path == patterns.STANDARD_STREAM:
         raise click.UsageError("-o needs a file to keep the search in; --json prints the findings")
     logging.disable()  # Dask and loky log what we report ourselves, or mend.
     try:
         with long_work("searching") as progress:
-            found = search_soups(count, **settings, progress=progress)
+            found = search_soups(
+                count, seed=seed, symmetry=symmetry, rule=rule, path=path, progress=progress, **settings
+            )
     except KeyboardInterrupt:
-        if settings["path"] and os.path.isfile(settings["path"]):
-            note(f"the search is kept in {settings['path']}; the same command goes on from there")
+        if path and os.path.isfile(path):
+            note(f"the search is kept in {path}; the same command goes on from there")
         raise
-    search_report.show(
-        found, f"{counted(found.soups, 'soup')} of seed {found.seed}, {found.rule}, {found.symmetry}", as_json
-    )
+    title = f"{counted(found.soups, 'soup')} of seed {found.seed}, {found.rule}, {found.symmetry}"
+    search_report.show(found, title, as_json)

@@ -1,30 +1,51 @@
-from typing import Any
+"""This is the verb `stats`."""
+
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from hashlife.cli import options
-from hashlife.cli.notices import UNDECIDED
+from hashlife.cli.notices import ANSWERED, UNDECIDED
+
+if TYPE_CHECKING:
+    from hashlife.cli.patterns import Facts
+
+_KEYS_IN_BRIEF = ("period", "mod", "heat", "volatility", "lifespan")
 
 
 @click.command()
 @options.limit
 @options.batch
-def stats(limit: int | None, **given: Any) -> None:
+def stats(limit: int | None, **given: Unpack[options.BatchOptions]) -> None:
     """Give period, mod, heat, volatility and rule range; or a methuselah's first, peak and final population."""
     from hashlife.api import analyses
-    from hashlife.cli import answers, batch, patterns
+    from hashlife.cli import answers, batch
 
-    def rounded(facts: dict[str, Any]) -> dict[str, Any]:
-        return {key: round(value, 2) if isinstance(value, float) else value for key, value in facts.items()}
-
-    def brief(facts: dict[str, Any]) -> str:
-        keys = [key for key in ("period", "mod", "heat", "volatility", "lifespan") if facts[key] is not None]
-        return ", ".join([facts["kind"], *(f"{key} {rounded(facts)[key]:,}" for key in keys)])
-
-    question = batch.Question(
-        *answers.asking(analyses.stats, analyses.Statistics, limit),
-        lambda facts: patterns.show(rounded(facts), False),
-        brief,
-        lambda facts: UNDECIDED * (facts["kind"] == "unknown"),
+    question = batch.BatchQuestion(
+        ask=answers.Asker(analyses.stats, limit),
+        keys=answers.keys_of(analyses.Statistics),
+        show=_show,
+        brief=_brief,
+        exit_code=_exit_code,
     )
-    batch.answer(question, **given)
+    batch.answer(question, given)
+
+
+def _show(facts: "Facts") -> None:
+    from hashlife.cli import patterns
+
+    patterns.show_text({key: _rounded(value) for key, value in facts.items() if key != "limit_reached"})
+
+
+def _brief(facts: "Facts") -> str:
+    figures = [f"{key} {_rounded(facts[key]):,}" for key in _KEYS_IN_BRIEF if facts[key] is not None]
+    return ", ".join([facts["kind"], *figures])
+
+
+def _rounded(value: object) -> object:
+    """Return a fraction with two decimals, as LifeWiki gives heat and volatility. JSON has the full value."""
+    return round(value, 2) if isinstance(value, float) else value
+
+
+def _exit_code(facts: "Facts") -> int:
+    return UNDECIDED if facts["kind"] == "unknown" else ANSWERED

@@ -1,3 +1,5 @@
+"""This is the verb `twins`."""
+
 import sys
 from dataclasses import asdict
 
@@ -15,22 +17,28 @@ from hashlife.cli.notices import UNDECIDED, long_work
 @options.as_json
 def twins(rule: str, size: int, seconds: float, as_json: bool) -> None:
     """Find two patterns with the same successor in any surroundings."""
-    from hashlife.api import loading
     from hashlife.cli import patterns
     from hashlife.predecessors import twins as search
 
     with long_work("searching") as progress:
         found = search.twins(rule, size=size, seconds=seconds, progress=progress)
     if as_json:
-        patterns.show(asdict(found), as_json)
+        patterns.show_json(asdict(found))
     elif found.twins:
         click.echo(f"twins: {found.reason}\n")
-        for rows in zip(
-            *(loading.parse(body).to_array((0, 0, found.size, found.size)) for body in found.twins), strict=True
-        ):
-            click.echo("   ".join("".join(".O"[int(cell)] for cell in row) for row in rows))
+        left, right = (_rows_of(body, found.size) for body in found.twins)
+        for left_row, right_row in zip(left, right, strict=True):
+            click.echo(f"{left_row}   {right_row}")
         click.echo("\n" + "\n".join(found.twins))
     else:
         click.echo(f"no twins found: {found.reason}")
     if not found.twins:
         sys.exit(UNDECIDED)
+
+
+def _rows_of(body: str, side: int) -> list[str]:
+    """Return the rows of a picture of the square that an RLE body fills."""
+    from hashlife.api import loading
+
+    cells = loading.parse(body).to_array((0, 0, side, side))
+    return ["".join("O" if is_live else "." for is_live in row) for row in cells]

@@ -1,9 +1,16 @@
+"""This is the verb `worm`."""
+
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
 from hashlife.cli import options
 from hashlife.cli.notices import long_work, note
+
+if TYPE_CHECKING:
+    from hashlife.automata.worm.run import WormRun
+    from hashlife.cli.patterns import Facts
 
 _OUTCOMES = {
     "died": "died: no edge is left at its vertex",
@@ -38,28 +45,41 @@ def worm(
     if every:
         if rule is not None or cycle or output is not None:
             raise click.UsageError("--all takes no RULE, --cycle or -o")
-        return _list_all(engine.DEFAULT_STEPS_FOR_ALL if steps is None else steps, as_json)
+        _list_all(engine.DEFAULT_STEPS_FOR_ALL if steps is None else steps, as_json)
+        return
     if rule is None:
         raise click.UsageError("give a RULE such as 1040512, or --all")
     options.check_picture(output)
     with long_work("eating") as progress:
         run = engine.worm(rule, steps=engine.DEFAULT_STEPS if steps is None else steps, cycle=cycle, progress=progress)
     if output is not None:
-        from hashlife.automata.worm.picture import steps_shown
-        from hashlife.pictures.draw import draw
+        _draw(run, output, size, frames)
+    if as_json:
+        patterns.show_json(asdict(run))
+    else:
+        patterns.show_text(_in_words(run))
 
-        with long_work("drawing") as progress:
-            draw(run, output, size=size, frames=frames, progress=progress)
-        if steps_shown(run) < run.steps:
-            note(f"{output} shows the first {steps_shown(run):,} steps of its endless path")
-    words = {
-        "steps": run.steps,
-        "outcome": "limit: it is proved to repeat itself for ever" if run.is_endless else _OUTCOMES[run.outcome],
-        "vertices": run.vertices,
-        "free_turns": ", ".join(map(str, run.free_turns)) if run.outcome in ("needs-digit", "blocked") else None,
-        "unused_digits": run.unused_digits or None,
-    }
-    return patterns.show(asdict(run) if as_json else words, as_json)
+
+def _draw(run: "WormRun", output: str, size: int | None, frames: int) -> None:
+    from hashlife.automata.worm.picture import steps_shown
+    from hashlife.pictures.draw import draw
+
+    with long_work("drawing") as progress:
+        draw(run, output, size=size, frames=frames, progress=progress)
+    if steps_shown(run) < run.steps:
+        note(f"{output} shows the first {steps_shown(run):,} steps of its endless path")
+
+
+def _in_words(run: "WormRun") -> "Facts":
+    """Return the facts about a worm as they are shown to people."""
+    facts: Facts = {"steps": run.steps, "outcome": _OUTCOMES[run.outcome], "vertices": run.vertices}
+    if run.is_endless:
+        facts["outcome"] = "limit: it is proved to repeat itself for ever"
+    if run.outcome in ("needs-digit", "blocked"):
+        facts["free_turns"] = ", ".join(map(str, run.free_turns))
+    if run.unused_digits:
+        facts["unused_digits"] = run.unused_digits
+    return facts
 
 
 def _list_all(steps: int, as_json: bool) -> None:
@@ -69,9 +89,15 @@ def _list_all(steps: int, as_json: bool) -> None:
     with long_work("eating") as progress:
         runs = worms(steps=steps, progress=progress)
     if as_json:
-        patterns.show({"worms": list(map(asdict, runs))}, as_json)
+        patterns.show_json({"worms": [asdict(run) for run in runs]})
         return
     for run in runs:
-        fate = f"dies after {run.steps:,}" if run.outcome == "died" else "endless" if run.is_endless else "still going"
-        click.echo(f"{run.rule:9}{fate}")
-    click.echo(f"{len(runs)} worms, of which {sum(run.outcome == 'died' for run in runs)} die within {steps:,} steps")
+        click.echo(f"{run.rule:9}{_fate(run)}")
+    dead = [run for run in runs if run.outcome == "died"]
+    click.echo(f"{len(runs)} worms, of which {len(dead)} die within {steps:,} steps")
+
+
+def _fate(run: "WormRun") -> str:
+    if run.outcome == "died":
+        return f"dies after {run.steps:,}"
+    return "endless" if run.is_endless else "still going"
