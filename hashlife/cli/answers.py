@@ -63,7 +63,7 @@ def show_no_answer(lack: str, facts: Facts) -> None:
     reason = facts["reason"]
     if facts["verdict"] != "undecided":
         click.echo(f"{lack}: {reason}")
-    elif reason.endswith(("generation", "generations")):
+    elif facts["limit_reached"]:
         click.echo(f"undecided: {reason}; --limit examines more")
     else:
         click.echo(f"undecided: {reason}")
