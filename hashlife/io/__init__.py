@@ -1,1 +1,1 @@
-"""Patterns from and to files, and runs that survive."""
+"""This package finds the sources of patterns, gives records their rules, and writes files safely."""

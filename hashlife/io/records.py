@@ -1,4 +1,4 @@
-"""Codecs keep a rule as text, and states as numbers. This gives them their meaning."""
+"""Give meaning to a record, in which a codec keeps the rule as text and the states as bare numbers."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +24,10 @@ def rule_of(
     packed_with: "ArchiveLookup | None" = None,
     beside: Path | None = None,
 ) -> Rule:
-    """The record's own, unless another is `chosen`. Only that one may be a path."""
+    """Return the record's own rule, unless another is `chosen`. Only that one may be a path.
+
+    A rule's name is looked up in the record itself, with `packed_with` in its archive, and in the folder `beside` it.
+    """
 
     def named(text: str) -> Rule:
         return Rule.named(text, packed_with, beside, record.rule_lines)
@@ -36,7 +39,11 @@ def rule_of(
 
 
 def give_rule(record: Record, rule: Rule, with_installed_rule: bool) -> None:
-    """A table from a file goes with the pattern, which could not be read without it."""
+    """Put a rule into a record that is to be written.
+
+    A table from a file goes with the pattern, which could not be read without it. One that an installed Golly supplies
+    goes with it only if that is asked for.
+    """
     transitions = rule.transitions
     record.rule = str(rule)
     record.has_states = rule.states > 2 or isinstance(transitions, Table)
@@ -44,27 +51,46 @@ def give_rule(record: Record, rule: Rule, with_installed_rule: bool) -> None:
 
 
 def tree_of(record: Record, rule: Rule) -> Quadtree:
-    tree, (state, line) = record.tree, record.highest_state
-    own = rule.transitions
-    own_name = "".join((record.rule or "").split()).partition(":")[0]
-    if own_name != str(own):  # If they are equal, a table may have taken a name such as LifeHistory.
-        with suppress(RuleError):  # Another rule may have been chosen because the file's own is unknown.
-            own = families.parse_with_nicknames(own_name) or own
+    """Return a record's cells under a rule, which need not be its own. Refuse a state that the rule lacks."""
+    tree = record.tree
+    state, line = record.highest_state
+    own = _own_transitions(record, rule)
+    # The marks of a History or Super rule are dropped under a rule that lacks them, so they are no error.
+    known_states = own.states if isinstance(own, Marked) else rule.states
     if state >= rule.states and record.forgives_states:
-        tree = recoded(tree, [kept if kept < rule.states else 1 for kept in range(state + 1)])
-    elif state >= (own.states if isinstance(own, Marked) else rule.states):
+        tree = recoded(tree, [old if old < rule.states else 1 for old in range(state + 1)])
+    elif state >= known_states:
         raise FormatError(f"a cell has state {state}, which rule {rule} does not have", line)
     elif isinstance(own, Marked):
         tree = converted(tree, own, rule)
-    return tree.shift(*rule.grid.corner_for(*record.unplaced_size)) if rule.grid and record.unplaced_size else tree
+    if rule.grid and record.unplaced_size:
+        return tree.shift(*rule.grid.corner_for(*record.unplaced_size))
+    return tree
+
+
+def _own_transitions(record: Record, rule: Rule) -> Transitions:
+    """Return the transitions that the record's states were written for, or the rule's if we cannot tell."""
+    own_name = "".join((record.rule or "").split()).partition(":")[0]
+    if own_name != str(rule.transitions):  # If they are equal, a table may have taken a name such as LifeHistory.
+        with suppress(RuleError):  # Another rule may have been chosen because the file's own is unknown.
+            return families.parse_with_nicknames(own_name) or rule.transitions
+    return rule.transitions
 
 
 def converted(tree: Quadtree, old: Transitions, rule: Rule) -> Quadtree:
-    """The same cells under another rule."""
+    """Return the same cells under another rule. Marks that it lacks are dropped, and other such states are refused."""
     if isinstance(old, Marked) and not isinstance(rule.transitions, Marked):
-        return with_planes(tree, 1)
-    if old.states > rule.states and (state := highest_state(tree)) >= rule.states:
-        if not isinstance(old, Marked):
-            raise RuleError(f"a cell has state {state}, which rule {rule} does not have")
-        return recoded(tree, [kept if kept < rule.states else 2 - kept % 2 for kept in range(old.states)])
-    return tree
+        return with_planes(tree, 1)  # The odd states are alive, so the lowest plane holds the live cells.
+    if old.states <= rule.states:
+        return tree
+    highest = highest_state(tree)
+    if highest < rule.states:
+        return tree
+    if not isinstance(old, Marked):
+        raise RuleError(f"a cell has state {highest}, which rule {rule} does not have")
+    return recoded(tree, [state if state < rule.states else _plainest_like(state) for state in range(old.states)])
+
+
+def _plainest_like(mark: int) -> int:
+    """Return the History state for a Super state that History lacks: 1 if it is alive, and else 2, the trail."""
+    return 1 if mark % 2 else 2

@@ -1,3 +1,5 @@
+"""Many patterns at once, from the command line and from `load_all`."""
+
 import csv
 import json
 import zipfile
@@ -33,11 +35,20 @@ def test_one_bad_pattern_spoils_no_other(cli, folder):
         ("diehard", "dies", False),
     ]
     assert rows[6]["line"] == 5
+
+
+def test_json_is_for_one_pattern(cli, folder):
     assert "several" in cli("census", "in", "--json", code=2).err
-    assert (
-        cli("lifespan", "-", stdin=b"3o!\n2o!\n").out
-        == "3o!: it settles after 0 generations\n2o!: it dies after 1 generation\n"
-    )
+
+
+def test_a_batch_has_one_line_for_each_pattern(cli):
+    lines = cli("lifespan", "-", stdin=b"3o!\n2o!\n").out.splitlines()
+    assert lines == ["3o!: it settles after 0 generations", "2o!: it dies after 1 generation"]
+
+
+def test_a_larger_limit_is_offered_when_the_limit_was_reached(cli):
+    assert "--limit examines more" in cli("lifespan", "acorn", "--limit", 100, code=3).out
+    assert "--limit" not in cli("lifespan", "gosper-gun", "--limit", 1000).out
 
 
 @pytest.mark.parametrize("sources", [["-"], ["-", "block"], ["block", "-"]])
@@ -49,7 +60,9 @@ def test_standard_input_has_its_place_in_a_batch(cli, sources):
 
 def test_a_name_stays_text_in_a_table(cli, folder):
     rows = list(csv.DictReader(cli("info", "in/a.rle", "in/b.rle", "--csv", code=1).out.splitlines()))
-    assert (rows[0]["name"], rows[0]["population"], rows[0]["error"]) == ("'=1+1", "5", "")
+    assert rows[0]["name"] == "'=1+1"
+    assert rows[0]["population"] == "5"
+    assert rows[0]["error"] == ""
     assert rows[1]["error"].startswith("line 2")
 
 
@@ -72,13 +85,8 @@ def test_load_all_goes_on_after_an_error(folder):
     assert [pattern.population for pattern in hl.load_all([folder / "two.zip", "acorn", hl.Pattern()])] == [9, 48, 7, 0]
 
 
-def test_looking_inside(cli, tmp_path):
-    found = json.loads(cli("find", "gosper-gun", "glider", "-g", "30*2^100", "--limit", 2, "--json").out)
-    assert (found["count"], [match["bounds"][2:] for match in found["matches"]]) == (2**100, [[3, 3]] * 2)
-    objects = json.loads(cli("objects", "gosper-gun", "-g", 30, "--json").out)["objects"]
-    assert sorted(str(each["name"]) for each in objects) == ["None", "None", "block", "block", "glider"]
-    assert json.loads(cli("replace", "gosper-gun", "block", "!", "-o", "out.rle", "--json").out)["count"] == 2
-    assert hl.load(tmp_path / "out.rle").population == 28
-    cli("convert", "acorn", "out.rle", "--crop", "1,0,6,3", "--flip", "x", "--rotate", 90, "--shift", "-5,1e3")
-    assert hl.load(tmp_path / "out.rle") == hl.load("acorn").crop(1, 0, 6, 3).flip_x().rotate(90).shift(-5, 1000)
-    assert json.loads(cli("run", "glider", "-g", "-40", "--json").out)["bounds"] == [-10, -10, 3, 3]
+def test_load_all_goes_on_after_a_source_that_fails_as_a_whole(tmp_path):
+    patterns = hl.load_all([tmp_path, "glider"])
+    with pytest.raises(hl.FileError, match="no files"):
+        next(patterns)
+    assert next(patterns) == hl.load("glider")

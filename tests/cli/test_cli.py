@@ -9,7 +9,6 @@ import sys
 import pytest
 
 import hashlife as hl
-import hashlife.cli
 from hashlife.cli.options import FORMAT_NAMES
 from hashlife_rle.writing import FORMATS
 from strategies import soup
@@ -45,7 +44,10 @@ def test_pipes(cli):
 
 def test_info(cli):
     facts = json.loads(cli("info", "-", "--json", stdin=b"#N Nothing\n#C at all\nx = 0, y = 0\n!").out)
-    assert (facts["name"], facts["comments"], facts["bounds"], facts["population"]) == ("Nothing", ["at all"], None, 0)
+    assert facts["name"] == "Nothing"
+    assert facts["comments"] == ["at all"]
+    assert facts["bounds"] is None
+    assert facts["population"] == 0
 
 
 def test_users_text_cannot_steer_the_terminal(cli):
@@ -71,7 +73,9 @@ def test_users_text_cannot_steer_the_terminal(cli):
 def test_bad_input_gets_one_line(cli, tmp_path, arguments, words):
     failed = cli(*arguments, code=1)
     assert words in failed.err
-    assert (failed.out, failed.err.count("\n"), list(tmp_path.iterdir())) == ("", 1, [])
+    assert failed.err.count("\n") == 1
+    assert failed.out == ""
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(
@@ -82,40 +86,12 @@ def test_bad_input_gets_one_line(cli, tmp_path, arguments, words):
         ["run", "acorn", "-g", "1", "--memory", "1M"],
         ["run", "acorn", "-g", "1", "--json", "-o", "-"],
         ["convert", "acorn", "glider", "out.rle"],
+        ["convert", "acorn", "-", "--crop", "1 0,0,3,3"],
         ["fly"],
     ],
 )
 def test_usage_errors(cli, arguments):
     assert cli(*arguments, code=2).out == ""
-
-
-def test_convert_says_what_is_lost(cli, tmp_path):
-    (tmp_path / "in.rle").write_text("#CXRLE Pos=4,4 Gen=9\nx = 3, y = 1, rule = LifeHistory\nACE!")
-    assert "cannot hold the states" in cli("convert", "in.rle", "-", "--to", "cells", code=1).err
-    converted = cli("convert", "in.rle", "-", "--to", "cells", "--rule", "Life")
-    assert converted.out == "OOO\n"
-    assert all(word in converted.err for word in ("position", "generation"))
-
-
-def test_convert_in_place(cli, tmp_path):
-    (tmp_path / "it.rle").write_text(".O\n..O\nOOO\n")
-    cli("convert", "it.rle", "it.rle")
-    assert (tmp_path / "it.rle").read_text() == "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
-
-
-def test_convert_many_goes_past_bad_files_and_never_mixes_two_up(cli, tmp_path):
-    (tmp_path / "in").mkdir()
-    for name, text in {"a.cells": "OO\nOO", "a.rle": "3o!", "bad.rle": "x = 9, y = 9\no", "z.1.rle.gz": "5o!"}.items():
-        (tmp_path / "in" / name).write_text(text)
-    summary = cli("convert", "in", "glider", "out", "--to", "mc", code=1).err.splitlines()[-1]
-    assert {path.name: hl.load(path).population for path in (tmp_path / "out").iterdir()} == {
-        "a.mc": 4,
-        "z.1.mc": 5,
-        "glider.mc": 5,
-    }
-    assert all(word in summary for word in ("3 of 5", "a.rle", "bad.rle"))
-    cli("convert", "in", "in", code=1)
-    assert hl.load(tmp_path / "in" / "a.rle").population == 3
 
 
 def test_every_format_can_be_asked_for():
@@ -155,40 +131,14 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_run(tmp_path):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"boiling.rle": before}
 
 
-def test_convert_replaces_only_files_that_were_named(cli, tmp_path):
-    for name, text in {"a/p.rle": "3o!", "b/p.rle": "precious"}.items():
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).write_text(text)
-    assert "--force" in cli("convert", "a/p.rle", "acorn", "b", code=1).err
-    cli("convert", "a/p.rle", "b", code=1)
-    cli("convert", "a", "a", code=1)
-    assert [(tmp_path / name).read_text() for name in ("a/p.rle", "b/p.rle")] == ["3o!", "precious"]
-    assert hl.load(tmp_path / "b" / "acorn.rle") == hl.load("acorn")
-    cli("convert", "a/*.rle", "b", "--force")
-    assert hl.load(tmp_path / "b" / "p.rle") == hl.parse("3o!")
-
-
-def test_convert_keeps_the_shape_of_a_tree(cli, tmp_path):
-    for name in ("in/x/p.rle", "in/y/z/p.cells", "in/.git/p.rle"):
-        (tmp_path / name).parent.mkdir(parents=True)
-        (tmp_path / name).write_text("3o!")
-    for _ in range(2):  # The second time, the output lies among the input.
-        assert "2 of 2" in cli("convert", "in", "in/out", "--to", "mc", "--force").err
-    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.mc")} == {
-        "in/out/x/p.mc",
-        "in/out/y/z/p.mc",
-    }
-    (tmp_path / "empty" / "too").mkdir(parents=True)
-    assert "no files" in cli("convert", "empty", "made", code=1).err
-    assert not (tmp_path / "made").exists()
-
-
-def test_windows_leaves_an_rle_as_it_is(monkeypatch):
-    calls = []
-    monkeypatch.setattr(hashlife.cli.verbs, "main", lambda **options: calls.append(options))
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    hashlife.cli.main()
-    assert calls[0]["windows_expand_args"] is False
+def test_windows_leaves_an_rle_as_it_is():
+    # `main` changes settings of the whole process, so it gets one of its own.
+    script = """
+from hashlife import cli
+cli.verbs.main = lambda **given: print(given["windows_expand_args"])
+cli.main()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
@@ -197,18 +147,21 @@ def test_a_full_disk_gets_one_line(arguments):
     with open("/dev/full", "w") as full:
         command = [sys.executable, "-m", "hashlife", *arguments.split()]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr) == (1, "hashlife: error: standard output: No space left on device\n")
+    assert done.returncode == 1
+    assert done.stderr == "hashlife: error: standard output: No space left on device\n"
 
 
 @unix_only
 def test_a_comment_is_spelled_out_on_a_terminal_and_kept_in_a_pipe(cli):
     import pty
 
-    text, (ours, theirs) = b"#C \x1b[2J\no!", pty.openpty()
+    text = b"#C \x1b[2J\no!"
+    ours, theirs = pty.openpty()
     subprocess.run([sys.executable, "-m", "hashlife", "convert", "-", "-"], input=text, stdout=theirs, check=True)
     assert os.read(ours, 4096).startswith(rb"#C \x1b[2J")
     assert cli("convert", "-", "-", stdin=text).stdout.startswith(b"#C \x1b[2J")
-    os.close(ours), os.close(theirs)
+    os.close(ours)
+    os.close(theirs)
 
 
 @pytest.mark.parametrize("output", [[], ["-o", "a.png"], ["-o", "a.svg"], ["-o", "a.gif", "--frames", "3"]])

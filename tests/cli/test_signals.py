@@ -25,13 +25,18 @@ def wait_until(is_ready, seconds=120):
         time.sleep(0.01)
 
 
+def is_alive(process):
+    return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+
 @ending_signals
 def test_a_save_that_is_told_to_end_leaves_no_draft(tmp_path, name):
     hl.load("gosper-glider-gun").advance(2 * 10**7).save(tmp_path / "in.mc")
     with subprocess.Popen([*HASHLIFE, "convert", "in.mc", "out.life106"], cwd=tmp_path) as process:
         wait_until(lambda: list(tmp_path.glob(".*.part")))
         process.send_signal(getattr(signal, name))
-    assert (process.returncode, [path.name for path in tmp_path.iterdir()]) == (130, ["in.mc"])
+    assert process.returncode == 130
+    assert [path.name for path in tmp_path.iterdir()] == ["in.mc"]
 
 
 def test_a_run_that_is_told_to_end_keeps_its_progress(tmp_path):
@@ -52,10 +57,11 @@ def test_workers_end_with_their_search(tmp_path, name):
     command = [*HASHLIFE, "soups", "1e9", "--seed", "s", "--workers", "2", "-o", "search.json"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
         wait_until((tmp_path / "search.json").exists)
-        started, saved = workers(), json.loads((tmp_path / "search.json").read_text())["soups"]
+        started = workers()
+        saved = json.loads((tmp_path / "search.json").read_text())["soups"]
         time.sleep(1.5)
         process.send_signal(getattr(signal, name))
-    wait_until(lambda: not [w for w in started if w.is_running() and w.status() != psutil.STATUS_ZOMBIE], 10)
+    wait_until(lambda: not any(map(is_alive, started)), 10)
     assert len(started) == 2
     if name != "SIGKILL":
         assert process.returncode == 130
@@ -64,12 +70,14 @@ def test_workers_end_with_their_search(tmp_path, name):
 
 FORKING = """
 import os, signal, threading, hashlife as hl
-glider, is_stepping = hl.load("glider"), threading.Event()
+glider = hl.load("glider")
+is_stepping = threading.Event()
 def step():
     boiling = hl.soup("0", rule="B34/S34")
     while True:
         boiling = boiling.advance(500)
-        boiling.population, is_stepping.set()
+        assert boiling.population
+        is_stepping.set()
 threading.Thread(target=step, daemon=True).start()
 is_stepping.wait()
 for _ in range(10):

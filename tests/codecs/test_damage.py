@@ -16,6 +16,7 @@ COMMENT = "Found by bob in 1971, at 3 o clock. It costs 2$ or so, see x = 4 abov
 
 
 def sample(name, seed):
+    """Return the text of a random pattern that has all that the format can hold."""
     chance = random.Random(seed)
     rule = "B3/S23" if name in ("cells", "life106") else chance.choice(["B36/S23", "B2-a/S13y", "B3/S23:T400,400"])
     pattern = hl.Pattern.from_cells(soup(seed, 19, 12), rule).shift(chance.randint(-99, 99), chance.randint(-99, 99))
@@ -33,16 +34,17 @@ samples = pytest.mark.parametrize(("name", "text"), SAMPLES, ids=[name for name,
 
 
 def misread(text, damaged):
-    """Whether the damaged text gives another pattern without a word."""
+    """Return whether the damaged text gives another pattern without a word."""
     try:
         found = hl.parse(damaged)
     except hl.HashlifeError:
         return False
     clean = hl.parse(text)
-    return (found, found.generation) != (clean, clean.generation)
+    return found != clean or found.generation != clean.generation
 
 
 def is_cut_unseen(name, kept):
+    """Return whether what is left of a file that was cut is a well-formed file itself."""
     last_line = kept.rstrip("\n").rpartition("\n")[2]
     if name == "rle":  # At a line end in the last row.
         return kept.endswith("\n") and not last_line.startswith(("#", "x"))
@@ -80,7 +82,8 @@ def test_a_file_wrapped_by_a_mail_program(name, text):
 @pytest.mark.parametrize("text", [text for name, text in SAMPLES if name == "rle"], ids=lambda text: len(text))
 def test_the_cells_of_an_rle_broken_afresh(text):
     start = text.index("\n", text.index("\nx = ") + 1) + 1
-    head, cells = text[:start], text[start:].replace("\n", "")
+    head = text[:start]
+    cells = text[start:].replace("\n", "")
     for width in range(3, len(cells)):
         lines = (cells[first : first + width] for first in range(0, len(cells), width))
         assert hl.parse(head + "\n".join(lines)) == hl.parse(text)

@@ -55,9 +55,11 @@ def shape(pattern):
 @pytest.mark.parametrize("saving", SAVINGS)
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_format_survives_every_way_of_saving(sample, saving):
-    clean, saved = hl.parse(SAMPLES[sample]), hl.parse(SAVINGS[saving](SAMPLES[sample]))
+    clean = hl.parse(SAMPLES[sample])
+    saved = hl.parse(SAVINGS[saving](SAMPLES[sample]))
     assert shape(saved) == GLIDER
-    assert (saved, saved.name and saved.name.rstrip("\u200b")) == (clean, clean.name)
+    assert saved == clean
+    assert (saved.name or "").rstrip("\u200b") == (clean.name or "")
 
 
 @pytest.mark.parametrize(
@@ -74,6 +76,7 @@ def test_every_format_survives_every_way_of_saving(sample, saving):
         f"x = 0, y = 0\n{BODY}",
         f"x = 1, y = 1\n{BODY}",
         f"x = 3, y = 3, rule = B3/S23 {BODY}",
+        f"x = 3, y = 3, rule = Life {BODY}",
         f"x = 3, y = 3,\nrule = B3/S23\n{BODY}",
         f"Here is a glider.\n\n{HEADER}{BODY}",
         f"{HEADER}bob$2bo$3o$$!",
@@ -95,7 +98,8 @@ def test_every_format_survives_every_way_of_saving(sample, saving):
 )
 def test_spellings_of_one_glider(text):
     pattern = hl.parse(text)
-    assert (shape(pattern), str(pattern.rule.plain)) == (GLIDER, "B3/S23")
+    assert shape(pattern) == GLIDER
+    assert str(pattern.rule.plain) == "B3/S23"
 
 
 @pytest.mark.parametrize(
@@ -117,7 +121,9 @@ def test_spellings_of_one_glider(text):
 )
 def test_position_generation_and_rule(text, corner, generation, rule):
     pattern = hl.parse(text)
-    assert (pattern.bounds[:2], pattern.generation, str(pattern.rule)) == (corner, generation, rule)
+    assert pattern.bounds[:2] == corner
+    assert pattern.generation == generation
+    assert str(pattern.rule) == rule
 
 
 @pytest.mark.parametrize(
@@ -138,7 +144,8 @@ def test_gaps(text, cells):
 
 def test_notes_are_kept_byte_for_byte():
     pattern = hl.parse(b"#N Glider\n#O Ren\xe9\n#C one\n#C\n#C  two\n" + (HEADER + BODY).encode())
-    assert (pattern.name, pattern.comments) == ("Glider", ("one", "", " two"))
+    assert pattern.name == "Glider"
+    assert pattern.comments == ("one", "", " two")
     assert b"#O Ren\xe9\n" in pattern.to_text("mc").encode(errors="surrogateescape")
 
 
@@ -207,12 +214,8 @@ def test_streams():
 @pytest.mark.parametrize("size", [1, 2, 3, 5])
 def test_cells_may_be_cut_into_pieces_anywhere(monkeypatch, size):
     monkeypatch.setattr(runs, "PIECE", size)
-    assert set(hl.parse("x = 0, y = 0, rule = LifeSuper\n12.2pA10$x\n11By!").cells()) == {
-        (12, 0),
-        (13, 0),
-        (0, 10),
-        (12, 10),
-    }
+    pattern = hl.parse("x = 0, y = 0, rule = LifeSuper\n12.2pA10$x\n11By!")
+    assert set(pattern.cells()) == {(12, 0), (13, 0), (0, 10), (12, 10)}
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 7])
@@ -254,7 +257,8 @@ NOTED = "#N Glider\n#r 23/36\n#CXRLE Pos=4,-2 Gen=7\n#C A ship that\nflies for e
 def test_a_wrapped_comment_takes_nothing_with_it(text):
     pattern = hl.parse(text)
     assert pattern == hl.parse(BODY, rule="B36/S23").shift(4, -2)
-    assert (pattern.generation, pattern.name) == (7, "Glider")
+    assert pattern.generation == 7
+    assert pattern.name == "Glider"
     assert pattern.comments == ("A ship that flies for ever, as bo$2bo said",)
 
 

@@ -26,9 +26,9 @@ def archive_of(**members):
 @given(st.sampled_from([3, 4, 25, 26, 49, 256]), st.integers(0, 99), st.integers(1, 70), anywhere, anywhere)
 def test_rle_to_macrocell_to_rle_keeps_every_state(states, seed, side, x, y):
     chance = np.random.default_rng(seed)
-    array = (chance.integers(0, states, (side, side)) * (chance.random((side, side)) < 0.7)).repeat(
-        1 + seed % 3, axis=1
-    )
+    array = chance.integers(0, states, (side, side))
+    array[chance.random((side, side)) < 0.3] = 0
+    array = array.repeat(1 + seed % 3, axis=1)  # This makes runs.
     text = hl.Pattern.from_array(array, x, y, f"23/3/{states}").to_text()
     again = hl.parse(hl.parse(text).to_text("mc"))
     assert again.to_text() == text
@@ -59,13 +59,15 @@ def test_a_format_without_states_refuses_them(name):
 
 def test_mcell():
     pattern = hl.parse(MCELL)
-    assert (str(pattern.rule), pattern.comments) == ("345/2/30:T20,10", ("A note",))
+    assert str(pattern.rule) == "345/2/30:T20,10"
+    assert pattern.comments == ("A note",)
     assert oracle.states_of(pattern) == {(0, -1): 1, (1, -1): 2, (-2, 0): 25, (-1, 0): 29, (0, 0): 29}
 
 
 def test_an_archive_with_several_patterns_names_one(tmp_path):
     members = {"a b/one.rle": "o!", "two.rle": "2o!", "__MACOSX/._two.rle": "\0", "run.lua": "x = 1"}
-    (path := tmp_path / "all.zip").write_bytes(archive_of(**members))
+    path = tmp_path / "all.zip"
+    path.write_bytes(archive_of(**members))
     with pytest.raises(hl.FormatError, match=r"2 patterns.*two\.rle"):
         hl.load(path)
     assert [hl.load(f"{path}/{name}").population for name in ("a b/one.rle", "two.rle")] == [1, 2]
@@ -78,13 +80,18 @@ def test_an_archive_with_several_patterns_names_one(tmp_path):
     "sample", [MCELL.encode(), archive_of(**{"a.mcl": MCELL, "b.txt": "Hello"})], ids=["mcl", "zip"]
 )
 def test_a_mangled_file_is_read_or_refused(sample):
-    chance, outcomes = random.Random(0), set()
+    chance = random.Random(0)
+    read = 0
+    messages = []
     for _ in range(3000):
         data = bytearray(sample)
         for place in chance.sample(range(len(data)), chance.randint(1, 3)):
             data[place : place + chance.choice([1, 1, 1, 0, 9])] = [chance.choice(b"\0\1\xff09aA#$\n x")]
         try:
-            outcomes.add(type(hl.parse(bytes(data))))
+            hl.parse(bytes(data))
+            read += 1
         except hl.HashlifeError as error:
-            outcomes.add(str(error).count("\n"))
-    assert outcomes == {hl.Pattern, 0}
+            messages.append(str(error))
+    assert read
+    assert messages
+    assert [message for message in messages if "\n" in message] == []

@@ -23,8 +23,27 @@ TRAPS = [
     "#R B2/S",
     "[/code]",
 ]
-TRAPS += ["", "  indented", "[code]", "```", "Life 1.06", "> quoted", "caf\xe9", "P 1 1", "select all"]
+TRAPS += [
+    "",
+    "  indented",
+    "[code]",
+    "```",
+    "Life 1.06",
+    "> quoted",
+    "caf\xe9",
+    "P 1 1",
+    "select all",
+    "@RULE Mine",
+    "[M2]",
+]
 comments = st.lists(st.one_of(st.sampled_from(TRAPS), st.text(max_size=12)), max_size=4)
+
+
+def assert_same_with_notes(copy, pattern):
+    assert copy == pattern
+    assert copy.name == pattern.name
+    assert copy.author == pattern.author
+    assert copy.comments == pattern.comments
 
 
 @given(st.one_of(clumps(), clumps(anywhere)), st.sampled_from(["rle", "mc", "life105", "life106"]))
@@ -41,8 +60,7 @@ def test_plaintext_keeps_the_shape(cells):
 @given(st.sampled_from(["rle", "mc", "cells", "life105"]), st.text(max_size=9), st.sampled_from(TRAPS), comments)
 def test_a_comment_stays_a_comment(name, title, author, lines):
     pattern = hl.parse("bo$2bo$3o!").with_notes(name=title, author=author, comments=lines)
-    copy = hl.parse(pattern.to_text(name))
-    assert (copy, copy.name, copy.author, copy.comments) == (pattern, pattern.name, pattern.author, pattern.comments)
+    assert_same_with_notes(hl.parse(pattern.to_text(name)), pattern)
 
 
 @pytest.mark.parametrize("rule", ["B36/S23", "B2-a/S12", "B3/S23:K20*+1,30", "B2/S013V"])
@@ -84,7 +102,9 @@ def test_numbers_of_thousands_of_digits(tmp_path):
     for suffix in ("rle", "mc.gz"):
         pattern.save(tmp_path / f"far.{suffix}")
         copy = hl.load(tmp_path / f"far.{suffix}")
-        assert (copy.bounds, copy.population, copy.generation) == (pattern.bounds, 9, 2**14_300)
+        assert copy.bounds == pattern.bounds
+        assert copy.population == 9
+        assert copy.generation == 2**14_300
 
 
 @pytest.mark.parametrize("suffix", ["rle", "mc", "mc.gz", "lif", "life106"])
@@ -93,9 +113,8 @@ def test_bgolly_reads_our_files_and_we_read_its(bgolly, tmp_path, suffix):
     Pattern.from_cells(cells).with_notes(name="soup", comments=TRAPS).save(tmp_path / f"in.{suffix}")
     expected = oracle.run(cells, 3)
     assert set(hl.load(bgolly(tmp_path / f"in.{suffix}", 3)).cells()) == expected
-    assert oracle.at_origin(set(hl.load(bgolly(tmp_path / f"in.{suffix}", 3, ".rle")).cells())) == oracle.at_origin(
-        expected
-    )
+    from_rle = hl.load(bgolly(tmp_path / f"in.{suffix}", 3, ".rle"))  # bgolly writes no position there.
+    assert oracle.at_origin(set(from_rle.cells())) == oracle.at_origin(expected)
 
 
 def test_gzip_goes_by_the_suffix(tmp_path):
@@ -123,14 +142,16 @@ def test_saving_keeps_links_and_permissions(tmp_path):
     (tmp_path / "link.rle").symlink_to("real.rle")
     hl.load("glider").save(tmp_path / "link.rle")
     assert (tmp_path / "link.rle").is_symlink()
-    assert (hl.load(tmp_path / "real.rle").population, (tmp_path / "real.rle").stat().st_mode & 0o777) == (5, 0o600)
+    assert hl.load(tmp_path / "real.rle").population == 5
+    assert (tmp_path / "real.rle").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("suffix", ["rle", "mc", "lif", "cells"])
 def test_long_notes_are_wrapped_for_golly_and_come_back_whole(bgolly, tmp_path, suffix):
     comments = ["3o$ .*O\u2603" * 5000, "o" * 2000 + "\\", "a" + " " * 4000 + "b", "o" * 2000, "end"]
     pattern = hl.load("glider").with_notes(name="O" * 30_000, author="*" * 2001, comments=comments)
-    pattern.save(path := tmp_path / f"in.{suffix}")
-    copy = hl.load(path)
-    assert (copy, copy.name, copy.author, copy.comments) == (pattern, pattern.name, pattern.author, tuple(comments))
+    assert pattern.comments == tuple(comments)
+    path = tmp_path / f"in.{suffix}"
+    pattern.save(path)
+    assert_same_with_notes(hl.load(path), pattern)
     assert hl.load(bgolly(path, 4)).population == 5

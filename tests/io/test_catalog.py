@@ -1,3 +1,5 @@
+"""The catalog's names lead to its patterns, which do what it claims."""
+
 import pytest
 
 import hashlife as hl
@@ -5,6 +7,10 @@ import hashlife_catalog
 import oracle
 
 ENTRIES = hashlife_catalog.entries()
+PERIODIC_IN_LIFE = [
+    entry for entry in ENTRIES if entry.kind in ("still life", "oscillator", "spaceship") and entry.rule == "B3/S23"
+]
+WITH_POPULATIONS = [entry for entry in ENTRIES if "lifespan" in entry.claims or "population_at" in entry.claims]
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
@@ -14,27 +20,23 @@ def test_every_name_finds_its_entry(entry):
     assert hl.load(entry.name).name == entry.title
 
 
-@pytest.mark.parametrize(
-    "entry",
-    [e for e in ENTRIES if e.kind in ("still life", "oscillator", "spaceship") and e.rule == "B3/S23"],
-    ids=lambda e: e.name,
-)
+@pytest.mark.parametrize("entry", PERIODIC_IN_LIFE, ids=lambda entry: entry.name)
 def test_periods_and_speeds_hold_under_the_naive_stepper(entry):
-    start = cells = set(hl.load(entry.name).cells())
+    start = set(hl.load(entry.name).cells())
+    cells = start
     for _ in range(entry.claims["period"] - 1):
         cells = oracle.step(cells)
         assert oracle.at_origin(cells) != oracle.at_origin(start)
     assert oracle.step(cells) == oracle.moved(start, *entry.claims.get("displacement", (0, 0)))
 
 
-@pytest.mark.parametrize(
-    "entry", [e for e in ENTRIES if {"lifespan", "population_at"} & set(e.claims)], ids=lambda e: e.name
-)
+@pytest.mark.parametrize("entry", WITH_POPULATIONS, ids=lambda entry: entry.name)
 def test_populations_are_those_that_bgolly_gave(entry):
-    generation, population = entry.claims.get("population_at") or (
-        entry.claims["lifespan"],
-        entry.claims["final_population"],
-    )
+    if "population_at" in entry.claims:
+        generation, population = entry.claims["population_at"]
+    else:
+        generation = entry.claims["lifespan"]
+        population = entry.claims["final_population"]
     assert hl.load(entry.name).advance(generation).population == population
 
 
@@ -53,7 +55,8 @@ def test_a_file_comes_before_the_catalog_but_a_folder_does_not(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     (tmp_path / "acorn").write_text("3o!")
     (tmp_path / "block").mkdir()
-    assert (hl.load("acorn").population, hl.load("block").population) == (3, 4)
+    assert hl.load("acorn").population == 3
+    assert hl.load("block").population == 4
 
 
 def test_the_eater_survives_its_glider():

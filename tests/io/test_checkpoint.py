@@ -1,3 +1,5 @@
+"""A long run that is interrupted or killed goes on from its progress file."""
+
 import random
 import subprocess
 import sys
@@ -34,13 +36,16 @@ def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
     assert "going on from" not in cli("run", "acorn", "-g", "30001", "-o", "out.mc").err
     assert "going on from" in cli(*arguments).err
     result = hl.load(tmp_path / "out.mc")
-    assert (result, result.generation, result.name) == (start.advance(30001), 30001, "soup")
+    assert result == start.advance(30001)
+    assert result.generation == 30001
+    assert result.name == "soup"
     assert not list(tmp_path.glob("*.progress"))
 
 
 @pytest.mark.parametrize("name", ["acorn", "langtons-loop", "p168-knightship"])
 def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, name):
-    start, said = hl.load(name), []
+    start = hl.load(name)
+    said = []
 
     def resume(generations, watch=None):
         job = ResumableRun(
@@ -59,5 +64,8 @@ def test_ctrl_c_keeps_the_progress_and_a_shorter_run_leaves_it_alone(tmp_path, n
     (kept,) = tmp_path.iterdir()
     assert hl.load(kept) == start.advance(hl.load(kept).generation)
     assert hl.load(kept).generation > 200
-    assert (resume(10), kept.exists()) == (start.advance(10), True)
-    assert (resume(1000), kept.exists()) == (start.advance(1000), False)
+    assert resume(10) == start.advance(10)
+    assert kept.exists()
+    assert resume(1000) == start.advance(1000)
+    assert not kept.exists()
+    assert "going on from" in said[-1]

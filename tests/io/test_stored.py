@@ -12,9 +12,14 @@ DATA = Path(__file__).parents[1] / "data"
 def test_pickles():
     acorn, empty, glider, rule = pickle.loads((DATA / "patterns-version-1.pickle").read_bytes())
     assert acorn == hl.load("acorn", rule="HighLife").advance(40).shift(-(10**20), 7)
-    assert (acorn.generation, acorn.name, acorn.author, len(acorn.comments)) == (40, "acorn", "Charles Corderman", 1)
-    assert (empty.population, empty.name) == (0, "none")
-    assert (glider, rule) == (hl.load("glider", rule="B3/S23:K20*+1,15"), hl.Rule.parse("B2-a/S12"))
+    assert acorn.generation == 40
+    assert acorn.name == "acorn"
+    assert acorn.author == "Charles Corderman"
+    assert len(acorn.comments) == 1
+    assert empty.population == 0
+    assert empty.name == "none"
+    assert glider == hl.load("glider", rule="B3/S23:K20*+1,15")
+    assert rule == hl.Rule.parse("B2-a/S12")
 
 
 def test_a_progress_file(cli, tmp_path):
