@@ -194,7 +194,7 @@ class _Period:
 
     def _with_volatility(self, found: Statistics) -> Statistics:
         rotor = _cells_in(self._changes)
-        used = len(np.union1d(rotor, self._first_keys))
+        used = len(_distinct(np.concatenate([rotor, self._first_keys])))
         # A cell has a lesser period if it does the same again after the period divided by some prime.
         strict = rotor
         for prime in prime_factors(self._period):
@@ -211,6 +211,14 @@ class _Period:
         )
 
 
+def _distinct(numbers: Keys) -> Keys:
+    """Return the different numbers, in order. `np.unique` would hash them, which on keys is many times as slow."""
+    ordered = np.sort(numbers, axis=None)
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
+
+
 def _cells_in(changes: Iterable[Keys]) -> Keys:
     """Return the keys of the cells that any of these births and deaths happen to, each once."""
     found = np.zeros(0, np.int64)
@@ -220,20 +228,20 @@ def _cells_in(changes: Iterable[Keys]) -> Keys:
         pending.append(some // 2)
         pending_count += len(some)
         if pending_count > len(found) + _CELLS_PER_BATCH:  # Merging only this seldom keeps the total cost small.
-            found = np.unique(np.concatenate([found, *pending]))
+            found = _distinct(np.concatenate([found, *pending]))
             pending = []
             pending_count = 0
-    return np.unique(np.concatenate([found, *pending]))
+    return _distinct(np.concatenate([found, *pending]))
 
 
 def _windows_round(keys: Keys) -> set[int]:
     """Return the different 3x3 windows that hold any of the cells."""
     windows: set[int] = set()
     for first in range(0, len(keys), _CELLS_PER_BATCH):
-        centres = np.unique(np.subtract.outer(keys[first : first + _CELLS_PER_BATCH], _WINDOW_OFFSETS))
+        centres = _distinct(np.subtract.outer(keys[first : first + _CELLS_PER_BATCH], _WINDOW_OFFSETS))
         around = np.add.outer(_WINDOW_OFFSETS, centres)
         is_alive = keys[keys[:-1].searchsorted(around)] == around
-        windows.update(np.unique(_WINDOW_BITS @ is_alive).tolist())
+        windows.update(_distinct(_WINDOW_BITS @ is_alive).tolist())
     return windows
 
 

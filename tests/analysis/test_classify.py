@@ -12,8 +12,10 @@ from hashlife.analysis.objects import recogniser
 from hashlife.analysis.objects.cells import Cells
 from hashlife.analysis.search import find_fate
 from hashlife.catalog_checks import false_claims
+from hashlife.engine.engine import Engine
 from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
+from hashlife.runtime.limits import Limits
 from strategies import rules, soup, spelling
 
 
@@ -59,6 +61,18 @@ def test_an_explosion_ends_when_its_work_is_spent():
     found = fate.classification()
     assert (found.class_, found.proved, found.period) == ("VI", False, None)
     assert 400_000 < fate.context.budget.spent < 1_600_000
+
+
+def test_looking_beyond_a_low_limit_stops_before_an_explosion_gets_dear():
+    cells = (
+        "3A3.2A.2A2.3A$A2.A2.2A.A2.A$2.3A3.A.3A$5.2A2.2A3.2A$2A.3A.4A2.2A$.A2.A.2A4.A.A$.2A.A2.A.A4.A$2.A.2A2.A3.A$"
+        "A.A.2A2.A2.A2.2A$3.A.2A2.A.A.3A$3.A4.A.2A.2A$5.4A2.A$.2A.A.2A2.2A.2A$A6.A5.2A$2.3A.3A.A.A$.A3.2A.3A.4A!"
+    )
+    start = hl.parse(cells, rule="345/2/4")
+    fate = find_fate(Context(tree_of(start), start.rule, 300, engine=Engine(Limits(chosen_threads=1))))
+    assert fate.classification().class_ == "VI"
+    assert fate.classification().limit_reached
+    assert fate.context.budget.spent < 500_000
 
 
 def test_the_period_of_many_oscillators_is_their_least_common_multiple():

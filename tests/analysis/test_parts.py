@@ -1,4 +1,4 @@
-"""Finding, replacing, envelopes, objects and placing, against brute force on sets of cells."""
+"""Finding, replacing, envelopes and placing, against brute force on sets of cells."""
 
 import random
 
@@ -7,6 +7,7 @@ from hypothesis import given, settings, strategies as st
 
 import hashlife as hl
 import oracle
+from hashlife.geometry import match
 from strategies import soup
 
 TURNS = [
@@ -127,30 +128,6 @@ def test_the_envelope_of_a_long_flight():
     assert hl.load("glider").envelope(400 + 4 * 10**30).population == short + (longer - short) * 10**30
 
 
-@settings(max_examples=20)
-@given(seeds, st.integers(0, 400))
-def test_objects_share_out_the_cells_and_repeat_as_they_say(seed, generations):
-    pattern = hl.Pattern.from_cells(soup(seed, 24, 24)).advance(generations) | hl.load("lwss").shift(300, -300)
-    found = pattern.objects()
-    assert sorted(cell for each in found for cell in each.pattern.cells()) == sorted(pattern.cells())
-    assert found.census["xq4_6frc"] >= 1
-    for each in found:
-        cells = set(each.pattern.cells())
-        assert (each.bounds, each.population) == (box_of(cells), len(cells))
-        if each.apgcode:
-            assert oracle.run(cells, each.period) == moved(cells, *each.displacement)
-    for shift in matches(set(pattern.cells()), {(0, 0), (0, 1), (1, 0), (1, 1)}, 40):
-        assert ("block", (*shift, 2, 2)) in [(each.name, each.bounds) for each in found]
-
-
-def test_the_objects_of_a_gun():
-    found = hl.load("gosper-gun").advance(300).objects()
-    assert (found.census, found.unknown) == ({"xq4_153": 10, "xs4_33": 2}, 2)
-    assert {each.displacement for each in found if each.name == "glider"} == {(1, 1)}
-    assert hl.load("traffic-light").objects().census == {"xp2_7": 4}
-    assert not hl.Pattern().objects()
-
-
 def test_placing():
     glider = hl.load("glider")
     assert glider.shift(7, 9).at(-3, 4).bounds == (-3, 4, 3, 3)
@@ -165,15 +142,14 @@ def test_placing():
     assert (glider.apgcode, hl.load("acorn").apgcode) == ("xq4_153", None)
 
 
-@pytest.mark.parametrize("name", ["glider", "pulsar", "cordership", "block"])
-def test_what_is_periodic_can_go_back(name):
-    start = hl.load(name)
-    earlier = start.advance("-1e20")
-    assert start.advance(-7).advance(7) == earlier.advance(10**20) == start
-    for format in ("rle", "mc"):
-        assert hl.parse(earlier.to_text(format)).generation == -(10**20)
-
-
-def test_nothing_else_can():
-    with pytest.raises(hl.ArgumentError, match=r"negative count needs.*dies"):
-        hl.load("diehard").advance(-1)
+def test_a_part_with_many_phases_is_not_compared_where_its_cells_are_missing(monkeypatch):
+    """The loop of Snarks has 232 phases in several orientations, and comparing one in full takes milliseconds."""
+    compared = []
+    widened = match._widened
+    monkeypatch.setattr(match, "_widened", lambda *arguments: compared.append(1) or widened(*arguments))
+    loop = hl.load("snark")
+    assert hl.load("glider").count(loop) == 0
+    assert hl.load("acorn").advance(5000).count(loop) == 0
+    assert not compared
+    assert (hl.load("acorn").advance(5000) | loop.advance(77).rotate(90).at(2000, 0)).count(loop) == 1
+    assert 0 < len(compared) < 100

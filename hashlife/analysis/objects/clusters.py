@@ -25,6 +25,7 @@ from hashlife.rule import Rule
 from hashlife.rules.marked import Marked
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import EMPTY, LEAF_SIDE, Ids, Integers, Quadtree, number_bytes, occupied, widened
+from hashlife_rle.tree.reframe import reframe
 from hashlife_rle.tree.states import planes_for, unpack, with_planes
 
 _CELLS_PER_BATCH = 1 << 13
@@ -33,6 +34,8 @@ _COPIES_WHILE_CUTTING = 12
 """While a batch is cut, each coordinate has at most so many copies and labels beside it."""
 _LONGEST_DISPLACEMENT = 10_000
 """A ship's envelope takes a step of the engine for each cell that it moves in a period."""
+_TALLEST_UNALIGNED = 8
+"""Up to this height, the clusters along the borders of nodes are few enough wherever those borders lie."""
 _ENVELOPE_AND_ALIVE = 3
 """This is the state of a live cell in the tree that has the envelope as its first plane and the cells as its second."""
 _PURPOSE = "the census"
@@ -64,6 +67,8 @@ def clusters_of(shape: TreeShape) -> Iterator[tuple[Cells, int]]:
     """Yield the live cells of each different cluster of a shape, and how often it occurs."""
     context = shape.context
     tree = combine(_envelope(shape), shape.tree, stacked, context.memory)
+    if tree.height > _TALLEST_UNALIGNED:
+        tree = _aligned(tree, context.memory)
     occurrences = _occurrences(tree)
     counts: Counter[bytes] = Counter()
     counted_bytes = 0
@@ -117,6 +122,24 @@ def _envelope(shape: TreeShape) -> Quadtree:
         envelope = combine(envelope, seen_from_frame, np.bitwise_or, context.memory)
         tree = with_planes(marked, 1)
     return envelope
+
+
+def _aligned(tree: Quadtree, memory: int) -> Quadtree:
+    """Return the same cells, cut into leaves along the lines near which the fewest leaves have any.
+
+    In a regular field that leaves no cluster on any border, so that none is handed up, however large the field is.
+    """
+    rows = tree.leaves[:, 0]
+    used_rows = rows != 0
+    used_columns = (np.bitwise_or.reduce(rows, axis=1)[:, None] >> np.arange(LEAF_SIDE)) & 1
+
+    def best_offset(used: Integers) -> int:
+        counts = used.sum(axis=0)
+        return int(np.argmin(sum(np.roll(counts, -distance) for distance in range(-REACH, REACH))))
+
+    x = tree.x + best_offset(used_columns) - LEAF_SIDE
+    y = tree.y + best_offset(used_rows) - LEAF_SIDE
+    return reframe(tree, x, y, tree.height + 1, memory)
 
 
 def _occurrences(tree: Quadtree) -> list[Integers]:

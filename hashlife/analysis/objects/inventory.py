@@ -65,10 +65,12 @@ def take_inventory(context: Context, cells: Cells, widest: int | None) -> Invent
     loose = take_objects(cells)
     if placings:
         loose = take_objects(loose)
-    peeled, loose = _peel(recogniser, loose, context.budget.part(work=work))
-    if peeled:
-        placings.extend(peeled)
-        loose = take_objects(loose)
+    peeler = _Peeler(recogniser)
+    for takes_all in (False, True):
+        peeled, loose = peeler.peel(loose, takes_all, context.budget.part(work=work))
+        if peeled:
+            placings.extend(peeled)
+            loose = take_objects(loose)
 
     merged = segmenter.same_velocity.merged(Objects.placed(placings, 0, context.budget))
     parts_of = cache(partial(separate, recogniser))
@@ -76,37 +78,46 @@ def take_inventory(context: Context, cells: Cells, widest: int | None) -> Invent
     return Inventory(objects, loose)
 
 
-def _peel(recogniser: Recogniser, loose: Cells, allowance: Budget) -> tuple[list[Placing], Cells]:
-    """Find the objects that lie within reach of other cells without touching them. Return those, and the other cells.
+class _Peeler:
+    """A peeler finds the objects that lie within reach of other cells, without touching them.
 
     Each piece that does not repeat is cut into *patches* of touching cells, and likely sets of them are tried. The
     largest sets go first, so that a pulsar is not taken for its blinkers.
     """
-    failed: set[bytes] = set()
 
-    def shape_of(keys: Keys) -> Shape | None:
-        allowance.spend(costs.LOOKING_UP_A_GROUP.of(1))
-        if keys.tobytes() in failed:
+    def __init__(self, recogniser: Recogniser) -> None:
+        self._recogniser = recogniser
+        self._failed: set[bytes] = set()
+
+    def peel(self, loose: Cells, takes_all: bool, allowance: Budget) -> tuple[list[Placing], Cells]:
+        """Return the objects that were found among the loose cells, and the cells that are left.
+
+        A small patch that stays in place may be part of a wider oscillator, so it is taken only if `takes_all`.
+        """
+        peeled: list[Placing] = []
+        left = []
+        for piece in sorted(pieces_of(loose, REACH, allowance), key=lambda piece: piece.population):
+            is_left = np.ones(piece.population, bool)
+            keys = piece.from_first().keys_as_placed()
+            for chosen in _candidates(keys, allowance) if allowance.left else []:
+                if not allowance.left or not is_left[chosen].all():
+                    continue
+                shape = self._shape_of(keys[chosen] - keys[chosen[0]])
+                if shape and (takes_all or shape.moves or 2 * len(chosen) > piece.population):
+                    peeled.append((shape, *piece.pick(chosen).first))
+                    is_left[chosen] = False
+            left.append(piece.pick(is_left))
+            self._recogniser.context.report()
+        return peeled, Cells.joined(left).sorted()
+
+    def _shape_of(self, keys: Keys) -> Shape | None:
+        self._recogniser.context.budget.spend(costs.LOOKING_UP_A_GROUP.of(1))
+        if keys.tobytes() in self._failed:
             return None
-        shape = recogniser.trace(keys, _PEELING_HORIZON)
+        shape = self._recogniser.trace(keys, _PEELING_HORIZON)
         if not shape:
-            failed.add(keys.tobytes())
+            self._failed.add(keys.tobytes())
         return shape
-
-    peeled: list[Placing] = []
-    left = []
-    for piece in sorted(pieces_of(loose, REACH, allowance), key=lambda piece: piece.population):
-        is_left = np.ones(piece.population, bool)
-        keys = piece.from_first().keys_as_placed()
-        for chosen in _candidates(keys, allowance) if allowance.left else []:
-            if not allowance.left or not is_left[chosen].all():
-                continue
-            if shape := shape_of(keys[chosen] - keys[chosen[0]]):
-                peeled.append((shape, *piece.pick(chosen).first))
-                is_left[chosen] = False
-        left.append(piece.pick(is_left))
-        recogniser.context.report()
-    return peeled, Cells.joined(left).sorted()
 
 
 def _candidates(keys: Keys, budget: Budget) -> list[Places]:
