@@ -1,1 +1,1 @@
-"""Moving, combining and comparing trees, at a cost that follows distinct nodes. Nothing here steps."""
+"""This package moves, combines, compares and matches trees, at a cost that follows distinct nodes. It never steps."""
