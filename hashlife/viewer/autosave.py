@@ -4,50 +4,71 @@ import threading
 import time
 
 from hashlife.errors import HashlifeError
-from hashlife.viewer.storage import Document, File, Storage
+from hashlife.viewer.bugs import report_bug
+from hashlife.viewer.documents import Document
+from hashlife.viewer.storage import File, Storage
 
-_LEAST_PAUSE = 2.0
+_LEAST_PAUSE_SECONDS = 2.0
+"""A crash may lose this much of a run, which is soon made up, and the disk is not kept busy."""
 _PAUSE_PER_WRITING = 20
-"""So that storing a large pattern takes a small share of the time in which it plays."""
+"""The pause is this many times as long as the writing took, so storing a large pattern hardly slows its playing."""
 
 
 class Autosave:
+    """Holds the newest unsaved state of each document, and a thread that writes them."""
+
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._unsaved: dict[File, Document] = {}
-        self._listing, self._writing, self._urgent = threading.Lock(), threading.Lock(), threading.Event()
+        self._listing = threading.Lock()
+        self._writing = threading.Lock()
+        self._urgent = threading.Event()
         self._is_closed = False
         self.fault: str | None = None
-        """Why the last attempt failed. What it could not write is tried again."""
+        """Why the last attempt failed, if it did. Whatever it could not write is tried again."""
         threading.Thread(target=self._keep_writing, daemon=True).start()
 
     def keep(self, file: File, document: Document, is_urgent: bool) -> None:
+        """Have a document written, at once if it is urgent and otherwise after the present pause."""
         with self._listing:
             self._unsaved[file] = document
         if is_urgent:
             self._urgent.set()
 
     def flush(self) -> None:
+        """Write everything that is unsaved, and return when that is done."""
         with self._writing:
             with self._listing:
-                unsaved, self._unsaved, fault = self._unsaved, {}, None
+                unsaved = self._unsaved
+                self._unsaved = {}
+            last_fault = None
             for file, document in unsaved.items():
-                try:
-                    self._storage.write(file, document)
-                except (HashlifeError, MemoryError) as error:
-                    fault = str(error) or "there is too little memory"
+                fault = self._write(file, document)
+                if fault:
+                    last_fault = fault
                     with self._listing:
                         self._unsaved.setdefault(file, document)
-            self.fault = fault
+            self.fault = last_fault
 
     def close(self) -> None:
+        """Write what is left, and let the thread end."""
         self._is_closed = True
         self._urgent.set()
         self.flush()
+
+    def _write(self, file: File, document: Document) -> str | None:
+        """Write one document. Return None, or why that failed."""
+        try:
+            self._storage.write(file, document)
+        except HashlifeError as error:
+            return str(error)
+        except Exception as error:  # Even a bug must not end the thread, or nothing more would be kept.
+            return self.fault or report_bug(error)  # It is logged once, and not at every new attempt.
+        return None
 
     def _keep_writing(self) -> None:
         while not self._is_closed:
             began = time.monotonic()
             self.flush()
-            self._urgent.wait(max(_LEAST_PAUSE, _PAUSE_PER_WRITING * (time.monotonic() - began)))
+            self._urgent.wait(max(_LEAST_PAUSE_SECONDS, _PAUSE_PER_WRITING * (time.monotonic() - began)))
             self._urgent.clear()

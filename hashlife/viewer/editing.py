@@ -12,8 +12,10 @@ from hashlife.rules.marked import Marked
 from hashlife_rle.tree.box import NO_BOX, Box
 
 LARGEST_FILL = 2048
+"""A random square of this side takes a fraction of a second to make, and fills any screen at a pixel to a cell."""
 _DENSITY = 0.37
-_TRANSFORMS: dict[str, Callable[[Pattern], Pattern]] = {
+"""Soups in Life stay lively for longest at about this share of live cells."""
+TRANSFORMS: dict[str, Callable[[Pattern], Pattern]] = {
     "clockwise": lambda pattern: pattern.rotate(90),
     "anticlockwise": lambda pattern: pattern.rotate(270),
     "flip_x": Pattern.flip_x,
@@ -22,79 +24,100 @@ _TRANSFORMS: dict[str, Callable[[Pattern], Pattern]] = {
 
 
 def unbounded(pattern: Pattern) -> Pattern:
-    """Free to be moved anywhere."""
-    return Pattern(tree_of(pattern), pattern.rule.on_plane, pattern.generation)
+    """Return the same cells without a bounded grid, so that they can be moved anywhere."""
+    return changed(pattern, rule=pattern.rule.on_plane)
 
 
 def part_of(pattern: Pattern, box: Box) -> Pattern:
-    """The box's corner goes to (0, 0)."""
+    """Return the cells in a box, moved so that the box's corner is at (0, 0)."""
     return unbounded(pattern).crop(box).shift(-box.x, -box.y)
 
 
 def erased(pattern: Pattern, box: Box) -> Pattern:
+    """Return the pattern with nothing in a box."""
     return changed(pattern, tree=tree_of(pattern - pattern.crop(box)))
 
 
 def placed(pattern: Pattern, part: Pattern) -> Pattern:
-    """The part's cells lie on top, and its empty cells change nothing."""
-    grid, box = pattern.rule.grid, full_bounds_of(part)
+    """Return the pattern with a part's cells on top of it. The part's empty cells change nothing."""
+    grid = pattern.rule.grid
+    box = full_bounds_of(part)
     if grid and box and grid.clearance(box) < 0:
         raise ArgumentError("that would put cells outside the grid")
-    return changed(pattern, tree=tree_of(pattern | Pattern(tree_of(part), pattern.rule, pattern.generation)))
+    return changed(pattern, tree=tree_of(pattern | changed(pattern, tree=tree_of(part))))
 
 
 def drawn(pattern: Pattern, cells: list[tuple[int, int]], state: int) -> Pattern:
-    """A stroke that begins on a cell in that state erases instead."""
+    """Return the pattern after a stroke of the pen. A stroke that begins on a cell in that state erases instead."""
     rule = pattern.rule
-    if not 0 <= state < rule.states:
-        raise ArgumentError(f"{rule} has no state {state}")
-    cells = [cell for cell in cells if not rule.grid or rule.grid.clearance(Box(*cell, 1, 1)) >= 0]
+    _check_state(rule, state)
+    if rule.grid:
+        cells = [(x, y) for x, y in cells if rule.grid.clearance(Box(x, y, 1, 1)) >= 0]
     if not cells:
         raise ArgumentError("that is outside the grid")
 
-    def stroke(state: int) -> Pattern:
-        return changed(pattern, tree=tree_of(Pattern.from_cells(dict.fromkeys(cells, state), rule)))
+    def stroke(stroke_state: int) -> Pattern:
+        return changed(pattern, tree=tree_of(Pattern.from_cells(dict.fromkeys(cells, stroke_state), rule)))
 
     result = pattern - stroke(1)
     if isinstance(rule.transitions, Marked):
+        # Under such a rule, a live cell removes only live cells, and a mark only marks.
         result -= stroke(2)
-    if state and pattern[cells[0]] != state:
+    if state != 0 and pattern[cells[0]] != state:
         result |= stroke(state)
     return changed(pattern, tree=tree_of(result))
 
 
 def filled(pattern: Pattern, box: Box, state: int) -> Pattern:
+    """Return the pattern with random cells of a state in a box. State 0 stands for state 1."""
+    _check_state(pattern.rule, state)
     if box.longer_side > LARGEST_FILL:
         raise LimitError(f"a random fill is at most {LARGEST_FILL:,} cells wide and high")
-    inside = box.intersect(pattern.rule.grid.around(box)) if pattern.rule.grid else box
+    grid = pattern.rule.grid
+    inside = box.intersect(grid.around(box)) if grid else box
     if not inside:
         raise ArgumentError("that is outside the grid")
-    soup = np.random.default_rng().random((inside.height, inside.width), np.float32) < _DENSITY
-    return placed(erased(pattern, box), Pattern.from_array(soup * (state or 1), inside.x, inside.y, pattern.rule))
+    is_alive = np.random.default_rng().random((inside.height, inside.width), np.float32) < _DENSITY
+    states = np.where(is_alive, np.uint8(state or 1), np.uint8(0))
+    return placed(erased(pattern, box), Pattern.from_array(states, inside.x, inside.y, pattern.rule))
 
 
 def transformed(part: Pattern, box: Box, how: str) -> tuple[Pattern, Box]:
-    """Turn or flip a part that has its corner at (0, 0). The box keeps its middle, and four turns bring it back."""
-    change = _TRANSFORMS[how]
-    x, y, width, height = change(Pattern.from_cells([(0, 0), (box.width - 1, box.height - 1)])).bounds or NO_BOX
-    slide = abs(box.width - width) // 2 * (1 if box.width > width else -1)
-    return change(part).shift(-x, -y), Box(box.x + slide, box.y - slide, width, height)
+    """Turn or flip a part whose corner is at (0, 0), and which lies in `box`. Return the new part and its box.
+
+    The box keeps its middle as nearly as whole cells allow, and four turns bring it back exactly.
+    """
+    change = TRANSFORMS[how]
+    corners = Pattern.from_cells([(0, 0), (box.width - 1, box.height - 1)])
+    turned = change(corners).bounds or NO_BOX
+    # Rounding towards zero makes a turn from wide to tall and a turn from tall to wide cancel out.
+    slide = abs(box.width - turned.width) // 2
+    if box.width < turned.width:
+        slide = -slide
+    return change(part).shift(-turned.x, -turned.y), Box(box.x + slide, box.y - slide, turned.width, turned.height)
 
 
 def under_rule(pattern: Pattern, rule: Rule, centres: bool = False) -> Pattern:
-    """On a new grid the pattern is centred if that is asked for, or if it would stick out."""
-    free, grid = unbounded(pattern).with_rule(rule.on_plane), rule.grid
+    """Return the same cells under another rule. On a grid they are centred if `centres` is set or they stick out."""
+    free = unbounded(pattern).with_rule(rule.on_plane)
     box = full_bounds_of(free)
+    grid = rule.grid
     if grid and box and (centres or grid.clearance(box) < 0):
-        x, y = -(box.width // 2), -(box.height // 2)
-        if grid.clearance(Box(x, y, box.width, box.height)) < 0:
+        centred = Box(-(box.width // 2), -(box.height // 2), box.width, box.height)
+        if grid.clearance(centred) < 0:
             raise RuleError(f"the pattern is {box.width} x {box.height} cells, which does not fit the grid {grid}")
-        free = free.shift(x - box.x, y - box.y)
+        free = free.shift(centred.x - box.x, centred.y - box.y)
     return changed(pattern, tree=tree_of(free), rule=rule)
 
 
 def with_history_switched(pattern: Pattern) -> Pattern:
+    """Return the pattern under its rule's History form or, if it already has marks, under the plain rule."""
     rule = pattern.rule
     if rule.plain != rule:
         return pattern.with_rule(rule.plain)
     return pattern.with_rule(replace(rule, transitions=Marked(rule.two_state("History").life_like, "History")))
+
+
+def _check_state(rule: Rule, state: int) -> None:
+    if not 0 <= state < rule.states:
+        raise ArgumentError(f"{rule} has no state {state}")

@@ -1,141 +1,199 @@
-"""The requests that the page makes. None of them names a file."""
+"""The requests that the page makes. None of them names a file.
+
+The body of a request or a reply is a line of JSON. In an upload, a frame or a download, bytes follow that line.
+"""
 
 import json
 from collections.abc import Awaitable, Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 import hashlife_catalog
 from hashlife.api.loading import load_entry
 from hashlife.errors import HashlifeError, LimitError
 from hashlife.runtime.budget import CancelledError
-from hashlife.viewer import exchange, showing
+from hashlife.viewer import clipboard, questions
 from hashlife.viewer.access import HEADERS
-from hashlife.viewer.messages import Message, box_of, integer
+from hashlife.viewer.bugs import report_bug
+from hashlife.viewer.documents import thumbnail
+from hashlife.viewer.messages import Message, RequestError, integer_in, message_in, text_in
+from hashlife.viewer.questions import WithBytes
 from hashlife.viewer.rule_menu import rule_menu
-from hashlife.viewer.storage import thumbnail
 from hashlife.viewer.tab import Tab
-from hashlife.viewer.workspace import Workspace
+from hashlife.viewer.workspace import LostTabError, Workspace
+
+Reply = Response | WithBytes | Message | list[Message] | None
+Handler = Callable[[Message], Reply]
+TabHandler = Callable[[Tab, Message], Reply]
 
 _LARGEST_MESSAGE = 4 << 20
+"""The longest message that is not an upload is a stroke of the pen, and this has room for any."""
 _UPLOADS = ("open", "open_text", "paste")
-_STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_STATIC_FILES = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class _TooLargeError(LimitError):
-    pass
+    """A request's body is longer than the server will hold."""
 
 
-async def _message(request: Request) -> Message:
-    """The body, with the parts of the path on top."""
-    is_upload = request.path_params.get("action") in _UPLOADS
-    body, most = bytearray(), exchange.LARGEST_UPLOAD if is_upload else _LARGEST_MESSAGE
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most:
-            raise _TooLargeError(f"the page takes at most {most >> 20}M; open larger files with `hashlife view FILE`")
-    return ({"data": bytes(body)} if is_upload else dict(json.loads(body or "{}"))) | request.path_params
+def routes(workspace: Workspace) -> list[Route]:
+    """Return the routes of a server. They all lie under its token."""
+
+    def in_tab(handler: TabHandler) -> Handler:
+        return lambda message: handler(workspace.tab(message["key"]), message)
+
+    def attach(message: Message) -> Message:
+        name = text_in(message, "document") if message.get("document") else None
+        previous_key = text_in(message, "key") if message.get("key") else None
+        return workspace.attach(name, previous_key)
+
+    def leave(tab: Tab, message: Message) -> None:
+        workspace.leave(message["key"])
+        tab.look(message_in(message, "views"))
+
+    about_a_tab: dict[str, TabHandler] = {
+        "act/{action}/{serial}": _act,
+        "cancel": lambda tab, message: tab.cancel(integer_in(message, "serial")),
+        "rename": lambda tab, message: tab.rename(text_in(message, "name")),
+        "look": lambda tab, message: tab.look(message_in(message, "views")),
+        "leave": leave,
+        "health": lambda _tab, _message: {"fault": workspace.autosave.fault},
+        "status": lambda tab, _: tab.status(),
+        "frame": questions.frame,
+        "box": questions.box,
+        "nearest": questions.nearest,
+        "place": questions.typed_place,
+        "object": questions.object_at,
+        "copy": questions.copy,
+        "edits": questions.edits,
+        "formats": questions.formats,
+        "download": questions.download,
+    }
+    posts: dict[str, Handler] = {
+        "/tabs": attach,
+        "/documents/{name}/delete": lambda message: workspace.delete(message["name"]),
+    }
+    for path, handler in about_a_tab.items():
+        posts["/tabs/{key}/" + path] = in_tab(handler)
+    gets: dict[str, Handler] = {
+        "/": _static_file,
+        "/catalog": _catalog,
+        "/catalog/{name}": lambda message: _picture(_entry_thumbnail(message["name"])),
+        "/rules": lambda _: rule_menu(),
+        "/documents": lambda _: workspace.documents(),
+        "/documents/{name}": lambda message: _picture(workspace.storage.preview(message["name"])),
+        "/tabs/{key}/edits/{edit}": in_tab(lambda tab, message: _picture(questions.picture_of_edit(tab, message))),
+        "/{name}": _static_file,
+    }
+    return [
+        *(Route(path, _endpoint(handler), methods=["POST"]) for path, handler in posts.items()),
+        *(Route(path, _endpoint(handler), methods=["GET"]) for path, handler in gets.items()),
+    ]
 
 
-def _answering(handler: Callable[[Message], Any]) -> Callable[[Request], Awaitable[Response]]:
-    """A handler returns a response, bytes, or something to send as JSON."""
+def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+    """Wrap a handler so that it runs on a thread of its own, and so that its errors become replies."""
 
     async def answer(request: Request) -> Response:
         try:
-            reply = await run_in_threadpool(handler, await _message(request))
-            response = reply if isinstance(reply, Response) else _response(reply)
+            message = await _read_message(request)
+            response = _response(await run_in_threadpool(handler, message))
         except HashlifeError as error:
-            status = 413 if isinstance(error, _TooLargeError) else 400
-            response = _response({"error": str(error), "cancelled": isinstance(error, CancelledError)}, status)
-        except (LookupError, TypeError, ValueError, OverflowError, AttributeError, RecursionError, ClientDisconnect):
-            response = JSONResponse({"error": "the request makes no sense"}, 400)
+            response = _refusal(error)
+        except Exception as error:
+            response = _response({"error": report_bug(error)}, status=500)
         response.headers.update(HEADERS)
         return response
 
     return answer
 
 
-def _response(reply: Any, status: int = 200) -> Response:
-    if isinstance(reply, bytes):
-        return Response(reply, media_type="application/octet-stream")
-    return Response(json.dumps(reply), status, media_type="application/json")  # As ASCII, whatever a comment holds.
+async def _read_message(request: Request) -> Message:
+    """Return the fields of a request's body and of its path. Any bytes after the line of JSON are its `data`."""
+    most = _LARGEST_MESSAGE
+    if request.path_params.get("action") in _UPLOADS:
+        most += clipboard.LARGEST_UPLOAD
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > most:
+                break
+    except ClientDisconnect:
+        raise RequestError("it was cut short") from None
+    line, _, data = body.partition(b"\n")
+    if len(body) > most or len(data) > clipboard.LARGEST_UPLOAD:
+        megabytes = clipboard.LARGEST_UPLOAD >> 20
+        raise _TooLargeError(f"the page takes at most {megabytes}M; open larger files with `hashlife view FILE`")
+    try:
+        fields = json.loads(line or "{}")
+    except (ValueError, RecursionError):
+        raise RequestError("it is not JSON") from None
+    if not isinstance(fields, dict):
+        raise RequestError("it is not a JSON object")
+    return fields | request.path_params | {"data": bytes(data)}
 
 
-def _static(message: Message) -> Response:
-    path = _STATIC.get(message.get("name", "index.html"))
-    return Response(path.read_bytes(), media_type=_TYPES[path.suffix]) if path else Response(status_code=404)
+def _response(reply: Reply, status: int = 200) -> Response:
+    """Turn a handler's reply into a response. JSON is written as ASCII, so it can hold any comment."""
+    if isinstance(reply, Response):
+        return reply
+    if isinstance(reply, WithBytes):
+        return Response(json.dumps(reply.fields).encode() + b"\n" + reply.data, media_type="application/octet-stream")
+    return Response(json.dumps(reply), status, media_type="application/json")
+
+
+def _refusal(error: HashlifeError) -> Response:
+    status = 400
+    if isinstance(error, _TooLargeError):
+        status = 413
+    elif isinstance(error, LostTabError):
+        status = 410
+    return _response({"error": str(error), "cancelled": isinstance(error, CancelledError)}, status)
+
+
+def _act(tab: Tab, message: Message) -> Reply:
+    """Carry out an action. Playing asks for the frame along with the step, since a request costs more than either."""
+    reply = tab.act(message["action"], message, integer_in(message, "serial"))
+    if "frame" not in message:
+        return reply
+    frame = questions.frame(tab, message_in(message, "frame"))
+    return WithBytes(reply | frame.fields, frame.data)
+
+
+def _static_file(message: Message) -> Response:
+    path = _STATIC_FILES.get(message.get("name", "index.html"))
+    if path is None:
+        return Response(status_code=404)
+    return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+
+
+def _picture(png: bytes) -> Response:
+    return Response(png, media_type="image/png")
 
 
 def _catalog(_: Message) -> list[Message]:
-    keys = ("name", "title", "aliases", "kind", "description", "discoverer")
-    return [{key: getattr(entry, key) for key in keys} for entry in hashlife_catalog.entries()]
+    return [
+        {
+            "name": entry.name,
+            "title": entry.title,
+            "aliases": entry.aliases,
+            "apgcode": entry.claims.get("apgcode"),
+            "kind": entry.kind,
+            "rule": entry.rule,
+            "description": entry.description,
+            "discoverer": entry.discoverer,
+        }
+        for entry in hashlife_catalog.entries()
+    ]
 
 
 @cache
 def _entry_thumbnail(name: str) -> bytes:
     return thumbnail(load_entry(name))
-
-
-def _frame(tab: Tab, message: Message, reply: Message | None = None) -> bytes:
-    """A line of JSON, and then the pixels."""
-    automaton, floating = tab.automaton, tab.editor.floating
-    source = tab.life.pattern if automaton is tab.life else automaton
-    part, pixels = showing.frame(floating.part if floating and message.get("is_floating") else source, message)
-    return json.dumps((reply or {}) | {"part": part}).encode() + b"\n" + pixels
-
-
-def _act(tab: Tab, message: Message) -> Message | bytes:
-    """Playing asks for the frame along with the step, since a request costs a browser more than either."""
-    reply = tab.act(message["action"], message, message["serial"])
-    return _frame(tab, message["frame"], reply) if "frame" in message else reply
-
-
-def routes(workspace: Workspace) -> list[Route]:
-    def leave(tab: Tab, message: Message) -> None:
-        workspace.leave(message["key"])
-        tab.look(message["views"])
-
-    def in_tab(handler: Callable[[Tab, Message], Any]) -> Callable[[Message], Any]:
-        return lambda message: handler(workspace.tab(message["key"]), message)
-
-    of_tabs: dict[str, Callable[[Tab, Message], Any]] = {
-        "act/{action}/{serial:int}": _act,
-        "state": lambda tab, _: tab.state(),
-        "fault": lambda _tab, _: workspace.autosave.fault,
-        "frame": _frame,
-        "cancel": lambda tab, message: tab.cancel(integer(message["serial"])),
-        "look": lambda tab, message: tab.look(message["views"]),
-        "leave": leave,
-        "object": Tab.object_at,
-        "copy": lambda tab, message: exchange.copied(tab.life.pattern, box_of(message["box"])),
-        "formats": lambda tab, _: exchange.formats_for(tab.life.pattern),
-        "export": lambda tab, message: tab.life.pattern.to_text(message["format"]).encode("utf-8", "surrogateescape"),
-    }
-    posts: dict[str, Callable[[Message], Any]] = {
-        **{f"/tabs/{{key}}/{path}": in_tab(handler) for path, handler in of_tabs.items()},
-        "/tabs": lambda message: workspace.attach(message.get("document"), message.get("key")),
-        "/documents/{name}/delete": lambda message: workspace.delete(message["name"]),
-    }
-    gets: dict[str, Callable[[Message], Any]] = {
-        "/": _static,
-        "/catalog": _catalog,
-        "/catalog/{name}": lambda message: Response(_entry_thumbnail(message["name"]), media_type="image/png"),
-        "/rules": lambda _: rule_menu(),
-        "/documents": lambda _: workspace.documents(),
-        "/documents/{name}": lambda message: Response(
-            workspace.storage.preview(message["name"]), media_type="image/png"
-        ),
-        "/{name}": _static,
-    }
-    return [
-        Route(path, _answering(handler), methods=[method])
-        for method, handlers in (("POST", posts), ("GET", gets))
-        for path, handler in handlers.items()
-    ]

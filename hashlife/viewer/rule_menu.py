@@ -23,14 +23,13 @@ _FAMILIES: dict[str, dict[str, str | None]] = {
     "Larger than Life": {"Bosco's Rule": "bosco", "Majority": None},
     "Tables": {"WireWorld": "wireworld-clock", "Langtons-Loops": "langtons-loop", "JvN29": "von-neumann-builder"},
 }
-"""Each rule has its example in the catalog, or None."""
+"""Each rule is listed with the name of its example in the catalog, or with None."""
 
 
 def rule_menu() -> list[Message]:
-    return [
-        {
-            "family": family,
-            "rules": [{"name": name, "rule": str(Rule.named(name)), "example": entry} for name, entry in rules.items()],
-        }
-        for family, rules in _FAMILIES.items()
-    ]
+    """Return the families of the picker, each with its rules."""
+    menu = []
+    for family, examples in _FAMILIES.items():
+        rules = [{"name": name, "rule": str(Rule.named(name)), "example": entry} for name, entry in examples.items()]
+        menu.append({"family": family, "rules": rules})
+    return menu

@@ -16,18 +16,21 @@ from hashlife.viewer.workspace import Workspace
 
 
 class Viewer:
+    """One launch of the viewer. New tabs begin with `pattern`, and documents are kept in `folder`."""
+
     def __init__(self, pattern: Pattern, folder: Path, port: int = 0) -> None:
-        """New tabs begin with the pattern. Documents are kept in the folder."""
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
             raise FileError(f"port {port}: {error.strerror}") from None
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
+        port = self._socket.getsockname()[1]
+        token = secrets.token_urlsafe(24)
         self._root = f"http://127.0.0.1:{port}/"
         self.url = f"{self._root}{token}/"
         self.workspace = Workspace(pattern, folder)
-        self._guard = Guard(Starlette(routes=[Mount(f"/{token}", routes=routes(self.workspace))]), port, token)
+        application = Starlette(routes=[Mount(f"/{token}", routes=routes(self.workspace))])
+        self._guard = Guard(application, port, token)
         # Without `workers`, uvicorn would read WEB_CONCURRENCY, which is meant for other servers.
         config = uvicorn.Config(
             self._guard, workers=1, log_level="error", lifespan="off", ws="none", proxy_headers=False
@@ -35,24 +38,27 @@ class Viewer:
         self._server = _Server(config, self.workspace)
 
     def launch_url(self) -> str:
-        """An address that is safe on a command line: it works once, soon, and leads to `url`."""
+        """Return an address that is safe on a command line: it works once, soon, and leads to `url`."""
         return self._root + self._guard.new_launch_token()
 
     def serve(self) -> None:
-        """Until Ctrl-C, or `stop`."""
+        """Answer requests until Ctrl-C, or until `stop` is called."""
         self._server.run([self._socket])
 
     def stop(self) -> None:
+        """Make `serve` store every document and return. Any thread may call this."""
         self._server.should_exit = True
 
 
 class _Server(uvicorn.Server):
+    """A uvicorn server that stores the documents before it ends."""
+
     def __init__(self, config: uvicorn.Config, workspace: Workspace) -> None:
         super().__init__(config)
         self._workspace = workspace
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Documents are written here, because uvicorn then raises the signal again, which may end the process."""
+        """Write the documents here, because uvicorn then raises the signal again, which may end the process."""
         self._workspace.cancel_all()
         self._workspace.autosave.flush()
         await super().shutdown(sockets)

@@ -1,129 +1,95 @@
-"""Documents on disk: one zip archive each, in a folder that only its owner can read.
+"""The folder of documents: one zip archive each, which only its owner can read."""
 
-The format is described in docs/viewer.md. Whatever a release has written, every later one must read.
-"""
-
-import json
 import os
 import re
 import secrets
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import platformdirs
 
-from hashlife.api.loading import load
-from hashlife.automata.registry import BY_KIND
 from hashlife.errors import ArgumentError, FormatError, HashlifeError, about_file
-from hashlife.io import save
-from hashlife.pattern import Pattern, full_bounds_of, record_of, tree_of
-from hashlife.render.images import preview
 from hashlife.render.svg import plain_text
 from hashlife.runtime.atomic import replacing
-from hashlife.viewer.messages import Message, integer
-from hashlife_rle.digits import to_text
-from hashlife_rle.tree.box import ONE_CELL
+from hashlife.viewer.documents import Document, read_document, read_facts, write_document
+from hashlife.viewer.messages import Message, RequestError
 
-VERSION = 1
-KINDS = ("life", *BY_KIND)
-_NAME = re.compile(r"[0-9a-f]{16}")
-_PLACE = re.compile(r"-?[0-9]{1,7000}")
+_FILE_NAME = re.compile(r"[0-9a-f]{16}")
+_SIGNS_OF_DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
+"""These are raised by a broken archive, or by JSON that lacks the structure of a document."""
 
 
-@dataclass(frozen=True)
-class Run:
-    """Enough to take an ant, a worm or the polygon game to where it was."""
+class Stamp(NamedTuple):
+    """These facts about a file change whenever anyone writes it."""
 
-    rule: str | None = None
-    time: int = 0
-    seed: int | None = None
+    modified_nanoseconds: int
+    size: int
+    inode: int
 
 
-@dataclass(frozen=True)
-class Document:
-    start: Pattern
-    """As it was loaded or last edited."""
-    pattern: Pattern
-    kind: str = "life"
-    runs: Mapping[str, Run] = field(default_factory=dict)
-    views: Mapping[str, Message] = field(default_factory=dict)
+def _new_name() -> str:
+    return secrets.token_hex(8)
 
 
 @dataclass(eq=False)
 class File:
-    """Where a document goes. The stamp tells whether anyone else has written there since."""
+    """The place where a document is stored."""
 
-    name: str = field(default_factory=lambda: secrets.token_hex(8))
-    stamp: tuple[int, ...] | None = None
-
-
-def checked_views(views: Message) -> dict[str, Message]:
-    checked = {}
-    for kind in filter(views.__contains__, KINDS):
-        (x, y), zoom, speed = views[kind]["centre"], float(views[kind]["zoom"]), int(views[kind]["speed"])
-        if not (_PLACE.fullmatch(x) and _PLACE.fullmatch(y) and abs(zoom) < 1e5):
-            raise ValueError
-        checked[kind] = {"centre": [x, y], "zoom": zoom, "speed": speed}
-    return checked
-
-
-def thumbnail(pattern: Pattern) -> bytes:
-    return preview(tree_of(pattern), pattern.rule, (full_bounds_of(pattern) or ONE_CELL).pad(1), 128)
+    name: str = field(default_factory=_new_name)
+    stamp: Stamp | None = None
+    """The file as we last read or wrote it, or None if we have done neither."""
 
 
 def default_folder() -> Path:
+    """Return the folder in which this user's documents are kept."""
     root = os.environ.get("HASHLIFE_STATE_DIR") or platformdirs.user_state_dir("hashlife", appauthor=False)
     return Path(root, "documents")
 
 
 class Storage:
+    """Reads, writes and lists the documents in one folder."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def write(self, file: File, document: Document) -> None:
-        """If another tab or launch has changed the file, both are kept: this one takes a new name."""
+        """Store a document. If another tab or launch has changed its file, both are kept: this one takes a new name."""
         with about_file(self.folder):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             self.folder.chmod(0o700)
             if self._stamp(file.name) not in (None, file.stamp):
-                file.name = File().name
+                file.name = _new_name()
             with replacing(self._path(file.name)) as stream:
                 os.chmod(stream.name, 0o600)
                 with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                    _pack(archive, document)
+                    write_document(archive, document)
             file.stamp = self._stamp(file.name)
 
     def read(self, name: str) -> tuple[File, Document]:
+        """Return a stored document, and the file to which its changes go."""
         file = File(name, self._stamp(name))
         with self._opened(name) as archive:
-            facts = _facts(archive)
-            with archive.open("start.mc") as stream:
-                start = pattern = load(stream)
-            if "now.mc" in archive.namelist():
-                with archive.open("now.mc") as stream:
-                    pattern = load(stream)
-            runs = {kind: Run(run["rule"], integer(run["time"]), run["seed"]) for kind, run in facts["runs"].items()}
-            return file, Document(start, pattern, facts["kind"], runs, checked_views(facts["views"]))
+            return file, read_document(archive)
 
     def summaries(self) -> list[Message]:
-        """The newest first. A file that cannot be read is listed with the reason."""
+        """Describe each document, the newest first. A file that cannot be read is listed with the reason."""
+        if not os.path.isdir(self.folder):
+            return []
         found = []
-        for path in self.folder.glob("*.zip") if os.path.isdir(self.folder) else ():
-            if _NAME.fullmatch(path.stem) and (stamp := self._stamp(path.stem)):
-                try:
-                    with self._opened(path.stem) as archive:
-                        facts = _facts(archive)
-                        summary = {**facts["summary"], "kind": facts["kind"], "runs": facts["runs"]}
-                except HashlifeError as error:
-                    summary = {"error": plain_text(str(error))}
-                found.append(summary | {"document": path.stem, "saved": stamp[0] / 1e6})
-        return sorted(found, key=lambda summary: -summary["saved"])
+        for path in self.folder.glob("*.zip"):
+            stamp = self._stamp(path.stem) if _FILE_NAME.fullmatch(path.stem) else None
+            if stamp:
+                milliseconds = stamp.modified_nanoseconds / 1e6
+                found.append(self._summary(path.stem) | {"document": path.stem, "saved": milliseconds})
+        return sorted(found, key=lambda summary: summary["saved"], reverse=True)
 
     def preview(self, name: str) -> bytes:
+        """Return a document's small picture."""
         with self._opened(name) as archive:
             return archive.read("preview.png")
 
@@ -131,56 +97,40 @@ class Storage:
         return self._stamp(name) is not None
 
     def delete(self, name: str) -> None:
-        with about_file(path := self._path(name)):
+        path = self._path(name)
+        with about_file(path):
             path.unlink(missing_ok=True)
 
+    def _summary(self, name: str) -> Message:
+        try:
+            with self._opened(name) as archive:
+                facts = read_facts(archive)
+                return {**facts["summary"], "kind": facts["kind"], "runs": facts["runs"]}
+        except HashlifeError as error:
+            return {"error": plain_text(str(error))}
+
     def _path(self, name: str) -> Path:
-        if not _NAME.fullmatch(name):
+        """Return a document's path. This check is why no request can reach any other file."""
+        if not _FILE_NAME.fullmatch(name):
             raise ArgumentError("there is no such document")
         return self.folder / f"{name}.zip"
 
-    def _stamp(self, name: str) -> tuple[int, ...] | None:
-        with suppress(OSError):
+    def _stamp(self, name: str) -> Stamp | None:
+        try:
             status = self._path(name).stat()
-            return status.st_mtime_ns, status.st_size, status.st_ino
-        return None
+        except OSError:
+            return None
+        return Stamp(status.st_mtime_ns, status.st_size, status.st_ino)
 
     @contextmanager
     def _opened(self, name: str) -> Iterator[ZipFile]:
-        with about_file(path := self._path(name)):
+        """Yield a document's archive, and report whatever is wrong inside it as one of our errors."""
+        path = self._path(name)
+        with about_file(path):
             try:
                 with ZipFile(path) as archive:
                     yield archive
-            except HashlifeError:
-                raise
-            except (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError):
+            except _SIGNS_OF_DAMAGE as error:
+                if isinstance(error, HashlifeError) and not isinstance(error, RequestError):
+                    raise  # It already names its cause, such as a newer version.
                 raise FormatError("the document is damaged") from None
-
-
-def _facts(archive: ZipFile) -> Message:
-    facts: Message = json.loads(archive.read("document.json"))
-    if facts["version"] > VERSION:
-        raise FormatError(f"the document has version {facts['version']}, which needs a newer hashlife")
-    if not {facts["kind"], *facts["runs"]} <= {*KINDS}:
-        raise ValueError
-    return facts
-
-
-def _pack(archive: ZipFile, document: Document) -> None:
-    pattern = document.pattern
-    summary = {
-        "name": plain_text(pattern.name or "")[:200],
-        "rule": str(pattern.rule),
-        "generation": to_text(pattern.generation),
-        "population": to_text(pattern.population),
-    }
-    runs = {
-        kind: {"rule": run.rule, "time": to_text(run.time), "seed": run.seed} for kind, run in document.runs.items()
-    }
-    facts = {"version": VERSION, "kind": document.kind, "summary": summary, "runs": runs, "views": document.views}
-    archive.writestr("document.json", json.dumps(facts))
-    archive.writestr("preview.png", thumbnail(pattern))
-    members = {"start.mc": document.start} | ({} if pattern is document.start else {"now.mc": pattern})
-    for name, member in members.items():
-        with archive.open(name, "w", force_zip64=True) as stream:
-            stream.writelines(save.chunks(record_of(member, with_installed_rule=True), save.format_named("mc")))

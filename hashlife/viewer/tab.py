@@ -1,218 +1,269 @@
 """What one browser tab works on: its own pattern, history and runs, which no other tab sees or stops."""
 
-import secrets
+import math
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from hashlife.automata.interface import Automaton
-from hashlife.automata.polygon.picture import PolygonAutomaton
-from hashlife.automata.polygon.run import polygon, random_polygons
-from hashlife.automata.registry import BY_KIND
-from hashlife.errors import ArgumentError, RuleError
-from hashlife.geometry.nearest import nearest_cell
-from hashlife.pattern import full_bounds_of, live_tree_of, tree_of
+from hashlife.errors import ArgumentError
+from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.budget import Budget
-from hashlife.runtime.quantities import parse_count, signed_count_of, within_limit
+from hashlife.runtime.quantities import parse_count, within_limit
 from hashlife.viewer import inspection
 from hashlife.viewer.autosave import Autosave
-from hashlife.viewer.editor import EDITS, Editor
-from hashlife.viewer.history import History, Version
-from hashlife.viewer.life import LifeAutomaton
-from hashlife.viewer.messages import Message, box_of, cell_of, integer, texts
-from hashlife.viewer.showing import state_of
-from hashlife.viewer.storage import Document, File, Run, checked_views
+from hashlife.viewer.documents import LONGEST_NAME, Document, checked_views
+from hashlife.viewer.downloads import Download
+from hashlife.viewer.editor import Editor
+from hashlife.viewer.history import History
+from hashlife.viewer.life import LifeAutomaton, OpenDocument, advance_within
+from hashlife.viewer.messages import Message, RequestError, box_in, integer_in, optional_box_in, text_in
+from hashlife.viewer.other_automata import OtherAutomata
+from hashlife.viewer.showing import status_of
+from hashlife.viewer.storage import File
 from hashlife.viewer.turns import Turns
+from hashlife.viewer.versions import Edit
 from hashlife_rle.digits import to_text
-from hashlife_rle.tree.box import ONE_CELL
 
 Opener = Callable[[str, "Tab"], tuple[File, Document]]
-
-
-def _automaton(kind: str, run: Run) -> Automaton:
-    if kind == "polygon" and run.seed is not None:
-        return PolygonAutomaton(run=polygon(random_polygons(96, 64, seed=run.seed, density=0.02), generations=0))
-    return BY_KIND[kind](*[] if run.rule is None else [run.rule])
-
-
-def _version(file: File, document: Document) -> Version:
-    return Version(file, (document.start,), document.pattern, is_work=file.stamp is not None)
+"""Fetches a document by name, for the tab that asks."""
 
 
 class Tab:
-    """One action runs at a time. Frames are drawn beside it, from the last finished state."""
+    """The server's side of one page.
+
+    An *action* changes what the tab shows, and only one runs at a time. The page numbers its actions, so a cancel also
+    catches one that it overtakes on the way. *Questions*, such as for a frame, are in `questions.py`. They are answered
+    beside a long action, from the last finished state.
+    """
 
     def __init__(self, file: File, document: Document, autosave: Autosave, turns: Turns, opener: Opener) -> None:
-        self._autosave, self._turns, self._opener = autosave, turns, opener
-        self.life = LifeAutomaton(_version(file, document))
-        self.editor, self._objects = Editor(self.life), inspection.Objects()
-        self._runs: dict[str, Run]
+        self._autosave = autosave
+        self._opener = opener
+        self.turns = turns
+        self.life = LifeAutomaton(_opened(file, document))
+        self.editor = Editor(self.life)
+        self.objects = inspection.ObjectFinder()
+        self.download: Download | None = None
+        self.automaton: Automaton
+        self.kind: str
         self.views: dict[str, Message]
-        self._take_runs(document)
-        self._acting, self._keeping = threading.Lock(), threading.Lock()
-        self._budget = self._pointing = Budget()
-        self.serial, self._cancelled = 0, -1
-        """The page numbers its actions, so a cancel also catches one that it overtakes."""
+        self._others: OtherAutomata
+        self._take_runs_and_views(document)
+
+        self.serial = 0
+        """The number of the latest action."""
+        self._cancelled_up_to: float = -1
+        self._acting = threading.Lock()
+        self._action_budget = Budget()
+        self._pointing_budget = Budget()
+
+        self._keeping = threading.RLock()
+        """It is held while the document is handed over for storing, and while an action may be replacing it."""
         self._is_changed = False
+
         self._long_actions: dict[str, Callable[[Message, Budget], Message | None]] = {
             "step": self._step,
-            "go": lambda message, budget: self._go_to(parse_count(str(message["time"])), budget),
+            "go": self._go,
             "reset": self._reset,
-            "box": self._box,
             "switch": self._switch,
             "restart": self._restart,
-            "nearest": self._nearest,
-            "place_of": lambda message, _: {"cell": texts(signed_count_of(str(message[axis]), axis) for axis in "xy")},
-            "examine": lambda _, budget: {"found": inspection.examined(self.life.version.starts[-1], budget)},
+            "examine": self._examine,
             "locate": self._locate,
-            "copies": lambda message, _: inspection.copies(
-                self.life.pattern, box_of(message["box"]), box_of(message["view"])
-            ),
+            "copies": self._copies,
+        }
+        """These wait for the engine, and can be cancelled."""
+        self._history_actions: dict[str, Callable[[Message], Message | None]] = {
+            "undo": self._undo,
+            "redo": self._redo,
+            "revisit": self._revisit,
         }
 
     @property
     def file(self) -> File:
-        return self.life.version.file
+        return self.life.document.file
 
     @property
     def document(self) -> Document:
-        version = self.life.version
-        return Document(version.starts[-1], version.pattern, self.kind, self._runs, self.views)
+        """All that would be stored if the tab were stored now."""
+        return self._snapshot_of(self.life.document)
 
-    def state(self) -> Message:
-        return state_of(self.automaton, self.life) | {"document": self.file.name}
+    def status(self) -> Message:
+        """Return everything that the page shows, except the cells."""
+        automaton = self.automaton
+        status = status_of(automaton) | {"document": self.file.name}
+        if automaton is not self.life:
+            status["start"] = f"{automaton.kind} {automaton.rule} {self._others.runs[automaton.kind].seed}"
+        return status
 
     def act(self, name: str, message: Message, serial: int) -> Message:
+        """Carry out an action, store what it changed, and return its reply with the new status."""
         with self._acting:
-            self._budget, self.serial = Budget(), serial
-            self._pointing.cancel()
-            if serial <= self._cancelled:
-                self._budget.cancel()
+            self._action_budget = Budget()
+            self.serial = serial
+            self._pointing_budget.cancel()
+            if serial <= self._cancelled_up_to:
+                self._action_budget.cancel()
             if name == "resume":
-                return self._resume(str(message["document"])) | {"state": self.state()}
-            version, runs = self.life.version, self._runs
+                return self._resume(text_in(message, "document")) | {"status": self.status()}
+            self.life.selection = optional_box_in(message, "selection")
+            before = self.document
             try:
                 reply = self._dispatch(name, message)
             finally:
-                self._note_changes(version, runs, is_urgent=name != "step")
-            return (reply or {}) | {"state": self.state()}
+                self._note_changes(before, is_urgent=name != "step")
+            return (reply or {}) | {"status": self.status()}
 
-    def cancel(self, serial: int | None = None) -> None:
-        """Stop the actions up to that one, or else all. Edits are quick, and are never stopped."""
-        self._cancelled = max(self._cancelled, 1 << 62 if serial is None else serial)
-        self._pointing.cancel()
-        if self.serial <= self._cancelled:
-            self._budget.cancel()
+    def cancel(self, serial: float = math.inf) -> None:
+        """Stop the long actions up to the one with that number, or else all. Edits are quick, and never stopped."""
+        self._cancelled_up_to = max(self._cancelled_up_to, serial)
+        self._pointing_budget.cancel()
+        if self.serial <= self._cancelled_up_to:
+            self._action_budget.cancel()
 
     def look(self, views: Message) -> None:
+        """Remember where the page's camera is, and how fast it plays."""
         self.views = self.views | checked_views(views)
         self._keep(is_urgent=False)
 
-    def object_at(self, message: Message) -> Message | None:
-        """It gives way to any action, and to the next such question."""
-        self._pointing.cancel()
-        self._pointing = budget = Budget()
-        place = (*cell_of(message["cell"]), min(max(integer(message["reach"]), 0), 16))
-        try:
-            return self._turns.take(partial(self._objects.at, self.life.pattern, *place), budget)
-        except RuleError:  # Objects are known only under rules of two states.
-            return None
+    def rename(self, name: str) -> None:
+        """Name the document. That is no edit, so it need not wait for a long step, and leaves the history alone."""
+        with self._keeping:
+            self.life.document.name = " ".join(name.split())[:LONGEST_NAME]
+            self.life.document.is_work = True
+            self._is_changed = True
+            self._keep(is_urgent=True)
+
+    def new_pointing_budget(self) -> Budget:
+        """Return the budget for naming an object. That gives way to any action, and to the next such question."""
+        self._pointing_budget.cancel()
+        budget = Budget()
+        self._pointing_budget = budget
+        return budget
+
+    def edit_numbered(self, number: int) -> Edit:
+        """Return one of the document's edits, counting from the first."""
+        edits = self.life.timeline.edits
+        if not 0 <= number < len(edits):
+            raise ArgumentError("this document has no such edit")
+        return edits[number]
 
     def _dispatch(self, name: str, message: Message) -> Message | None:
-        if name == "state":
+        if name == "status":
             return None
         if name in self._long_actions:
-            return self._turns.take(partial(self._long_actions[name], message), self._budget)
+            return self.turns.take(partial(self._long_actions[name], message), self._action_budget)
+        if name not in self._history_actions and name not in self.editor.actions:
+            raise RequestError("there is no such action")
         if self.automaton is not self.life:
             raise ArgumentError("only a pattern can be edited; switch to Life first")
-        reply: Message | None = EDITS[name](self.editor, message)
-        return reply
+        if name in self._history_actions:
+            return self._history_actions[name](message)
+        with self._keeping:
+            return self.editor.actions[name](message)
 
-    def _note_changes(self, version: Version, runs: dict[str, Run], is_urgent: bool) -> None:
-        automaton = self.automaton
-        if automaton is not self.life:
-            run = replace(self._runs[automaton.kind], rule=automaton.rule, time=automaton.time)
-            self._runs = self._runs | {automaton.kind: run}
-        if version is not self.life.version or runs != self._runs:
+    def _note_changes(self, before: Document, is_urgent: bool) -> None:
+        """Store the document if an action has changed it."""
+        if self.automaton is not self.life:
+            self._others.note_progress(self.automaton)
+        if before.timeline is not self.life.timeline or before.runs != self._others.runs:
             self._is_changed = True
             self._keep(is_urgent)
 
     def _keep(self, is_urgent: bool) -> None:
-        """What was only opened, or is still blank, is not worth a place among the documents."""
+        """Hand the document over for storing. One that was only opened, or is still blank, is not worth a file."""
         with self._keeping:
-            version, document = self.life.version, self.document
-            is_blank = not tree_of(document.start).root and not any(run.time for run in document.runs.values())
-            is_worth_keeping = self._is_changed and (version.file.stamp or version.is_work or not is_blank)
-            if is_worth_keeping and document.pattern is version.pattern:  # Or else an action is about to keep it.
-                self._autosave.keep(version.file, document, is_urgent)
+            opened = self.life.document  # It is read once, so that its content and its file surely belong together.
+            document = self._snapshot_of(opened)
+            has_cells = bool(tree_of(document.timeline.start_pattern).root)
+            has_runs = any(run.time for run in document.runs.values())
+            if self._is_changed and (opened.is_work or has_cells or has_runs):
+                self._autosave.keep(opened.file, document, is_urgent)
 
-    def _take_runs(self, document: Document) -> None:
-        """The page then asks to switch to `kind`, which may take long."""
-        self.kind, self._runs, self.views = document.kind, dict(document.runs), dict(document.views)
-        self.automaton: Automaton = self.life
-        self._automata: dict[str, Automaton] = {"life": self.life}
+    def _snapshot_of(self, opened: OpenDocument) -> Document:
+        return Document(opened.history.timeline, opened.name, self.kind, self._others.runs, self.views)
+
+    def _take_runs_and_views(self, document: Document) -> None:
+        """Show Life for now. The page then asks to switch to the document's `kind`, which may take long."""
+        self.automaton = self.life
+        self.kind = document.kind
+        self.views = dict(document.views)
+        self._others = OtherAutomata(document.runs)
 
     def _resume(self, name: str) -> Message:
         file, document = self._opener(name, self)
         with self._keeping:
-            self.life.history, self._is_changed = History(_version(file, document)), False
-            self._take_runs(document)
+            self.life.resume(_opened(file, document))
+            self._take_runs_and_views(document)
+            self._is_changed = False
         return {"kind": self.kind, "views": self.views}
 
+    def _undo(self, _: Message) -> Message:
+        self.life.undo(self._advance_in_turn)
+        return self.editor.selection_reply()
+
+    def _redo(self, _: Message) -> Message:
+        self.life.redo(self._advance_in_turn)
+        return self.editor.selection_reply()
+
+    def _revisit(self, message: Message) -> Message:
+        self.life.revisit(self.edit_numbered(integer_in(message, "edit")))
+        return self.editor.selection_reply()
+
+    def _advance_in_turn(self, pattern: Pattern, generations: int) -> Pattern:
+        """Run a pattern again for Undo or Redo, which wait for the engine only if they must."""
+        return self.turns.take(lambda budget: advance_within(budget)(pattern, generations), self._action_budget)
+
     def _switch(self, message: Message, budget: Budget) -> None:
-        kind = message["kind"]
-        if kind not in self._automata:
-            run = self._runs.get(kind, Run())
-            (automaton := _automaton(kind, run)).go_to(run.time, budget)
-            self._automata[kind], self._runs = automaton, self._runs | {kind: run}
-        self.automaton, self.kind = self._automata[kind], kind
+        kind = text_in(message, "kind")
+        self.automaton = self.life if kind == "life" else self._others.get(kind, budget)
+        self.kind = kind
         self._keep(is_urgent=False)
 
     def _restart(self, message: Message, _: Budget) -> None:
-        """Under another rule, or else from a random start."""
-        kind, run = (
-            self.automaton.kind,
-            Run(str(message["rule"])) if "rule" in message else Run(seed=secrets.randbits(32)),
-        )
-        self.automaton = self._automata[kind] = _automaton(kind, run)
-        self._runs = self._runs | {kind: run}
+        rule = text_in(message, "rule") if "rule" in message else None
+        self.automaton = self._others.restart(self.automaton.kind, rule, bool(message.get("is_random")))
+
+    def _step(self, message: Message, budget: Budget) -> Message | None:
+        time = within_limit(self.automaton.time + integer_in(message, "by"), "generations")
+        first_time = self.life.first_time if self.automaton is self.life else 0
+        return self._go_to(max(time, first_time), budget, is_playing=True)
+
+    def _go(self, message: Message, budget: Budget) -> Message | None:
+        return self._go_to(parse_count(text_in(message, "time")), budget)
+
+    def _reset(self, _: Message, budget: Budget) -> Message | None:
+        """Go back to the last edit before this generation, or else to the beginning."""
+        if self.automaton is not self.life:
+            return self._go_to(0, budget)
+        starts = self.life.timeline.present.start.starts()
+        earlier = (edit.generation for edit in starts if edit.generation < self.life.time)
+        return self._go_to(next(earlier, self.life.time), budget)
 
     def _go_to(self, time: int, budget: Budget, is_playing: bool = False) -> Message | None:
+        """Take the automaton on show to a time. The reply has a notice if that leaves an edit behind."""
         if self.automaton is not self.life:
             self.automaton.go_to(time, budget)
             return None
-        edited_at = self.life.version.starts[-1].generation
+        edited_at = self.life.timeline.present.start.generation
         self.life.go_to(time, budget, is_playing)
         if time < edited_at:
             return {"notice": f"This is before your edit at generation {to_text(edited_at)}. Undo brings it back."}
         return None
 
-    def _step(self, message: Message, budget: Budget) -> Message | None:
-        time = within_limit(self.automaton.time + integer(message["by"]), "generations")
-        return self._go_to(max(time, self.life.first_time if self.automaton is self.life else 0), budget, True)
-
-    def _reset(self, _: Message, budget: Budget) -> Message | None:
-        """To the last edit before now."""
-        starts = [start.generation for start in self.life.version.starts] if self.automaton is self.life else [0]
-        return self._go_to(max((time for time in starts if time < self.automaton.time), default=starts[0]), budget)
-
-    def _box(self, message: Message, _: Budget) -> Message:
-        whole = full_bounds_of(self.life.pattern) if message.get("whole") and self.automaton is self.life else None
-        return {"box": texts(whole or self.automaton.box())}
-
-    def _nearest(self, message: Message, budget: Budget) -> Message:
-        """To a cell, or without one to the corner of the pattern that is furthest from the origin."""
-        if self.automaton is not self.life:
-            return {"cell": texts(self.automaton.focus or (0, 0))}
-        box = self.life.pattern.bounds or ONE_CELL
-        corner = max(box.x, box.right, key=abs), max(box.y, box.bottom, key=abs)
-        x, y = cell_of(message["cell"]) if message["cell"] else corner
-        if not (cell := nearest_cell(live_tree_of(self.life.pattern), x, y, budget)):
-            raise ArgumentError("there are no live cells")
-        return {"cell": texts(cell)}
+    def _examine(self, _: Message, budget: Budget) -> Message:
+        return {"found": inspection.examined(self.life.timeline.start_pattern, budget)}
 
     def _locate(self, message: Message, budget: Budget) -> Message:
-        """An object of the census is there only once the pattern has settled."""
-        self.life.go_to(max(integer(message["time"]), self.life.time), budget)
-        return {"boxes": self._objects.boxes_of(self.life.pattern, str(message["apgcode"]), budget)}
+        """Find the objects of one row of the census. They are there only once the pattern has settled."""
+        self.life.go_to(max(integer_in(message, "time"), self.life.time), budget)
+        return {"boxes": self.objects.boxes_of(self.life.pattern, text_in(message, "apgcode"), budget)}
+
+    def _copies(self, message: Message, _: Budget) -> Message:
+        return inspection.copies(self.life.pattern, box_in(message, "selection"), box_in(message, "view"))
+
+
+def _opened(file: File, document: Document) -> OpenDocument:
+    """Begin to work on a document. One that was stored, or that has been edited, counts as work."""
+    is_work = file.stamp is not None or len(document.timeline.edits) > 1
+    return OpenDocument(History(document.timeline), document.name, file, is_work)

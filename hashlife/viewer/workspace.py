@@ -7,45 +7,68 @@ from pathlib import Path
 from hashlife.errors import ArgumentError, HashlifeError
 from hashlife.pattern import Pattern
 from hashlife.viewer.autosave import Autosave
+from hashlife.viewer.documents import Document
 from hashlife.viewer.messages import Message
-from hashlife.viewer.storage import Document, File, Storage
+from hashlife.viewer.storage import File, Storage
 from hashlife.viewer.tab import Tab
 from hashlife.viewer.turns import Turns
 
 _SECONDS_TO_COME_BACK = 30
+"""A page that has gone may only be reloading. Its tab, with any long step, is kept this long for it."""
+
+
+class LostTabError(HashlifeError):
+    """A page has used a key that the server no longer knows."""
 
 
 class Workspace:
+    """All the tabs of one server, with the folder and the engine that they share."""
+
     def __init__(self, pattern: Pattern, folder: Path) -> None:
-        self._first = Document(pattern, pattern)
+        self._first_pattern = pattern
         self.storage = Storage(folder)
-        self.autosave, self._turns = Autosave(self.storage), Turns()
+        self.autosave = Autosave(self.storage)
+        self._turns = Turns()
         self.tabs: dict[str, Tab] = {}
         self._left: set[str] = set()
-        """The keys of pages that have gone, but may only be reloading."""
+        """The keys of pages that have gone, but may come back."""
         self._lock = threading.RLock()
 
     def attach(self, name: str | None, previous_key: str | None) -> Message:
-        """A page that was reloaded gets its tab back. Any other gets the named document, or else the first pattern."""
+        """Give a page a tab, and return its key.
+
+        A page that was reloaded gets its own tab back. Any other gets the named document, or else the first pattern.
+        """
+        error = None
         with self._lock:
-            keys = [previous_key, *(key for key in self._left if self.tabs[key].file.name == name)]
-            tab = next(filter(None, (self._remove(key) for key in keys if key)), None)
-            opened, error = None, None
-            try:
-                if not tab and name and (self._holder(name) or self.storage.holds(name)):
-                    opened = self._open(name, None)
-            except HashlifeError as fault:
-                error = str(fault)
-            reply = {"key": (key := secrets.token_urlsafe(12)), "is_new": not (tab or opened), "error": error}
-            tab = self.tabs[key] = tab or Tab(*opened or (File(), self._first), self.autosave, self._turns, self._open)
-        return reply | {"serial": tab.serial, "kind": tab.kind, "views": tab.views}
+            tab = self._take_back(name, previous_key)
+            if tab is None and name:
+                try:
+                    tab = self._tab_with_document(name)
+                except HashlifeError as fault:
+                    error = str(fault)
+            is_new = tab is None
+            if tab is None:
+                tab = self._new_tab(File(), Document.of(self._first_pattern))
+            key = secrets.token_urlsafe(12)
+            self.tabs[key] = tab
+        return {
+            "key": key,
+            "is_new": is_new,
+            "error": error,
+            "serial": tab.serial,
+            "kind": tab.kind,
+            "views": tab.views,
+        }
 
     def tab(self, key: str) -> Tab:
-        if key not in self.tabs:
-            raise ArgumentError("this page has lost its document; reload it")
-        return self.tabs[key]
+        tab = self.tabs.get(key)
+        if tab is None:
+            raise LostTabError("this page has lost its document; reload it")
+        return tab
 
     def leave(self, key: str) -> None:
+        """Note that a page has gone. Its tab is dropped unless it soon comes back."""
         with self._lock:
             if key in self.tabs:
                 self._left.add(key)
@@ -54,11 +77,12 @@ class Workspace:
                 timer.start()
 
     def documents(self) -> list[Message]:
+        """Describe the stored documents, including the changes of the last moment."""
         self.autosave.flush()
         return self.storage.summaries()
 
     def delete(self, name: str) -> None:
-        if self._holder(name):
+        if self.holder_of(name):
             raise ArgumentError("that document is open in a tab")
         self.autosave.flush()
         self.storage.delete(name)
@@ -67,14 +91,37 @@ class Workspace:
         for tab in list(self.tabs.values()):
             tab.cancel()
 
-    def _holder(self, name: str, but: Tab | None = None) -> Tab | None:
+    def holder_of(self, name: str, other_than: Tab | None = None) -> Tab | None:
+        """Return the tab whose page shows a document, if there is one."""
         with self._lock:
-            present = (tab for key, tab in self.tabs.items() if key not in self._left and tab is not but)
-            return next((tab for tab in present if tab.file.name == name), None)
+            for key, tab in self.tabs.items():
+                if key not in self._left and tab is not other_than and tab.file.name == name:
+                    return tab
+        return None
+
+    def _take_back(self, name: str | None, previous_key: str | None) -> Tab | None:
+        """Return the tab that a reloaded page had. It is known by its key or, failing that, by its document."""
+        if previous_key is not None and previous_key in self.tabs:
+            return self._remove(previous_key)
+        for key in self._left:
+            if self.tabs[key].file.name == name:
+                return self._remove(key)
+        return None
+
+    def _tab_with_document(self, name: str) -> Tab | None:
+        if not self.holder_of(name):
+            self.autosave.flush()
+            if not self.storage.holds(name):
+                return None
+        return self._new_tab(*self._open(name, None))
+
+    def _new_tab(self, file: File, document: Document) -> Tab:
+        return Tab(file, document, self.autosave, self._turns, self._open)
 
     def _open(self, name: str, asker: Tab | None) -> tuple[File, Document]:
-        """What is open in another tab is copied."""
-        if holder := self._holder(name, asker):
+        """Fetch a document for a tab. One that is open in another tab is copied."""
+        holder = self.holder_of(name, other_than=asker)
+        if holder:
             return File(), holder.document
         self.autosave.flush()
         return self.storage.read(name)
@@ -85,5 +132,6 @@ class Workspace:
             return self.tabs.pop(key, None)
 
     def _drop(self, key: str) -> None:
-        if tab := self._remove(key):
+        tab = self._remove(key)
+        if tab:
             tab.cancel()

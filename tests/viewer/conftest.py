@@ -1,10 +1,6 @@
-"""A server with a folder of its own, and ways to use it: as a person in a browser does, and by plain requests.
-
-`HASHLIFE_TEST_BROWSER=firefox` runs most of the browser's tests in Firefox. Firefox ESR 153 needs Playwright 1.58.
-"""
+"""A server with a folder of its own, and two ways to use it: by plain requests, and as a person in a browser does."""
 
 import json
-import os
 import threading
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -13,19 +9,68 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import hashlife as hl
+from hashlife.viewer.life import LifeAutomaton
 from hashlife.viewer.server import Viewer
 from oracle import states_of
 
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-HALF_CELL = "2 ** m.camera.zoom / 2"
-PATIENCE = 60_000
-expect.set_options(timeout=PATIENCE)
+QUIET_CHROMIUM = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PATIENCE_MILLISECONDS = 90_000
+"""A test may have to wait while a kernel is compiled on a busy machine."""
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
+
+PASTE = """text => {
+    const clipboardData = { files: [], getData: () => text };
+    document.body.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
+}"""
+SETTLE = """async () => {
+    const { inTurn } = await import("./order.js");
+    const { whenIdle } = await import("./session.js");
+    const { cells, refresh } = await import("./screen.js");
+    let queue = null;
+    while (queue !== whenIdle()) {
+        queue = whenIdle();
+        await inTurn(() => null);
+        await queue;
+        await refresh();
+        await cells.refresh();
+    }
+}"""
+MIDDLE_OF_CELL = """async (cell) => {
+    const { camera } = await import("./camera.js");
+    const canvas = document.getElementById("canvas").getBoundingClientRect();
+    const [x, y] = camera.pixelOf(cell.map(BigInt));
+    const half = 2 ** camera.zoom / 2;
+    return [canvas.x + x + half, canvas.y + y + half];
+}"""
+COLOUR_AT = """([x, y]) => {
+    const canvas = document.getElementById("canvas");
+    const corner = canvas.getBoundingClientRect();
+    return [...canvas.getContext("2d").getImageData(x - corner.x, y - corner.y, 1, 1).data.slice(0, 3)];
+}"""
+DARK_CELLS_AROUND = """async ([left, top]) => {
+    const { camera } = await import("./camera.js");
+    const pen = document.getElementById("canvas").getContext("2d");
+    const dark = [];
+    for (let y = -6; y <= 6; y++) {
+        for (let x = -6; x <= 6; x++) {
+            const corner = camera.pixelOf([BigInt(left) + BigInt(x), BigInt(top) + BigInt(y)]);
+            const middle = corner.map((at) => at + 2 ** camera.zoom / 2);
+            if (pen.getImageData(...middle, 1, 1).data[0] < 128) {
+                dark.push([x, y]);
+            }
+        }
+    }
+    return dark;
+}"""
 
 
 class Launch:
-    def __init__(self, folder, pattern=None):
-        self.viewer = Viewer(pattern or hl.Pattern(), folder)
-        self.url, self.workspace = self.viewer.url, self.viewer.workspace
+    """A viewer that serves on a thread of this process."""
+
+    def __init__(self, folder, pattern=None, port=0):
+        self.viewer = Viewer(hl.Pattern() if pattern is None else pattern, folder, port)
+        self.url = self.viewer.url
+        self.workspace = self.viewer.workspace
         self._thread = threading.Thread(target=self.viewer.serve)
         self._thread.start()
 
@@ -34,19 +79,21 @@ class Launch:
         self._thread.join()
 
     def request(self, path, body=None, **headers):
-        """A path that does not begin with a slash follows the token."""
+        """Return the response, with its `body`. A path that does not begin with a slash follows the token."""
         address = urlsplit(self.url)
+        if not path.startswith("/"):
+            path = address.path + path
+        if isinstance(body, dict):
+            body = json.dumps(body)
         connection = HTTPConnection(address.netloc)
-        body = json.dumps(body) if isinstance(body, dict) else body
-        connection.request(
-            "GET" if body is None else "POST", path if path[:1] == "/" else address.path + path, body, headers
-        )
+        connection.request("GET" if body is None else "POST", path, body, headers)
         with connection.getresponse() as response:
             response.body = response.read()
         connection.close()
         return response
 
     def client(self, **message):
+        """Open a tab without a browser."""
         return Client(self, json.loads(self.request("tabs", message).body))
 
 
@@ -54,76 +101,117 @@ class Client:
     """A tab without a browser."""
 
     def __init__(self, launch, opening):
-        self.launch, self.opening, self.serial = launch, opening, 0
-        self.path, self.tab = f"tabs/{opening['key']}/", launch.workspace.tabs[opening["key"]]
+        self.launch = launch
+        self.opening = opening
+        self.path = f"tabs/{opening['key']}/"
+        self.tab = launch.workspace.tabs[opening["key"]]
+        self._serial = 0
 
-    def act(self, name, body=None, /, **message):
-        self.serial += 1
-        return json.loads(self.launch.request(f"{self.path}act/{name}/{self.serial}", body or message).body)
+    def ask(self, path, /, data=None, **message):
+        """Return the reply to a request, which may be a refusal but no crash. Any bytes in it are its `data`."""
+        body = json.dumps(message) if data is None else f"{json.dumps(message)}\n{data}"
+        response = self.launch.request(self.path + path, body.encode())
+        assert response.status != 500, response.body
+        line, has_data, rest = response.body.partition(b"\n")
+        reply = json.loads(line)
+        return reply | {"data": rest} if has_data else reply
+
+    def attempt(self, name, /, **message):
+        """Return the reply to an action, which may be a refusal."""
+        self._serial += 1
+        return self.ask(f"act/{name}/{self._serial}", **message)
+
+    def act(self, name, /, **message):
+        """Return the reply to an action that must succeed."""
+        reply = self.attempt(name, **message)
+        assert "error" not in reply
+        return reply
 
     @property
     def pattern(self):
         return self.tab.life.pattern
 
+    @property
+    def cells(self):
+        return set(self.pattern.cells())
+
+    @property
+    def document(self):
+        """The name under which the tab's document is stored."""
+        return self.ask("status")["document"]
+
 
 class User:
-    """It passes on to its page what it does not define."""
+    """A person at a page. Whatever is not defined here is passed on to Playwright's page."""
 
     def __init__(self, page, launch):
-        self.page, self.launch = page, launch
+        self.page = page
+        self.launch = launch
 
     def __getattr__(self, name):
         return getattr(self.page, name)
 
-    def ready(self):
+    def wait_until_ready(self):
         expect(self.locator("body")).to_have_attribute("aria-busy", "false")
-        return self
 
     def keys(self, *keys):
         for key in keys:
             self.keyboard.press(key)
 
     def enter(self, field, text):
+        """Type into a field, and press Enter."""
         self.fill(field, text)
         self.press(field, "Enter")
 
-    def sees(self, selector, text):
-        expect(self.locator(selector)).to_contain_text(text)
-        expect(self.locator(selector)).to_be_visible()
-
-    def sees_facts(self, time, count=None):
-        for index, value in enumerate((time, count)):
-            if value is not None:
-                expect(self.locator("#facts dd").nth(index)).to_have_text(
-                    value if isinstance(value, str) else f"{value:,}"
-                )
-
-    def paste(self, text):
-        script = """text => document.body.dispatchEvent(
-            Object.assign(new Event("paste", {bubbles: true}), {clipboardData: {files: [], getData: () => text}}))"""
-        self.evaluate(script, text)
-
-    def load(self, text):
-        """By pasting onto the empty grid."""
-        self.paste(text)
-        expect(self.locator("#undo")).to_have_attribute("aria-disabled", "false")
+    def go_to(self, generation):
+        """Go to a generation that is short enough to be shown in full, and wait until it is."""
+        self.enter("#goto", str(generation))
+        self.sees_facts(generation)
         self.settle()
 
-    def module(self, name, expression):
-        return self.evaluate(f"async () => {{ const m = await import('./{name}.js'); return {expression}; }}")
+    def pick(self, name):
+        """Open a pattern of the catalog."""
+        self.click("#browse")
+        self.enter("#search", name)
+        self.settle()
+
+    def stamp(self, name):
+        """Let a pattern of the catalog float in the middle of the canvas."""
+        self.mouse.move(0, 0)
+        self.keys("Shift+C")
+        self.enter("#search", name)
+        self.sees("#put", "Place")
+        self.settle()
+
+    def paste(self, text):
+        self.evaluate(PASTE, text)
+
+    def load(self, text):
+        """Open a pattern by pasting it onto the empty grid."""
+        self.paste(text)
+        self.settle()
+
+    def save(self, format_name="rle"):
+        """Save a file, and return Playwright's download."""
+        self.click("#save")
+        with self.expect_download() as download:
+            self.click(f"#formats [value={format_name}]")
+        return download.value
 
     def settle(self):
-        """Until no action is waiting, not even one that follows from another."""
-        self.evaluate("""async () => {
-            const [{ whenIdle }, { cells }] = [await import("./session.js"), await import("./screen.js")];
-            await (await import("./selection.js")).inTurn(() => null)();
-            for (let queue; queue !== whenIdle(); await cells.refresh()) await (queue = whenIdle());
-        }""")
+        """Wait until no action is waiting, not even one that follows from another."""
+        self.evaluate(SETTLE)
+
+    def module(self, name, expression):
+        """Evaluate an expression in which `m` is one of the page's modules."""
+        return self.evaluate(f"async () => {{ const m = await import('./{name}.js'); return {expression}; }}")
 
     def pixel_of(self, x, y):
-        """Of the middle of a cell, in the window."""
-        corner = "document.getElementById('canvas').getBoundingClientRect()['xy'[axis]]"
-        return self.module("camera", f"m.camera.pixelOf([{x}n, {y}n]).map((at, axis) => at + {corner} + {HALF_CELL})")
+        """Return where the middle of a cell is in the window."""
+        return self.evaluate(MIDDLE_OF_CELL, [str(x), str(y)])
+
+    def colour_of(self, x, y):
+        return tuple(self.evaluate(COLOUR_AT, self.pixel_of(x, y)))
 
     def click_cells(self, cells):
         for cell in cells:
@@ -135,31 +223,38 @@ class User:
         self.mouse.move(*self.pixel_of(*end), steps=3)
         self.mouse.up()
 
-    def colour_of(self, x, y):
-        (left, top), corner = self.pixel_of(x, y), self.locator("#canvas").bounding_box()
-        script = "at => [...document.getElementById('canvas').getContext('2d').getImageData(...at, 1, 1).data]"
-        return tuple(self.evaluate(script, [left - corner["x"], top - corner["y"]])[:3])
+    def sees(self, selector, text):
+        expect(self.locator(selector)).to_contain_text(text)
+        expect(self.locator(selector)).to_be_visible()
+
+    def sees_facts(self, time, count=None):
+        """Wait until the panel shows a time and a count. Each is a number, a text, or None for any."""
+        for row, value in enumerate((time, count)):
+            if value is not None:
+                text = value if isinstance(value, str) else f"{value:,}"
+                expect(self.locator("#facts dd").nth(row)).to_have_text(text)
+
+    def shown_cells(self, around=(0, 0)):
+        """Return the cells near a place that the canvas shows as alive, in the light theme."""
+        left, top = around
+        return {(left + x, top + y) for x, y in self.evaluate(DARK_CELLS_AROUND, [str(left), str(top)])}
 
     def sees_cells(self, cells, around=(0, 0)):
-        """On the canvas, in the light theme."""
         self.settle()
-        script = """async ([left, top]) => {
-            const [{ camera }, shown] = [await import("./camera.js"), []];
-            const pen = document.getElementById("canvas").getContext("2d");
-            for (let y = -6; y < 7; y++) for (let x = -6; x < 7; x++) {
-                const corner = camera.pixelOf([BigInt(left) + BigInt(x), BigInt(top) + BigInt(y)]);
-                const middle = corner.map((at) => at + 2 ** camera.zoom / 2);
-                if (pen.getImageData(...middle, 1, 1).data[0] < 128) shown.push([x, y]);
-            }
-            return shown;
-        }"""
-        assert {(x + around[0], y + around[1]) for x, y in self.evaluate(script, list(map(str, around)))} == set(cells)
+        assert self.shown_cells(around) == set(cells)
+
+    @property
+    def selection(self):
+        """The selected box, or None."""
+        self.settle()
+        box = self.module("marks", "m.marks.selection?.map(String)")
+        return box and tuple(map(int, box))
 
     @property
     def pattern(self):
+        """The pattern that the server holds for this page."""
         self.settle()
-        name = self.evaluate("location.hash.slice(1)")
-        return self.launch.workspace._holder(name).life.pattern
+        return self.launch.workspace.holder_of(self.evaluate("location.hash.slice(1)")).life.pattern
 
     @property
     def cells(self):
@@ -177,10 +272,16 @@ def folder(tmp_path):
 
 @pytest.fixture
 def launcher(folder):
+    """Give a function that launches a viewer. They all share one folder, and are stopped after the test."""
     launches = []
-    yield lambda pattern=None: launches.append(Launch(folder, pattern)) or launches[-1]
-    for launch in launches:
-        launch.stop()
+
+    def launch(pattern=None, port=0):
+        launches.append(Launch(folder, pattern, port))
+        return launches[-1]
+
+    yield launch
+    for each in launches:
+        each.stop()
 
 
 @pytest.fixture
@@ -188,32 +289,59 @@ def launch(launcher):
     return launcher()
 
 
+@pytest.fixture
+def client(launch):
+    return launch.client()
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Make every step last until the test lets it through with `gate.release()`, or until it is cancelled."""
+    permits = threading.Semaphore(0)
+    go_to = LifeAutomaton.go_to
+
+    def wait_and_go_to(life, time, budget, is_playing=False):
+        while time > life.time and not permits.acquire(timeout=0.02):
+            budget.report(0)
+        go_to(life, time, budget, is_playing)
+
+    monkeypatch.setattr(LifeAutomaton, "go_to", wait_and_go_to)
+    return permits
+
+
 @pytest.fixture(scope="module")
 def browser(outside_program):
+    path = outside_program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        if os.environ.get("HASHLIFE_TEST_BROWSER") == "firefox":
-            path = outside_program("firefox-esr", "firefox")
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-        else:
-            path = outside_program("chromium", "chromium-browser", "google-chrome")
-            yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 
 
 @pytest.fixture
 def visit(browser, launcher):
-    """Open a tab. Without options, they are all in one window."""
-    contexts, faults = [], []
+    """Give a function that opens a tab. Tabs without options of their own share a window.
 
-    def visit(launch, url=None, **options):
+    The test fails if a page throws an error, or fetches anything from another address.
+    """
+    contexts = []
+    faults = []
+
+    def visit(launch, url=None, first_script=None, **options):
+        def check_address(request):
+            if not request.url.startswith((launch.url, url or launch.url, "blob:")):
+                faults.append(request.url)
+
         if options or not contexts:
             contexts.append(browser.new_context(**{"viewport": {"width": 1100, "height": 700}, **options}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.on("pageerror", lambda error: faults.append(error))
-        own = (launch.url, url or launch.url, "blob:")
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        page.on("request", check_address)
+        if first_script:
+            page.add_init_script(first_script)
         page.goto(url or launch.url)
-        return User(page, launch).ready()
+        user = User(page, launch)
+        user.wait_until_ready()
+        return user
 
     yield visit
     for context in contexts:

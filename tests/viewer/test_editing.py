@@ -1,9 +1,12 @@
 """In a browser: each editing action."""
 
+import pytest
 from playwright.sync_api import expect
 
 import hashlife as hl
 import oracle
+
+pytestmark = pytest.mark.browser
 
 HOOK = {(0, 0), (0, 1), (0, 2), (1, 2)}
 
@@ -23,13 +26,13 @@ def test_cut_and_paste_go_by_way_of_rle_with_a_preview(visit, launch):
     assert user.evaluate("navigator.clipboard.readText()") == "x = 2, y = 3, rule = B3/S23\no$o$2o!\n"
     user.keys("Control+v")
     user.sees("#put", "Place")
-    user.mouse.move(*user.pixel_of(4, 4))
+    user.drag((1, 2), (4, 4))
     user.module("screen", "m.floatingCells.refresh()")
     user.sees_cells({*oracle.moved(HOOK, 3, 3), (-6, -6)})
     assert user.cells == {(-6, -6)}
-    user.click_cells([(4, 4)])
+    user.click("#put")
     assert user.cells == {*oracle.moved(HOOK, 3, 3), (-6, -6)}
-    user.click("#copy")
+    user.keys("Control+c")
     user.sees("#notice", "Copied")
     user.click("#paste")
     user.sees("#put", "Place")
@@ -90,7 +93,7 @@ def test_stamp_from_the_catalog_and_find_the_copies(user):
     assert user.cells == {(-6, -6), *oracle.moved(glider, -4, 2), *oracle.moved(turned, 4, -4)}
     user.click("#copies")
     user.sees("#notice", "2 copies")
-    assert sorted(user.module("screen", "m.marks.highlights.map(String)")) == ["-4,2,3,3", "4,-4,3,3"]
+    assert sorted(user.module("marks", "m.marks.highlights.map(String)")) == ["-4,2,3,3", "4,-4,3,3"]
 
 
 def test_a_paste_in_another_rule_says_so_and_can_be_opened(user):
@@ -105,7 +108,8 @@ def test_a_paste_in_another_rule_says_so_and_can_be_opened(user):
 
 
 def test_files_are_opened_and_dropped(user, tmp_path):
-    hl.load("acorn").save(path := tmp_path / "acorn.mc.gz")
+    path = tmp_path / "acorn.mc.gz"
+    hl.load("acorn").save(path)
     user.set_input_files("#file", path)
     user.sees_facts(0, 7)
     user.evaluate("""() => {
@@ -119,7 +123,7 @@ def test_files_are_opened_and_dropped(user, tmp_path):
 def test_states_are_picked_and_drawn_in_the_rules_colours(user):
     user.click("#choose")
     user.click("#families button:text-is('WireWorld')")
-    user.select_option("#state", "3")
+    user.select_option("#state", label="3: wire")
     user.drag((0, 0), (4, 0))
     user.keys(",")
     user.click_cells([(0, 0)])
@@ -127,6 +131,8 @@ def test_states_are_picked_and_drawn_in_the_rules_colours(user):
     user.click_cells([(1, 0), (4, 0), (4, 0)])
     assert user.states == {(0, 0): 2, (1, 0): 1, (2, 0): 3, (3, 0): 3}
     assert [user.colour_of(x, 0) for x in range(3)] == [(250, 250, 250), (70, 150, 255), (235, 135, 40)]
+    user.mouse.move(*user.pixel_of(2, 0))
+    user.sees("#cell-state", "3: wire")
     expect(user.locator("#history")).to_be_hidden()
     user.click("#choose")
     user.click("#families button:has-text('HighLife')")
@@ -140,6 +146,7 @@ def test_the_history_switch(user):
     user.click("#history")
     user.keys("n")
     assert user.states == {(0, 0): 2, (2, 0): 2, (1, -1): 1, (1, 0): 1, (1, 1): 1}
+    user.sees("#state", "6: wall")
     user.select_option("#state", "4")
     user.click_cells([(0, 0), (1, 0)])
     assert user.states == {(0, 0): 4, (2, 0): 2, (1, -1): 1, (1, 0): 4, (1, 1): 1}
@@ -162,5 +169,180 @@ def test_the_grid_picker_centres_the_pattern(user):
     user.sees("#put", "Place")
     user.click_cells([(4, 2)])
     user.sees("#error", "outside the grid")
-    user.click_cells([(2, 2)])
+    user.click_cells([(1, 2)])
     assert len(user.cells) == 8
+
+
+def test_states_have_the_names_that_a_rule_file_gives_them(user):
+    table = "@RULE Embers\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
+    user.load(f"x = 1, y = 1, rule = Embers\nA!\n{table}@NAMES\n1 <b>flame</b>\n")
+    expect(user.locator("#state option")).to_have_text(["State 0", "1: <b>flame</b>", "State 2"])
+
+
+@pytest.mark.parametrize("selects_all", [False, True])
+def test_undo_brings_back_the_selection_of_a_turn(visit, launcher, selects_all):
+    gun = hl.load("gosper-glider-gun")
+    user = visit(launcher(gun))
+    if selects_all:
+        user.keys("Control+a")
+    user.keys("t", "Control+z")
+    assert user.selection == (gun.bounds if selects_all else None)
+    user.keys("Shift+T")
+    assert user.pattern.at(0, 0) == gun.rotate(270).at(0, 0)
+    turned = user.selection
+    user.keys("Escape", "Control+z", "Control+y")
+    assert user.selection == turned
+
+
+ROW = {(-2, 0), (-1, 0), (1, 0), (2, 0)}
+NEIGHBOURS = {(0, -2), (0, 2), (-2, 1), (4, 0)}
+
+
+def select_the_row_among_neighbours(visit, launcher):
+    user = visit(launcher(hl.Pattern.from_cells(ROW | NEIGHBOURS)))
+    user.click("#select")
+    user.drag((-2, 0), (2, 0))
+    return user
+
+
+def test_four_turns_change_nothing(visit, launcher):
+    user = select_the_row_among_neighbours(visit, launcher)
+    user.keys("t", "t")
+    assert user.cells == ROW | NEIGHBOURS
+    user.keys("t", "Control+z", "t", "t")
+    assert user.cells == ROW | NEIGHBOURS
+
+
+def test_nudges_and_drags_carry_off_no_neighbour(visit, launcher):
+    user = select_the_row_among_neighbours(visit, launcher)
+    user.keys(*["m", "ArrowDown", "Enter"] * 3)
+    assert user.cells == oracle.moved(ROW, 0, 3) | NEIGHBOURS
+    user.drag((0, 3), (2, 0))
+    user.settle()
+    user.drag((2, 0), (0, -4))
+    assert user.cells == oracle.moved(ROW, 0, -4) | NEIGHBOURS
+
+
+def test_a_selection_that_is_made_anew_takes_all_that_is_in_it(visit, launcher):
+    user = select_the_row_among_neighbours(visit, launcher)
+    user.keys("m", "ArrowDown", "ArrowDown", "Enter", "Escape")
+    user.settle()
+    user.drag((-2, 2), (2, 2))
+    user.keys("m", "ArrowDown", "Enter")
+    assert user.cells == {(x, 3) for x in range(-2, 3)} | NEIGHBOURS - {(0, 2)}
+
+
+BLINKER = {(-1, 0), (0, 0), (1, 0)}
+
+
+def move_the_mouse_to(user, control):
+    """Cross the canvas on the way, as a hand does."""
+    box = user.locator(control).bounding_box()
+    user.mouse.move(*user.pixel_of(5, 5))
+    user.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=8)
+
+
+def test_a_stamp_stays_where_it_is_while_the_mouse_goes_to_the_buttons(user):
+    user.stamp("blinker")
+    for control in ("#turn", "#put"):
+        move_the_mouse_to(user, control)
+        user.click(control)
+    assert user.cells == {(0, -1), (0, 0), (0, 1)}
+
+
+def test_the_mouse_undoes_no_nudge(user):
+    user.stamp("blinker")
+    user.keys("ArrowRight", "ArrowRight", "ArrowUp")
+    user.click_cells([(-5, 5)])
+    assert user.cells == oracle.moved(BLINKER, 2, -1)
+
+
+def test_a_stamp_that_was_just_placed_is_dragged_and_not_drawn_in(user):
+    user.stamp("blinker")
+    user.click_cells([(3, 3)])
+    user.drag((3, 3), (-2, 1))
+    assert user.cells == oracle.moved(BLINKER, -2, 1)
+    user.click_cells([(5, 5)])
+    assert user.selection is None
+    user.drag((-2, 1), (-2, 2))
+    assert user.cells == {(-3, 1), (-1, 1), (5, 5)}
+
+
+@pytest.mark.parametrize("where", ["#put", "the stamp"])
+def test_a_double_click_places_a_stamp_and_does_nothing_else(user, where):
+    user.stamp("blinker")
+    if where == "#put":
+        move_the_mouse_to(user, "#put")
+    else:
+        user.mouse.move(*user.pixel_of(0, 0))
+    for count in (1, 2):
+        user.mouse.down(click_count=count)
+        user.mouse.up(click_count=count)
+        user.settle()
+    assert user.cells == BLINKER
+    expect(user.locator("#notice")).to_be_hidden()
+
+
+def test_floating_cells_are_copied_and_are_not_left_out_of_an_analysis_or_a_file(visit, launcher):
+    user = visit(launcher(hl.load("block")), permissions=["clipboard-read", "clipboard-write"])
+    user.stamp("blinker")
+    user.keys("Control+c")
+    user.sees("#notice", "Copied")
+    assert user.evaluate("navigator.clipboard.readText()") == "x = 3, y = 1, rule = B3/S23\n3o!\n"
+    user.click("#examine")
+    user.sees("#notice", "before you analyse")
+    expect(user.locator("#found")).to_be_hidden()
+    user.click("#save")
+    user.sees("#notice", "before you save")
+    expect(user.locator("#saving")).to_be_hidden()
+
+
+def test_lifted_cells_are_cut_from_the_pattern(user):
+    select_the_hook(user)
+    user.keys("m", "ArrowRight", "Control+x")
+    assert user.cells == {(-6, -6)}
+    expect(user.locator("#put")).to_be_hidden()
+
+
+def test_copying_everything_leaves_nothing_selected(user):
+    user.click_cells(HOOK)
+    user.keys("Control+c")
+    expect(user.locator("#notice")).to_be_visible()
+    assert user.selection is None
+
+
+def test_enter_brings_back_a_cursor_that_is_off_the_screen_and_draws_nothing(user):
+    user.keys("Enter")
+    user.mouse.move(*user.pixel_of(0, 0))
+    user.module("navigation", "m.pan([-1600, 0])")
+    user.keys("Enter")
+    assert not user.cells
+    user.keys("Enter")
+    assert user.cells == {(100, 0)}
+
+
+def test_a_click_that_slips_draws_one_cell(user):
+    x, y = user.pixel_of(0, 0)
+    user.mouse.move(x + 7, y)
+    user.mouse.down()
+    user.mouse.move(x + 9, y)
+    user.mouse.up()
+    assert user.cells == {(0, 0)}
+
+
+def test_random_acts_at_once_during_a_long_step(user, gate):
+    user.load("3o!")
+    user.keys("n")
+    user.sees("#busy", "Working")
+    user.click("#random")
+    expect(user.locator("#busy")).to_be_hidden()
+    assert user.pattern.population > 50
+
+
+def test_a_paste_says_that_it_would_lose_walls_and_keeps_a_chosen_torus(user):
+    user.enter("#rule", "B3/S23:T30,30")
+    user.load("x = 3, y = 1, rule = B3/S23\n3o!")
+    expect(user.locator("#rule")).to_have_value("B3/S23:T30,30")
+    assert user.cells == BLINKER
+    user.paste("x = 3, y = 1, rule = LifeHistory\nC.F!")
+    user.sees("#notice", "loses its marks and walls")

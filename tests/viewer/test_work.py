@@ -1,24 +1,15 @@
 """In a browser: work is never lost, and never mistaken for other work."""
 
+import pytest
 from playwright.sync_api import expect
 
 import hashlife as hl
 import oracle
 
+pytestmark = pytest.mark.browser
+
 GLIDER = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]
 ENDLESS = hl.load("52513M", rule="B2/S").to_text()
-
-
-def saved(user, format_name="rle"):
-    user.click("#save")
-    with user.expect_download() as download:
-        user.click(f"#formats [value={format_name}]")
-    return hl.load(download.value.path())
-
-
-def pick(user, name):
-    user.click("#browse")
-    user.enter("#search", name)
 
 
 def test_draw_a_glider_and_see_it_move(user):
@@ -37,12 +28,14 @@ def test_draw_a_glider_and_see_it_move(user):
 
 def test_each_tab_has_its_own_document(user, visit, launch):
     user.click_cells(GLIDER)
-    pick(second := visit(launch), "pulsar")
+    second = visit(launch)
+    second.pick("pulsar")
     second.sees_facts(0, 48)
-    assert set(saved(user).cells()) == set(GLIDER)
+    assert set(hl.load(user.save().path()).cells()) == set(GLIDER)
     twin = visit(launch, user.url)
     twin.click_cells([(5, 5)])
-    assert (twin.cells, user.cells) == ({*GLIDER, (5, 5)}, set(GLIDER))
+    assert twin.cells == {*GLIDER, (5, 5)}
+    assert user.cells == set(GLIDER)
     assert sorted(stored["population"] for stored in launch.workspace.documents()) == ["48", "5", "6"]
 
 
@@ -77,7 +70,8 @@ def test_a_drawing_is_offered_at_the_next_launch(user, visit, launch, launcher):
     later.sees("#offer", "Continue Mine")
     place = later.pixel_of(0, 0)
     later.click_cells([(0, 0)])
-    assert (later.cells, later.pixel_of(0, 0)) == ({(0, 0)}, place)
+    assert later.cells == {(0, 0)}
+    assert later.pixel_of(0, 0) == place
     later.click("#continue")
     later.sees_facts(8, 5)
     later.sees("#pace", "4 a frame")
@@ -88,7 +82,7 @@ def test_a_drawing_is_offered_at_the_next_launch(user, visit, launch, launcher):
 
 def test_a_drawing_stays_among_the_documents_when_another_pattern_is_loaded(user):
     user.click_cells(GLIDER)
-    pick(user, "pulsar")
+    user.pick("pulsar")
     user.sees_facts(0, 48)
     user.click("#earlier")
     user.click("#documents button:has-text('5 cells')")
@@ -116,13 +110,14 @@ def test_reloading_and_switching_keep_the_run_rule_speed_and_place(user):
     user.select_option("#kind", "ant")
     expect(user.locator("#rule")).to_have_value("RL")
     user.enter("#rule", "LLRR")
+    user.settle()
     user.enter("#goto", "777")
     user.sees_facts(777)
     user.settle()
     user.keys("[", "-", "ArrowUp", "Control+z")
     ant = shown()
     user.reload()
-    assert user.ready()
+    user.wait_until_ready()
     assert shown() == ant
     user.select_option("#kind", "life")
     assert shown() == life
@@ -147,6 +142,7 @@ def test_undo_takes_back_a_run_and_redo_and_reset_work(user):
 def test_back_goes_past_an_edit_which_undo_brings_back(user):
     user.click_cells(GLIDER)
     user.keys("n", "n")
+    user.sees_facts(2)
     user.click_cells([(-5, -5)])
     user.click("#back")
     user.sees("#notice", "before your edit at generation 2")
@@ -197,12 +193,12 @@ def test_a_folder_that_cannot_be_written_is_reported(user, folder):
 
 
 def test_saving_says_what_a_format_loses(user):
-    pick(user, "Acorn")
+    user.pick("Acorn")
     user.enter("#goto", "1e30")
     user.sees_facts("10³⁰")
     user.click("#digits")
     user.sees_facts(10**30)
-    assert saved(user, "mc") == hl.load("acorn").advance(10**30)
+    assert hl.load(user.save("mc").path()) == hl.load("acorn").advance(10**30)
     downloads = []
     user.on("download", lambda download: downloads.append(download))
     user.keys("Control+s")
@@ -213,3 +209,134 @@ def test_saving_says_what_a_format_loses(user):
     user.sees("#formats [value=cells]", "holds no rule")
     expect(user.locator("#formats [value=cells]")).to_be_disabled()
     assert not downloads
+
+
+def after_a_restart(user, visit, launcher):
+    """Stop the server, launch another, and open the newest document from Recent."""
+    user.settle()
+    user.launch.stop()
+    later = visit(launcher())
+    later.click("#earlier")
+    later.locator("#documents button").first.click()
+    later.settle()
+    return later
+
+
+@pytest.mark.parametrize("change", ["name", "stroke", "History"])
+def test_reset_returns_to_the_drawing_after_a_later_change_and_a_restart(user, visit, launcher, change):
+    user.click_cells(GLIDER)
+    user.go_to(500)
+    if change == "name":
+        user.enter("#name", "Mine")
+    elif change == "stroke":
+        user.click_cells([(-5, -5)])
+    else:
+        user.click("#history")
+    later = after_a_restart(user, visit, launcher)
+    later.sees_facts(500)
+    later.click("#reset")
+    later.sees_cells(GLIDER)
+
+
+@pytest.mark.parametrize("control", ["#back", "#reset"])
+def test_undo_brings_back_an_edit_that_was_left_behind_before_a_restart(user, visit, launcher, control):
+    user.click_cells(GLIDER)
+    user.go_to(100)
+    user.click_cells([(-5, -5)])
+    user.click(control)
+    user.sees("#notice", "Undo brings it back")
+    later = after_a_restart(user, visit, launcher)
+    later.click("#undo")
+    assert later.cells == {*oracle.run(GLIDER, 100), (-5, -5)}
+
+
+def test_an_edit_that_redo_no_longer_leads_to_is_in_the_list_of_edits(user, visit, launcher):
+    user.click_cells(GLIDER)
+    user.keys("Control+z", "Control+z")
+    user.click_cells([(-5, -5)])
+    later = after_a_restart(user, visit, launcher)
+    later.click("#list-edits")
+    expect(later.locator("#edit-list li")).to_have_count(7)
+    later.wait_for_function("() => document.querySelector('#edit-list img').naturalWidth > 0")
+    later.click("#edit-list button:has-text('5 cells')")
+    later.sees_cells(GLIDER)
+    later.click("#undo")
+    later.sees_cells([*GLIDER[:3], (-5, -5)])
+
+
+def test_a_stroke_during_a_long_step_is_stored_at_once_on_the_cells_that_were_shown(user, visit, launcher, gate):
+    user.click_cells(GLIDER)
+    user.keys("n", "n")
+    user.sees("#busy", "Working")
+    user.click_cells([(-5, -5)])
+    user.sees("#notice", "The long step was stopped")
+    later = after_a_restart(user, visit, launcher)
+    later.sees_facts(0)
+    later.sees_cells([*GLIDER, (-5, -5)])
+
+
+def test_a_name_given_during_a_long_step_is_stored_and_stops_nothing(user, launch, gate):
+    user.click_cells(GLIDER)
+    user.keys("n")
+    user.sees("#busy", "Working")
+    with user.expect_response("**/rename"):
+        user.enter("#name", "Mine")
+    assert launch.workspace.documents()[0]["name"] == "Mine"
+    gate.release()
+    user.sees_facts(1)
+
+
+def test_a_drawing_that_was_pasted_into_an_empty_tab_outlasts_the_next_pick(user):
+    user.load("5o!")
+    user.pick("pulsar")
+    user.sees_facts(0, 48)
+    user.click("#earlier")
+    user.sees("#documents", "5 cells")
+
+
+def test_a_name_is_no_edit(user):
+    user.pick("acorn")
+    user.go_to(6000)
+    user.enter("#name", "Mine")
+    user.click("#examine")
+    user.sees("#headline", "Lifespan 5,206")
+    user.click("#back")
+    user.sees_facts(5999)
+    expect(user.locator("#name")).to_have_value("Mine")
+    assert hl.load(user.save().path()).name == "Mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "file_name"),
+    [("Планер 2", "Планер-2.rle"), ("グライダー", "グライダー.rle"), ("../a:b", "a-b.rle"), ("?!", "pattern.rle")],
+)
+def test_a_file_is_named_after_its_pattern_in_any_script(user, name, file_name):
+    user.load("3o!")
+    user.enter("#name", name)
+    assert user.save().suggested_filename == file_name
+
+
+def test_saving_asks_before_it_makes_a_very_large_file(visit, launcher):
+    diagonal = hl.Pattern.from_cells((x, x) for x in range(7000))  # As plaintext, it takes over 24 MB.
+    user = visit(launcher(diagonal))
+    downloads = []
+    user.on("download", lambda download: downloads.append(download))
+    user.click("#save")
+    user.click("#formats [value=cells]")
+    user.sees("#progress", "A macrocell file is usually far smaller")
+    user.click("#stop-making")
+    user.click("#formats [value=cells]")
+    user.sees("#go-on", "Save it anyway")
+    assert not downloads
+    with user.expect_download() as download:
+        user.click("#go-on")
+    assert download.value.path().read_text() == diagonal.to_text("cells")
+
+
+def test_saving_says_what_golly_will_not_read(visit, launcher):
+    user = visit(launcher(hl.load("block") | hl.load("block").shift(2**40, 0)))
+    user.click("#save")
+    user.sees("#formats [value=rle]", "Golly misreads RLE")
+    expect(user.locator("#formats [value=mc]")).not_to_contain_text("Golly")
+    user.click("#formats [value=rle]")
+    user.sees("#notice", "Golly misreads RLE")

@@ -1,3 +1,5 @@
+"""The verb `view`, which serves the viewer."""
+
 import threading
 import webbrowser
 
@@ -32,5 +34,6 @@ def view(source: str | None, port: int, browser: bool, rule: str | None) -> None
     try:
         viewer.serve()
     finally:
-        if fault := viewer.workspace.autosave.fault:
+        fault = viewer.workspace.autosave.fault
+        if fault:
             note(f"a document could not be kept: {fault}")

@@ -1,76 +1,115 @@
-// Where we are looking. Places are BigInts in 65536ths of a cell, so they are exact however far out.
+// Where we are looking. A pixel is [x, y] on the canvas. A place is [x, y] in 65,536ths of a cell, as BigInts, so it is
+// exact however far out it is.
 
 import { spanning } from "./boxes.js";
 
-const FRACTION = 16;
-const CLOSEST = 6;
+/** A cell is 2 to this power units of a place, which is finer than a pixel at the closest zoom. */
+const FRACTION_BITS = 16;
+/** At this zoom a cell is 64 pixels wide, which is more than a fingertip. */
+const CLOSEST_ZOOM = 6;
+/** Fitting a small pattern goes no closer than 16 pixels to a cell, which leaves room to draw around it. */
+const CLOSEST_FIT = 4;
+/** A fitted box takes this share of the canvas. */
+const FIT_SHARE = 0.8;
+/** A Number keeps this many bits of its fraction when it becomes a BigInt. */
+const KEPT_BITS = 24;
+/** A Number holds an integer of this many bits exactly. */
+const EXACT_BITS = 50;
 
-const times = (number, power) => {
+/** Return `number` times 2^`power` as a BigInt, even where that is too large for a Number. */
+function scaled(number, power) {
   const whole = Math.floor(power);
-  return BigInt(Math.round(number * 2 ** (power - whole + 24))) << BigInt(whole - 24);
-};
+  return BigInt(Math.round(number * 2 ** (power - whole + KEPT_BITS))) << BigInt(whole - KEPT_BITS);
+}
 
-const log2 = (big) => {
-  const excess = Math.max(big.toString(2).length - 50, 0);
+/** Return the logarithm of a positive BigInt of any size. */
+function log2(big) {
+  const excess = Math.max(big.toString(2).length - EXACT_BITS, 0);
   return Math.log2(Number(big >> BigInt(excess))) + excess;
-};
+}
 
+/** The part of the plane that the canvas shows. */
 class Camera {
+  /** The place in the middle of the canvas. */
   centre = [0n, 0n];
-  zoom = 4; // A cell is 2^zoom pixels wide.
+  /** A cell is 2^zoom pixels wide. */
+  zoom = CLOSEST_FIT;
+  /** The canvas's width and height in pixels. */
   size = [1, 1];
+  /** The least zoom that the automaton on show can be drawn at. */
   furthest = -20000;
 
-  placeAt(pixel) {
-    return pixel.map((value, axis) => this.centre[axis] + times(value - this.size[axis] / 2, FRACTION - this.zoom));
-  }
-
-  // The block of 2^level cells under a pixel.
-  blockAt(pixel, level = 0) {
-    return this.placeAt(pixel).map((place) => place >> BigInt(FRACTION + level));
-  }
-
-  pixelOf(block, level = 0) {
-    const coarse = Math.max(Math.floor(-this.zoom), 0);
-    return block.map((value, axis) => {
-      const away = ((value << BigInt(FRACTION + level)) - this.centre[axis]) >> BigInt(coarse);
-      return Number(away) * 2 ** (this.zoom + coarse - FRACTION) + this.size[axis] / 2;
-    });
-  }
-
+  /** The pixel in the middle of the canvas. */
   get middle() {
     return this.size.map((side) => side / 2);
   }
 
-  pan(pixels) {
-    this.centre = this.placeAt(pixels.map((value, axis) => this.size[axis] / 2 - value));
+  /** Return the place under a pixel. */
+  placeAt(pixel) {
+    return pixel.map((value, axis) => {
+      const fromMiddle = value - this.size[axis] / 2;
+      return this.centre[axis] + scaled(fromMiddle, FRACTION_BITS - this.zoom);
+    });
   }
 
-  zoomBy(change, pixel = this.middle) {
-    const before = this.placeAt(pixel);
-    this.zoom = Math.min(Math.max(this.zoom + change, this.furthest), CLOSEST);
-    const after = this.placeAt(pixel);
-    this.centre = this.centre.map((value, axis) => value + before[axis] - after[axis]);
+  /** Return the block of 2^level cells that is under a pixel. At level 0, that is the cell. */
+  blockAt(pixel, level = 0) {
+    return this.placeAt(pixel).map((place) => place >> BigInt(FRACTION_BITS + level));
   }
 
-  // The cells under a rectangle of pixels, by default the whole canvas.
+  /** Return the pixel of a block's top-left corner. */
+  pixelOf(block, level = 0) {
+    // From afar, the bits that are finer than a pixel are dropped first, so that the distance fits in a Number.
+    const dropped = Math.max(Math.floor(-this.zoom), 0);
+    return block.map((value, axis) => {
+      const fromCentre = (value << BigInt(FRACTION_BITS + level)) - this.centre[axis];
+      return Number(fromCentre >> BigInt(dropped)) * 2 ** (this.zoom + dropped - FRACTION_BITS) + this.size[axis] / 2;
+    });
+  }
+
+  /** Return the edges of a box, in pixels. */
+  edgesOf([x, y, width, height]) {
+    const [left, top] = this.pixelOf([x, y]);
+    const [right, bottom] = this.pixelOf([x + width, y + height]);
+    return { left, top, right, bottom };
+  }
+
+  /** Return the cells under a rectangle of pixels, which by default is the whole canvas. */
   boxOf(from = [0, 0], to = this.size) {
     return spanning(this.blockAt(from), this.blockAt(to));
   }
 
-  centreOn(cell) {
-    this.centre = cell.map((value) => (2n * value + 1n) << BigInt(FRACTION - 1));
+  /** Tell whether all of a box is on the canvas. */
+  holds(box) {
+    const { left, top, right, bottom } = this.edgesOf(box);
+    const [width, height] = this.size;
+    return left >= 0 && top >= 0 && right <= width && bottom <= height;
   }
 
-  show([x, y, width, height]) {
-    this.centre = [2n * x + width, 2n * y + height].map((twice) => twice << BigInt(FRACTION - 1));
-    const fits = [width, height].map((side, axis) => Math.log2(0.8 * this.size[axis]) - log2(side + 4n));
-    this.zoom = Math.max(Math.min(...fits, 4), this.furthest);
+  /** Move the picture by some pixels. */
+  pan(pixels) {
+    this.centre = this.placeAt(pixels.map((value, axis) => this.size[axis] / 2 - value));
   }
 
-  holds([x, y, width, height]) {
-    const corners = [this.pixelOf([x, y]), this.pixelOf([x + width, y + height])];
-    return corners.every((pixel) => pixel.every((value, axis) => value >= 0 && value <= this.size[axis]));
+  /** Zoom in or out, and keep whatever is under a pixel where it is. */
+  zoomBy(change, pixel = this.middle) {
+    const before = this.placeAt(pixel);
+    this.zoom = Math.min(Math.max(this.zoom + change, this.furthest), CLOSEST_ZOOM);
+    const after = this.placeAt(pixel);
+    this.centre = this.centre.map((value, axis) => value + before[axis] - after[axis]);
+  }
+
+  /** Put the middle of a box in the middle of the canvas. */
+  centreOn([x, y, width, height]) {
+    const doubled = [2n * x + width, 2n * y + height];
+    this.centre = doubled.map((value) => value << BigInt(FRACTION_BITS - 1));
+  }
+
+  /** Move and zoom so that all of a box is shown, with a little room around it. */
+  show(box) {
+    this.centreOn(box);
+    const fits = box.slice(2).map((side, axis) => Math.log2(FIT_SHARE * this.size[axis]) - log2(side + 4n));
+    this.zoom = Math.max(Math.min(...fits, CLOSEST_FIT), this.furthest);
   }
 }
 

@@ -1,57 +1,124 @@
-// The population at the generations that have been shown, since the last edit.
+// The chart of the population at the generations that have been shown since the last edit.
 
-import { byId, darkness, set, setText, theme } from "./dom.js";
+import { byId, darkness, setText, setVisible, theme } from "./dom.js";
 import { number } from "./numbers.js";
 import { clockOf } from "./panel.js";
-import { onState, state } from "./session.js";
+import { onStatus, status } from "./session.js";
+import { throttled } from "./throttle.js";
 
+/** This is about two points to a pixel of the chart. */
 const MOST_POINTS = 600;
-const MOST_DOTS = 30; // Dots show that the line between them is not data.
+/** The curves of this many edits are remembered, which is more than anyone undoes to look at a chart. */
+const MOST_CURVES = 100;
+/** So few points are also drawn as dots, which shows that the line between them is not data. */
+const MOST_DOTS = 30;
+/** The chart is drawn at most this often, so that it does not slow playing. */
 const REST_MILLISECONDS = 200;
-let points = []; // [time, count], as BigInts.
-let waiting = null;
+/** The dots need this many pixels between the curve and the chart's edges. */
+const MARGIN = 4;
+const SHARE_STEPS = 65536;
 
-const share = (value, least, most) => (most > least ? Number(((value - least) << 16n) / (most - least)) / 65536 : 0.5);
+const canvas = byId("curve");
+/** The curve of each start, the last used at the end. A curve is a list of { time, count }, in order of time. */
+const curves = new Map();
 
-function draw() {
-  waiting = null;
-  set(byId("chart"), "hidden", points.length < 2);
-  const canvas = byId("curve");
-  if (points.length < 2 || !canvas.clientWidth) return;
-  const counts = points.map(([, count]) => count);
-  const [least, most] = [counts.reduce((a, b) => (a < b ? a : b)), counts.reduce((a, b) => (a > b ? a : b))];
-  const [first, last, width, height] = [points[0][0], points.at(-1)[0], canvas.clientWidth, canvas.clientHeight];
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  const ink = theme("--accent");
-  const pen = Object.assign(canvas.getContext("2d"), {
-    fillStyle: ink,
-    strokeStyle: ink,
-    lineWidth: 1.5,
-    lineJoin: "round",
-  });
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  for (const [time, count] of points) {
-    const [x, y] = [2 + (width - 4) * share(time, first, last), 2 + (height - 4) * (1 - share(count, least, most))];
-    pen.lineTo(x, y);
-    if (points.length <= MOST_DOTS) pen.fillRect(x - 2, y - 2, 4, 4);
+/** Return how far a BigInt lies from `least` towards `most`, from 0 to 1. */
+function shareOf(value, least, most) {
+  if (most === least) {
+    return 0.5;
   }
-  pen.stroke();
-  const span = (from, to) => `${number(from, 7)} to ${number(to, 7)}`;
-  setText(
-    byId("span"),
-    `${state.kind === "life" ? "Population" : "Cells"} ${span(least, most)}\n${clockOf(state.kind)}s ${span(first, last)}`,
-  );
+  return Number(((value - least) * BigInt(SHARE_STEPS)) / (most - least)) / SHARE_STEPS;
 }
 
-const redraw = () => (waiting ??= setTimeout(draw, REST_MILLISECONDS));
+/** Return the first and last time of a curve, and its least and greatest count. */
+function rangesOf(curve) {
+  const counts = curve.map((point) => point.count).sort((one, other) => Number(one - other));
+  return { first: curve[0].time, last: curve.at(-1).time, least: counts[0], most: counts.at(-1) };
+}
 
-onState((now, before) => {
-  const [time, count] = [BigInt(now.time), now.facts.Population ?? now.facts.Cells];
-  if (["kind", "rule", "start"].some((key) => now[key] !== before?.[key])) points = [];
-  while (points.length && points.at(-1)[0] >= time) points.pop();
-  if (count) points.push([time, BigInt(count)]);
-  if (points.length > MOST_POINTS) points.shift();
-  redraw();
+/** Draw a curve. If the generation on show is not its last, a line marks where it is. */
+function drawCurve(curve, { first, last, least, most }) {
+  const width = canvas.clientWidth;
+  const height = canvas.clientHeight;
+  const xOf = (time) => MARGIN + (width - 2 * MARGIN) * shareOf(time, first, last);
+  const yOf = (count) => height - MARGIN - (height - 2 * MARGIN) * shareOf(count, least, most);
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  if (BigInt(status.time) !== last) {
+    pen.fillStyle = theme("--found");
+    pen.fillRect(xOf(BigInt(status.time)) - 0.5, 0, 1, height);
+  }
+  pen.fillStyle = theme("--accent");
+  pen.strokeStyle = theme("--accent");
+  pen.lineWidth = 1.5;
+  pen.lineJoin = "round";
+  for (const { time, count } of curve) {
+    pen.lineTo(xOf(time), yOf(count));
+    if (curve.length <= MOST_DOTS) {
+      pen.fillRect(xOf(time) - 2, yOf(count) - 2, 4, 4);
+    }
+  }
+  pen.stroke();
+}
+
+function draw() {
+  const curve = curves.get(status?.start) ?? [];
+  setVisible(byId("chart"), curve.length >= 2);
+  if (curve.length < 2 || canvas.clientWidth === 0) {
+    return;
+  }
+  const ranges = rangesOf(curve);
+  drawCurve(curve, ranges);
+  const noun = status.kind === "life" ? "Population" : "Cells";
+  const counts = `${noun} ${number(ranges.least, 7)} to ${number(ranges.most, 7)}`;
+  const times = `${clockOf(status.kind)}s ${number(ranges.first, 7)} to ${number(ranges.last, 7)}`;
+  setText(byId("span"), `${counts}\n${times}`);
+}
+
+const drawSoon = throttled(draw, REST_MILLISECONDS);
+
+/** Return the curve of a start, and forget the curve that has gone unused for longest if there are too many. */
+function curveOf(start) {
+  const curve = curves.get(start) ?? [];
+  curves.delete(start);
+  curves.set(start, curve);
+  if (curves.size > MOST_CURVES) {
+    curves.delete(curves.keys().next().value);
+  }
+  return curve;
+}
+
+/**
+ * Add a point to a curve. Going back keeps the later points, so Undo and Reset do not lose the run. Going forwards to a
+ * new generation drops them, or else one far jump would squeeze all that is played afterwards into a corner.
+ */
+function addPoint(curve, point, isForwards) {
+  let index = curve.length;
+  while (index > 0 && curve[index - 1].time >= point.time) {
+    index -= 1;
+  }
+  if (curve[index]?.time === point.time) {
+    return;
+  }
+  if (isForwards) {
+    curve.length = index;
+  }
+  curve.splice(index, 0, point);
+  if (curve.length > MOST_POINTS) {
+    curve.splice(index === 0 ? 1 : 0, 1); // The oldest point goes, unless it is the new one.
+  }
+}
+
+onStatus((now, before) => {
+  const count = now.facts.Population ?? now.facts.Cells;
+  if (count !== undefined) {
+    const time = BigInt(now.time);
+    const isForwards = now.start === before?.start && time > BigInt(before.time);
+    addPoint(curveOf(now.start), { time, count: BigInt(count) }, isForwards);
+  }
+  drawSoon();
 });
-new ResizeObserver(redraw).observe(byId("curve"));
-darkness.addEventListener("change", redraw);
+new ResizeObserver(drawSoon).observe(canvas);
+darkness.addEventListener("change", drawSoon);

@@ -1,116 +1,235 @@
-// Every command, with its keys and the id of its button. The help sheet and the tooltips are made from this table.
+// Every command, with its keys and the id of its button. The list of keys and the tooltips are made from this table.
 
-import { dismiss, showNotice } from "./alerts.js";
+import { dismiss } from "./alerts.js";
 import { openCatalog } from "./catalog.js";
 import { copy, cut, paste } from "./clipboard.js";
 import { enter, hideCursor } from "./cursor.js";
 import { openDialog } from "./dialogs.js";
-import { clear, load, random, travel } from "./documents.js";
+import { clear, load, random, restartPolygons, travel } from "./documents.js";
 import { byId } from "./dom.js";
+import { openEdits } from "./edits.js";
 import { examine, highlightCopies } from "./findings.js";
-import { showMenu, showPanel } from "./layout.js";
+import { eraseFloating, lift, mustPlaceFirst, place, stopFloating, transformFloating } from "./floating.js";
+import { unfold } from "./layout.js";
+import { marks } from "./marks.js";
 import { cellOfInterest, fitMore, goToCell, goToNearest, zoom } from "./navigation.js";
-import { number } from "./numbers.js";
+import { inTurn } from "./order.js";
 import { openPlaces } from "./places.js";
-import { isPlaying, pause, play, reset, step, stop } from "./playback.js";
+import { goToTime, isPlaying, pause, play, reset, step, stepBack, stop } from "./playback.js";
 import { openRecent } from "./recent.js";
 import { changeRule, openRules, underShownRule } from "./rules.js";
 import { openSave } from "./saving.js";
-import { marks, paint } from "./screen.js";
-import { erase, lift, place, select, selectAll, stopFloating, transform } from "./selection.js";
-import { cancel, isBusy, state, whenIdle } from "./session.js";
+import { paint } from "./screen.js";
+import { eraseSelection, select, selectAll, transformSelection } from "./selection.js";
+import { cancel, isBusy, status } from "./session.js";
 import { exponent, setSpeed } from "./speed.js";
 import { chooseTool, nextState, tool } from "./tools.js";
 
-// It always stops the work. If there was none, it takes away one kind of mark.
-function escape() {
+const LIFE = ["life"];
+
+/** Return an action that waits for the editing commands before it, and that those after it wait for. */
+function ordered(action) {
+  return () => inTurn(action);
+}
+
+/**
+ * Return an action that works on the whole pattern. It waits for the editing commands before it and for a rule that was
+ * just typed. It may take long, so later commands do not wait for it.
+ */
+function afterEdits(action) {
+  return async () => {
+    await inTurn(() => null);
+    await underShownRule(action);
+  };
+}
+
+/** Return an action that runs the pattern. Lifted cells would not survive that, so they must be placed first. */
+function running(action) {
+  return afterEdits(async () => {
+    const isLifted = Boolean(marks.floating?.source);
+    if (!isLifted || !mustPlaceFirst("run the pattern")) {
+      await action();
+    }
+  });
+}
+
+/** Go to the generation that is typed in its field. */
+export const goToTypedTime = running(goToTime);
+
+function playOrPause() {
+  if (isPlaying()) {
+    return stop();
+  }
+  // A second press may come before the first has begun to play.
+  return running(() => (isPlaying() ? stop() : play()))();
+}
+
+/** Take away one kind of mark: floating cells, or else highlights, or else the selection, or else the cursor. */
+async function unmarkOne() {
+  if (marks.floating) {
+    await stopFloating();
+  } else if (marks.highlights.length > 0) {
+    marks.highlights = [];
+    paint();
+  } else if (marks.selection) {
+    select(null);
+  } else {
+    hideCursor();
+  }
+}
+
+/** Stop any work. If there was none, take away one kind of mark. */
+async function stopOrUnmark() {
   const wasWorking = isPlaying() || isBusy();
   pause();
   cancel();
   dismiss();
-  if (wasWorking) return;
-  if (marks.floating) stopFloating();
-  else if (marks.highlights.length) (marks.highlights = []), paint();
-  else if (marks.selection) select(null);
-  else hideCursor();
+  if (!wasWorking) {
+    await inTurn(unmarkOne);
+  }
 }
 
-async function backwards(action) {
-  pause();
-  if (!isBusy()) await whenIdle();
-  return state.time === state.first_time && !isBusy()
-    ? showNotice(`It begins here, at ${number(state.time)}.`)
-    : action();
+function focusGeneration() {
+  byId("goto").focus();
+  byId("goto").select();
 }
 
-const ruled = (action) => () => underShownRule(action);
-const focusOn = (id) => () => (byId(id).focus(), byId(id).select());
-const LIFE = ["life"];
+function transform(how) {
+  return ordered(() => (marks.floating ? transformFloating(how) : transformSelection(how)));
+}
 
-// [id, keys, words, action, the automata that have it if not all]
-const TABLE = {
+function erase() {
+  return marks.floating ? eraseFloating() : eraseSelection();
+}
+
+function deselect() {
+  return marks.floating ? stopFloating() : select(null);
+}
+
+function beginAgain() {
+  return status.kind === "polygon" ? restartPolygons(false) : clear();
+}
+
+/**
+ * The commands, by the heading under which the list of keys shows them. Each may have these fields:
+ * - `id`: that of its button.
+ * - `keys`: its shortcuts, of which the first is shown.
+ * - `words`: what it does.
+ * - `action`: the function that does it. A row without one only describes keys that are handled elsewhere.
+ * - `kinds`: the automata that have it, if not all do.
+ */
+export const COMMAND_GROUPS = {
   Running: [
-    ["play", ["Space"], "Play or pause", () => (isPlaying() ? stop() : underShownRule(play))],
-    ["step", ["N"], "Step", ruled(() => step(1n))],
-    ["back", ["B"], "Step back", ruled(() => backwards(() => step(-1n)))],
-    ["reset", ["R"], "Reset to the start, or the last edit", () => backwards(reset)],
-    [null, ["["], "Slower", () => setSpeed(exponent() - 1)],
-    [null, ["]"], "Faster", () => setSpeed(exponent() + 1)],
-    [null, ["G"], "Go to a generation", focusOn("goto")],
-    ["cancel", ["Escape"], "Stop, cancel or deselect", escape],
+    { id: "play", keys: ["Space"], words: "Play or pause", action: playOrPause },
+    { id: "step", keys: ["N"], words: "Step", action: running(step) },
+    { id: "back", keys: ["B"], words: "Step back", action: running(stepBack) },
+    { id: "reset", keys: ["R"], words: "Reset to the start, or the last edit", action: ordered(reset) },
+    { id: "slower", keys: ["["], words: "Slower", action: () => setSpeed(exponent() - 1) },
+    { id: "faster", keys: ["]"], words: "Faster", action: () => setSpeed(exponent() + 1) },
+    { keys: ["G"], words: "Go to a generation", action: focusGeneration },
+    { id: "cancel", keys: ["Escape"], words: "Stop, cancel or deselect", action: stopOrUnmark },
   ],
   Looking: [
-    [null, ["Arrows"], "Pan, or move the cursor or a paste"],
-    ["closer", ["+", "="], "Zoom in", () => zoom(1)],
-    ["further", ["-"], "Zoom out", () => zoom(-1)],
-    ["fit", ["F"], "Show the pattern; again for every cell", fitMore],
-    [null, ["Z"], "Zoom to the nearest live cell, or the ant", () => goToNearest(cellOfInterest())],
-    [null, ["0", "Home"], "Go to the origin", () => goToCell([0n, 0n])],
-    ["jump", ["J"], "Go to a place", openPlaces],
-    ["examine", ["A"], "Prove the lifespan, class and census", ruled(examine), LIFE],
-    ["copies", ["E"], "Highlight every copy of the selection", ruled(highlightCopies), LIFE],
-    ["panel-switch", ["P"], "Show or fold the panel", () => showPanel()],
-    ["menu-switch", [], "Show or fold the menu", () => showMenu()],
-    ["help", ["?"], "Show the keys", () => openDialog("keys")],
+    { keys: ["Arrows"], words: "Pan, or move the cursor or a paste" },
+    { id: "closer", keys: ["+", "="], words: "Zoom in", action: () => zoom(1) },
+    { id: "further", keys: ["-"], words: "Zoom out", action: () => zoom(-1) },
+    { id: "fit", keys: ["F"], words: "Show the pattern; again for every cell", action: fitMore },
+    { keys: ["Z"], words: "Zoom to the nearest live cell, or the ant", action: () => goToNearest(cellOfInterest()) },
+    { keys: ["0", "Home"], words: "Jump to the origin", action: () => goToCell([0n, 0n]) },
+    { id: "jump", keys: ["J"], words: "Jump to a place", action: openPlaces },
+    { id: "examine", keys: ["A"], words: "Prove what the pattern is", action: afterEdits(examine), kinds: LIFE },
+    {
+      id: "copies",
+      keys: ["E"],
+      words: "Highlight every copy of the selection",
+      action: afterEdits(highlightCopies),
+      kinds: LIFE,
+    },
+    { id: "panel-switch", keys: ["P"], words: "Show or fold the panel", action: () => unfold("panel") },
+    { id: "menu-switch", words: "Show or fold the menu", action: () => unfold("menu") },
+    { id: "help", keys: ["?"], words: "Show the keys", action: () => openDialog("keys") },
   ],
   Editing: [
-    [null, ["D"], "Switch between drawing and panning", () => chooseTool(tool() === "pen" ? "hand" : "pen"), LIFE],
-    ["pen", [], "Drag to draw (D)", () => chooseTool("pen"), LIFE],
-    ["hand", [], "Drag to pan (D), as Shift or the right button always does", () => chooseTool("hand"), LIFE],
-    ["select", ["S"], "Drag to select, or to move the selection", () => chooseTool("select"), LIFE],
-    [null, ["Enter"], "Show the cursor; draw at it; place a paste", enter, LIFE],
-    [null, ["Shift+Arrows"], "Select from the cursor"],
-    [null, ["Ctrl+A"], "Select all", selectAll, LIFE],
-    [null, [","], "Draw the state before", () => nextState(-1), LIFE],
-    [null, ["."], "Draw the next state", () => nextState(1), LIFE],
-    ["undo", ["Ctrl+Z"], "Undo an edit or a run", () => travel("undo"), LIFE],
-    ["redo", ["Ctrl+Y", "Ctrl+Shift+Z"], "Redo", () => travel("redo"), LIFE],
-    ["cut", ["Ctrl+X"], "Cut", cut, LIFE],
-    ["copy", ["Ctrl+C"], "Copy as RLE", copy, LIFE],
-    ["paste", ["Ctrl+V"], "Paste", paste],
-    ["erase", ["Delete", "Backspace"], "Erase the selection", erase, LIFE],
-    ["move", ["M"], "Move the selection", lift, LIFE],
-    ["turn", ["T"], "Turn clockwise", () => transform("clockwise"), LIFE],
-    [null, ["Shift+T"], "Turn anticlockwise", () => transform("anticlockwise"), LIFE],
-    ["flip-x", ["X"], "Flip left and right", () => transform("flip_x"), LIFE],
-    ["flip-y", ["Y"], "Flip top and bottom", () => transform("flip_y"), LIFE],
-    ["random", ["Shift+R"], "Fill the selection at random, or begin a soup", ruled(random), ["life", "polygon"]],
-    ["stamp", ["Shift+C"], "Stamp from the catalog", () => openCatalog(true), LIFE],
-    ["put", [], "Place it here (Enter)", place, LIFE],
-    ["open-floating", [], "Open it by itself, under its own rule", () => load("open_floating"), LIFE],
-    ["unmark", [], "Cancel or deselect (Esc)", () => (marks.floating ? stopFloating() : select(null)), LIFE],
+    {
+      keys: ["D"],
+      words: "Switch between drawing and panning",
+      action: () => chooseTool(tool() === "pen" ? "hand" : "pen"),
+      kinds: LIFE,
+    },
+    { id: "pen", words: "Drag to draw (D)", action: () => chooseTool("pen"), kinds: LIFE },
+    {
+      id: "hand",
+      words: "Drag to pan (D), as Shift or the right button always does",
+      action: () => chooseTool("hand"),
+      kinds: LIFE,
+    },
+    {
+      id: "select",
+      keys: ["S"],
+      words: "Drag to select, or to move the selection",
+      action: () => chooseTool("select"),
+      kinds: LIFE,
+    },
+    { keys: ["Enter"], words: "Show the cursor; draw at it; place a paste", action: ordered(enter), kinds: LIFE },
+    { keys: ["Shift+Arrows"], words: "Select from the cursor" },
+    { keys: ["Ctrl+A"], words: "Select all", action: ordered(selectAll), kinds: LIFE },
+    { keys: [","], words: "Draw the state before", action: () => nextState(-1), kinds: LIFE },
+    { keys: ["."], words: "Draw the next state", action: () => nextState(1), kinds: LIFE },
+    {
+      id: "undo",
+      keys: ["Ctrl+Z"],
+      words: "Undo an edit or a run",
+      action: ordered(() => travel("undo")),
+      kinds: LIFE,
+    },
+    { id: "redo", keys: ["Ctrl+Y", "Ctrl+Shift+Z"], words: "Redo", action: ordered(() => travel("redo")), kinds: LIFE },
+    { id: "list-edits", keys: ["L"], words: "List every edit ever made", action: ordered(openEdits), kinds: LIFE },
+    { id: "cut", keys: ["Ctrl+X"], words: "Cut", action: cut, kinds: LIFE },
+    { id: "copy", keys: ["Ctrl+C"], words: "Copy as RLE", action: copy, kinds: LIFE },
+    { id: "paste", keys: ["Ctrl+V"], words: "Paste", action: paste },
+    { id: "erase", keys: ["Delete", "Backspace"], words: "Erase the selection", action: ordered(erase), kinds: LIFE },
+    { id: "move", keys: ["M"], words: "Move the selection", action: ordered(lift), kinds: LIFE },
+    { id: "turn", keys: ["T"], words: "Turn clockwise", action: transform("clockwise"), kinds: LIFE },
+    { keys: ["Shift+T"], words: "Turn anticlockwise", action: transform("anticlockwise"), kinds: LIFE },
+    { id: "flip-x", keys: ["X"], words: "Flip left and right", action: transform("flip_x"), kinds: LIFE },
+    { id: "flip-y", keys: ["Y"], words: "Flip top and bottom", action: transform("flip_y"), kinds: LIFE },
+    {
+      id: "random",
+      keys: ["Shift+R"],
+      words: "Fill the selection at random, or begin a soup",
+      action: ordered(() => underShownRule(random)),
+      kinds: ["life", "polygon"],
+    },
+    { id: "standard", words: "Begin from the standard start (Shift+N)", action: beginAgain, kinds: ["polygon"] },
+    { id: "stamp", keys: ["Shift+C"], words: "Stamp from the catalog", action: () => openCatalog(true), kinds: LIFE },
+    { id: "put", words: "Place it here (Enter)", action: ordered(place), kinds: LIFE },
+    {
+      id: "open-floating",
+      words: "Open it by itself, under its own rule",
+      action: ordered(() => load("open_floating")),
+      kinds: LIFE,
+    },
+    { id: "unmark", words: "Cancel or deselect (Esc)", action: ordered(deselect), kinds: LIFE },
   ],
   "Patterns and rules": [
-    ["browse", ["C"], "Open from the catalog", () => openCatalog(false)],
-    ["earlier", ["O"], "Open a recent document", openRecent],
-    ["open", ["Ctrl+O"], "Open a file; you can also drop one", () => byId("file").click()],
-    ["save", ["Ctrl+S"], "Save a file", ruled(openSave), LIFE],
-    ["clear", ["Shift+N"], "Begin an empty grid", clear, LIFE],
-    ["choose", ["U"], "Choose a rule or a grid", openRules, LIFE],
-    ["history", ["H"], "Mark where cells have been, or drop the marks", ruled(() => changeRule("history")), LIFE],
+    { id: "browse", keys: ["C"], words: "Open from the catalog", action: () => openCatalog(false) },
+    { id: "earlier", keys: ["O"], words: "Open a recent document", action: ordered(openRecent) },
+    { id: "open", keys: ["Ctrl+O"], words: "Open a file; you can also drop one", action: () => byId("file").click() },
+    { id: "save", keys: ["Ctrl+S"], words: "Save a file", action: afterEdits(openSave), kinds: LIFE },
+    {
+      id: "clear",
+      keys: ["Shift+N"],
+      words: "Begin an empty grid",
+      action: ordered(beginAgain),
+      kinds: ["life", "polygon"],
+    },
+    { id: "choose", keys: ["U"], words: "Choose a rule or a grid", action: openRules, kinds: LIFE },
+    {
+      id: "history",
+      keys: ["H"],
+      words: "Mark where cells have been, or drop the marks",
+      action: ordered(() => underShownRule(() => changeRule("history"))),
+      kinds: LIFE,
+    },
   ],
 };
-
-export const commands = Object.entries(TABLE).flatMap(([group, rows]) =>
-  rows.map(([id, keys, words, action, kinds]) => ({ group, id, keys, words, action, kinds })),
-);

@@ -1,59 +1,126 @@
 // Changing what the tab shows: another pattern, an earlier version or another automaton.
 
+import { areSame } from "./boxes.js";
+import { camera } from "./camera.js";
 import { byId } from "./dom.js";
-import { adoptViews, fit, restoreView } from "./navigation.js";
-import { isPlaying, stop, update } from "./playback.js";
-import { marks, refresh } from "./screen.js";
-import { middleOfView, select, stopFloating } from "./selection.js";
-import { act, isBusy, state } from "./session.js";
+import { mustPlaceFirst, stopFloating } from "./floating.js";
+import { marks } from "./marks.js";
+import { adoptViews, fit, restoreView, showEarlierCells } from "./navigation.js";
+import { isPlaying, stop } from "./playback.js";
+import { edit, select, takeSelection } from "./selection.js";
+import { act, isBusy, status, whenIdleOrBusy } from "./session.js";
 import { drawnState } from "./tools.js";
 
-const unmark = () => (stopFloating(), select(null));
+/** A new soup leaves this share of the canvas free on each side, so that it can be seen to spread. */
+const SOUP_MARGIN = 0.2;
 
-// An edit leaves it be, since the grid would then move under the pen.
-export const withdrawOffer = () => (byId("offer").hidden = true);
+/** Forget the selection and any floating cells, which belong to the pattern that is gone. */
+export function unmark() {
+  marks.floating = null;
+  select(null);
+}
 
+/** Stop offering the newest document. An edit leaves the offer be, since the grid would then move under the pen. */
+export function withdrawOffer() {
+  byId("offer").hidden = true;
+}
+
+/** Show another automaton, as it was left. */
 export async function switchTo(kind) {
   stop();
   await act("switch", { kind });
-  byId("kind").value = state.kind;
+  byId("kind").value = status.kind;
   await restoreView();
 }
 
+/** Carry out an action that begins a new document, and show all of its pattern. */
 export async function load(name, message) {
   withdrawOffer();
-  if (state.kind !== "life") await switchTo("life");
+  if (status.kind !== "life") {
+    await switchTo("life");
+  }
   stop();
-  if (!(await act(name, message))) return false;
-  unmark();
-  await fit();
-  return true;
+  if (await act(name, message)) {
+    unmark();
+    await fit();
+  }
 }
 
-export async function resume(document) {
+/** Show a stored document, as it was left. */
+export async function resume(name) {
   withdrawOffer();
   stop();
-  const reply = await act("resume", { document });
-  if (!reply) return;
-  unmark();
-  adoptViews(reply.views);
-  await switchTo(reply.kind);
+  const reply = await act("resume", { document: name });
+  if (reply) {
+    unmark();
+    adoptViews(reply.views);
+    await switchTo(reply.kind);
+  }
 }
 
-export async function random() {
-  if (state.kind === "polygon") return (stop(), await act("restart"), fit());
-  return update(marks.selection ? "fill" : "soup", { box: marks.selection ?? middleOfView(), state: drawnState() });
-}
-
-export const clear = () => (stop(), unmark(), update("clear"));
-
-// While cells float or a long step runs, that is what is undone.
-export async function travel(direction) {
-  const isOnlyCancelled = marks.floating || (isBusy() && !isPlaying());
-  const identity = () => String([state.name, state.grid]);
-  const before = identity();
+/** Begin the polygon game again, from a random start or from the standard one. */
+export async function restartPolygons(isRandom) {
   stop();
-  stopFloating();
-  if (isOnlyCancelled || !(await act(direction))) return;
-  await (identity() === before ? refresh() : fit({ onlyIfLost: true }));
+  await act("restart", { is_random: isRandom });
+  await fit();
 }
+
+/** Begin a new document with random cells over most of the canvas. */
+async function beginSoup() {
+  const from = camera.size.map((side) => side * SOUP_MARGIN);
+  const to = camera.size.map((side) => side * (1 - SOUP_MARGIN));
+  if (isBusy()) {
+    stop();
+  }
+  await act("soup", { view: camera.boxOf(from, to), state: drawnState() });
+  await showEarlierCells();
+}
+
+/** Fill the selection at random or, without one, begin a soup. */
+export async function random() {
+  if (status.kind === "polygon") {
+    await restartPolygons(true);
+  } else if (mustPlaceFirst("fill at random")) {
+    return;
+  } else if (marks.selection) {
+    await edit("fill", { state: drawnState() });
+  } else {
+    await beginSoup();
+  }
+}
+
+/** Begin a new document with an empty grid. */
+export async function clear() {
+  stop();
+  if (await act("clear")) {
+    unmark();
+    await showEarlierCells();
+  }
+}
+
+/** Carry out an action that shows another version of the pattern, with the selection that went with it. */
+export async function showVersion(name, message) {
+  const before = status;
+  const reply = await act(name, message);
+  takeSelection(reply);
+  if (status.name !== before.name || !areSame(status.grid, before.grid)) {
+    await fit({ onlyIfOutside: true });
+  }
+  await showEarlierCells();
+}
+
+/** Undo or redo. While cells float or a long step runs, only that is taken back. */
+export async function travel(direction) {
+  const wasPlaying = isPlaying();
+  if (!wasPlaying) {
+    await whenIdleOrBusy();
+  }
+  const isOnlyCancelled = marks.floating !== null || (isBusy() && !wasPlaying);
+  stop();
+  await stopFloating();
+  if (!isOnlyCancelled) {
+    await showVersion(direction);
+  }
+}
+
+byId("kind").addEventListener("change", (event) => switchTo(event.target.value));

@@ -1,17 +1,16 @@
 // The parts of the page that fold away. None of them ever lies over the canvas.
 
-import { byId } from "./dom.js";
+import { byId, setAttribute } from "./dom.js";
 
-const narrow = matchMedia("(max-width: 760px), (max-height: 480px)");
+/** The style sheet switches to its compact layout at the same sizes. */
+const smallWindow = matchMedia("(max-width: 760px), (max-height: 480px)");
 
-function unfold(part, isOpen = !document.body.classList.contains(part)) {
+/** Show or fold the "panel" or the "menu". By default, do whichever is a change. */
+export function unfold(part, isOpen = !document.body.classList.contains(part)) {
   document.body.classList.toggle(part, isOpen);
-  byId(`${part}-switch`).ariaExpanded = String(isOpen);
+  setAttribute(byId(`${part}-switch`), "aria-expanded", isOpen);
 }
 
-export const showPanel = (isOpen) => unfold("panel", isOpen);
-export const showMenu = (isOpen) => unfold("menu", isOpen);
-
-showPanel(!narrow.matches);
-narrow.addEventListener("change", () => showPanel(!narrow.matches));
-byId("menu").addEventListener("click", () => showMenu(false));
+unfold("panel", !smallWindow.matches);
+smallWindow.addEventListener("change", () => unfold("panel", !smallWindow.matches));
+byId("menu").addEventListener("click", () => unfold("menu", false));

@@ -1,33 +1,38 @@
-// Starts the page.
+// Starts the page. Most modules attach themselves to their parts of the page when they are imported.
 
 import "./chart.js";
 import "./controls.js";
+import "./double-clicks.js";
 import "./pointers.js";
 import { showError } from "./alerts.js";
-import { openFile } from "./clipboard.js";
 import { switchTo } from "./documents.js";
 import { byId } from "./dom.js";
+import { watchServer } from "./health.js";
 import { adoptViews, currentViews, restoreView } from "./navigation.js";
-import { goToTime, update } from "./playback.js";
+import { update } from "./playback.js";
 import { offerNewest } from "./recent.js";
-import { underShownRule } from "./rules.js";
-import { attach, state } from "./session.js";
+import { attach, status } from "./session.js";
 
-byId("kind").addEventListener("change", (event) => switchTo(event.target.value));
-byId("file").addEventListener("change", ({ target }) => (openFile(target.files[0]), (target.value = "")));
-byId("goto").form.addEventListener("submit", (event) => (event.preventDefault(), underShownRule(goToTime)));
-byId("name").form.addEventListener("submit", (event) => (event.preventDefault(), byId("canvas").focus()));
-
-try {
+/** Get this page's tab from the server, and show it as it was left. */
+async function start() {
   const tab = await attach(currentViews);
+  watchServer();
   byId("canvas").focus();
   adoptViews(tab.views);
-  if (tab.is_new) await offerNewest();
-  // A step from before a reload may still be running, and is waited for with the cells on show.
-  await (tab.kind === state.kind ? restoreView() : switchTo(tab.kind));
-  await update("state", {}, { isAutomatic: true });
-  if (tab.error) showError(new Error(tab.error));
-  document.body.ariaBusy = "false";
-} catch (error) {
-  showError(error);
+  if (tab.is_new) {
+    await offerNewest();
+  }
+  if (tab.kind === status.kind) {
+    await restoreView();
+  } else {
+    await switchTo(tab.kind);
+  }
+  // A step from before a reload may still be running. This waits for it, with the cells already on show.
+  await update("status", {}, { isAutomatic: true, isPatient: true });
+  if (tab.error) {
+    showError(new Error(tab.error));
+  }
+  document.body.setAttribute("aria-busy", "false");
 }
+
+start().catch(showError);

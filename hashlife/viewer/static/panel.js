@@ -1,48 +1,87 @@
-// The facts beside the canvas, and the switches that mirror the state.
+// The name and the facts beside the canvas, and the switches that mirror the status.
 
-import { byId, element, set, setText } from "./dom.js";
+import { showError } from "./alerts.js";
+import { byId, element, onSubmit, setAttribute, setText, setVisible, setWrappingText } from "./dom.js";
 import { exact, isHuge, number } from "./numbers.js";
+import { inTurn } from "./order.js";
 import { isPlaying } from "./playback.js";
-import { act, onState, state } from "./session.js";
+import { act, ask, onStatus, status } from "./session.js";
+import { throttled } from "./throttle.js";
 
-const REST_MILLISECONDS = 100; // While playing. Laying out text costs more than drawing the cells.
-let waiting = null;
+/** While playing, the facts are written this seldom, since laying out text costs more than drawing the cells. */
+const REST_MILLISECONDS = 100;
+/** With the panel folded, the status line has room for two facts of this many digits. */
+const MOST_BRIEF_DIGITS = 7;
 
-export const clockOf = (kind) => (["ant", "worm"].includes(kind) ? "Step" : "Generation");
+let showsAllDigits = false;
 
-function showFacts() {
-  waiting = null;
-  const rows = [[clockOf(state.kind), state.time], ...Object.entries(state.facts)];
-  const [list, spell] = [byId("facts"), byId("digits").ariaPressed === "true" ? exact : number];
-  if (list.children.length !== 2 * rows.length)
-    list.replaceChildren(...rows.flatMap(() => [element("dt"), element("dd")]));
-  rows.flatMap(([name, value]) => [name, spell(value)]).forEach((text, k) => setText(list.children[k], text));
-  set(byId("digits"), "hidden", !rows.some(([, value]) => isHuge(value)));
-  setText(
-    byId("brief"),
-    rows
-      .slice(0, 2)
-      .map(([name, value]) => `${name} ${number(value, 7)}`)
-      .join(" · "),
-  );
+/** Return the word for an automaton's unit of time. */
+export function clockOf(kind) {
+  return kind === "ant" || kind === "worm" ? "Step" : "Generation";
 }
 
-onState((now, before) => {
-  if (now.kind !== before?.kind) document.body.dataset.kind = byId("kind").value = now.kind;
-  if (now.name !== before?.name) byId("name").value = now.name ?? "";
-  set(document, "title", now.name ? `${now.name} – hashlife` : "hashlife");
+/** Write the time and the other facts into the panel, and the first two also into the status line. */
+function showFacts() {
+  const facts = [[clockOf(status.kind), status.time], ...Object.entries(status.facts)];
+  const list = byId("facts");
+  if (list.children.length !== 2 * facts.length) {
+    list.replaceChildren(...facts.flatMap(() => [element("dt"), element("dd")]));
+  }
+  for (const [row, [name, value]] of facts.entries()) {
+    setText(list.children[2 * row], name);
+    setWrappingText(list.children[2 * row + 1], showsAllDigits ? exact(value) : number(value));
+  }
+  const hasHugeNumber = facts.some(([, value]) => isHuge(value));
+  setVisible(byId("digits"), hasHugeNumber);
+  const brief = facts.slice(0, 2).map(([name, value]) => `${name} ${number(value, MOST_BRIEF_DIGITS)}`);
+  setText(byId("brief"), brief.join(" · "));
+}
+
+const showFactsSoon = throttled(showFacts, REST_MILLISECONDS);
+
+function showName(name) {
+  byId("name").value = name;
+  document.title = name ? `${name} – hashlife` : "hashlife";
+}
+
+function showSwitches() {
+  setAttribute(byId("undo"), "aria-disabled", !status.can_undo);
+  setAttribute(byId("redo"), "aria-disabled", !status.can_redo);
+  // It is null under a rule that has no History form.
+  setVisible(byId("history"), typeof status.has_history === "boolean");
+  setAttribute(byId("history"), "aria-pressed", Boolean(status.has_history));
+}
+
+/** Give the document the name in the field. That is stored at once, even during a long step. */
+async function rename() {
+  const name = byId("name").value;
+  await inTurn(() => ask("rename", { name })).catch(showError);
+  await act("status", {}, { isAutomatic: true, isPatient: true });
+}
+
+onStatus((now, before) => {
+  if (now.kind !== before?.kind) {
+    document.body.dataset.kind = now.kind;
+    byId("kind").value = now.kind;
+    byId("goto").placeholder = clockOf(now.kind);
+  }
+  if (now.name !== before?.name) {
+    showName(now.name ?? "");
+  }
   setText(byId("notes"), now.notes ?? "");
-  set(byId("about"), "hidden", !now.notes);
-  set(byId("undo"), "ariaDisabled", String(!now.can_undo));
-  set(byId("redo"), "ariaDisabled", String(!now.can_redo));
-  set(byId("history"), "hidden", typeof now.has_history !== "boolean");
-  set(byId("history"), "ariaPressed", String(now.has_history));
-  if (isPlaying() && now.kind === before.kind) waiting ??= setTimeout(showFacts, REST_MILLISECONDS);
-  else showFacts();
+  setVisible(byId("about"), Boolean(now.notes));
+  showSwitches();
+  if (isPlaying() && now.kind === before.kind) {
+    showFactsSoon();
+  } else {
+    showFacts();
+  }
 });
 
 byId("digits").addEventListener("click", () => {
-  byId("digits").ariaPressed = String(byId("digits").ariaPressed !== "true");
+  showsAllDigits = !showsAllDigits;
+  setAttribute(byId("digits"), "aria-pressed", showsAllDigits);
   showFacts();
 });
-byId("name").addEventListener("change", () => act("rename", { name: byId("name").value }));
+byId("name").addEventListener("change", rename);
+onSubmit(byId("name").form, () => byId("canvas").focus());

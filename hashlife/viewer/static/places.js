@@ -1,24 +1,41 @@
-// The dialog for going to a place.
+// The dialog for jumping to a place.
 
+import { showError } from "./alerts.js";
 import { bigs } from "./boxes.js";
 import { camera } from "./camera.js";
 import { closeDialog, openDialog } from "./dialogs.js";
-import { byId } from "./dom.js";
+import { byId, onSubmit } from "./dom.js";
 import { goToCell, goToNearest } from "./navigation.js";
-import { act } from "./session.js";
+import { ask } from "./session.js";
 
+/** Open the dialog, with the cell in the middle of the canvas filled in. */
 export function openPlaces() {
-  [byId("x").value, byId("y").value] = camera.blockAt(camera.middle);
+  const [x, y] = camera.blockAt(camera.middle);
+  byId("x").value = x;
+  byId("y").value = y;
   openDialog("places");
   byId("x").focus();
   byId("x").select();
 }
 
-byId("x").form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const reply = await act("place_of", { x: byId("x").value, y: byId("y").value });
-  if (reply) closeDialog(), goToCell(bigs(reply.cell));
-});
-byId("to-origin").addEventListener("click", () => (closeDialog(), goToCell([0n, 0n])));
-byId("to-nearest").addEventListener("click", () => (closeDialog(), goToNearest(camera.blockAt(camera.middle))));
-byId("to-furthest").addEventListener("click", () => (closeDialog(), goToNearest(null)));
+/** Go to the typed coordinates. The server reads them, since they may be like 1e9 or 2^98. */
+async function goToTypedPlace() {
+  const reply = await ask("place", { x: byId("x").value, y: byId("y").value }).catch(showError);
+  if (reply) {
+    closeDialog();
+    goToCell(bigs(reply.cell));
+  }
+}
+
+/** Make a button close the dialog and go somewhere. */
+function addDestination(id, go) {
+  byId(id).addEventListener("click", () => {
+    closeDialog();
+    go();
+  });
+}
+
+onSubmit(byId("x").form, goToTypedPlace);
+addDestination("to-origin", () => goToCell([0n, 0n]));
+addDestination("to-nearest", () => goToNearest(camera.blockAt(camera.middle)));
+addDestination("to-furthest", () => goToNearest(null));

@@ -1,107 +1,153 @@
-// Mouse and touch: one pointer uses the tool, two pinch, and the wheel zooms.
+// Mouse and touch on the canvas: one pointer makes a gesture, two pinch, and the wheel zooms.
 
-import { holds, minus, plus, spanning } from "./boxes.js";
 import { camera } from "./camera.js";
-import { beginStroke, canDraw, endStroke, explainZoom, extendStroke } from "./drawing.js";
+import { canDraw } from "./drawing.js";
+import { showLanding } from "./floating.js";
+import { gestureFor } from "./gestures.js";
+import { marks } from "./marks.js";
 import { pointAt } from "./naming.js";
-import { goToNearest, moved, showPlace } from "./navigation.js";
-import { canvas, marks } from "./screen.js";
-import { floatAround, floatTo, lift, place, select, stopFloating } from "./selection.js";
-import { notePointer, tool } from "./tools.js";
+import { goToNearest, showPlace, zoom } from "./navigation.js";
+import { canvas } from "./screen.js";
+import { status } from "./session.js";
+import { notePointer } from "./tools.js";
 
-const LEAST_DRAG = 4; // In pixels. Less is a click.
+/** A pointer that moves by fewer pixels than this has only slipped during a click. A finger slips further. */
+const LEAST_MOUSE_DRAG = 5;
+const LEAST_TOUCH_DRAG = 9;
+/** Scrolling by this many pixels zooms by a factor of two, which is two or three notches of a wheel. */
+const WHEEL_PIXELS_PER_ZOOM = 250;
+/** Some browsers report scrolling in lines, which are about this high. */
+const LINE_PIXELS = 30;
+/** A pinch on a touchpad comes as scrolling with Ctrl, in steps that are this much smaller. */
+const PINCH_FACTOR = 4;
 
+/** The last pixel of each pointer that is down. */
 const pointers = new Map();
-let gesture = null; // { start, isDrag, move(from, to), end(isDrag), abandon() }; without `move`, dragging pans.
+let gesture = {};
+/** Whether the pointers have moved too far for a click. */
+let isDragging = false;
 
-const pixelOf = (event) => [event.offsetX, event.offsetY];
-const middle = (pixels) => [0, 1].map((axis) => pixels.reduce((sum, pixel) => sum + pixel[axis], 0) / pixels.length);
-const spread = ([a, b]) => (b ? Math.max(Math.hypot(a[0] - b[0], a[1] - b[1]), 1) : 1);
-
-function drawing(cell) {
-  if (!canDraw()) return { end: (isDrag) => isDrag || explainZoom() };
-  const stroke = beginStroke(cell);
-  const move = (from, to) => extendStroke(stroke, from, to);
-  return { move, end: () => endStroke(stroke), abandon: () => endStroke(stroke, false) };
+function pixelOf(event) {
+  return [event.offsetX, event.offsetY];
 }
 
-function selecting(cell) {
-  const before = marks.selection;
-  const move = (_, to) => select(spanning(cell, camera.blockAt(to)));
-  return { move, end: (isDrag) => isDrag || select(null), abandon: () => select(before) };
+function distance([x1, y1], [x2, y2]) {
+  return Math.hypot(x2 - x1, y2 - y1);
 }
 
-function movingSelection(cell) {
-  const [box, lifting] = [marks.selection, lift()];
-  const afterLift = (action) => lifting.then(() => marks.floating && action());
-  const move = (_, to) => afterLift(() => floatTo(plus(box, minus(camera.blockAt(to), cell))));
-  return { move, end: () => afterLift(place), abandon: () => afterLift(stopFloating) };
+/** Return the pixel in the middle of one or two pointers, and how far they are apart. */
+function grip() {
+  const [first, second = first] = pointers.values();
+  const middle = first.map((value, axis) => (value + second[axis]) / 2);
+  return { middle, spread: Math.max(distance(first, second), 1) };
 }
 
-// A mouse carries the cells and clicks them down. A finger drags them, and the Place button ends it.
-function placing(cell, isTouch) {
-  const { box } = marks.floating;
-  if (!isTouch) {
-    floatAround(cell);
-    return { move: (_, to) => marks.floating && floatAround(camera.blockAt(to)), end: place };
+function onPointerDown(event) {
+  if (!status) {
+    return;
   }
-  const move = (_, to) => marks.floating && floatTo(plus(box, minus(camera.blockAt(to), cell)));
-  return { move, end: (isDrag) => isDrag || (marks.floating && floatAround(cell)) };
-}
-
-function gestureFor(event) {
-  const cell = camera.blockAt(pixelOf(event));
-  if (event.button !== 0 || event.shiftKey) return {};
-  if (marks.floating) return placing(cell, event.pointerType === "touch");
-  if (tool() === "select") return (marks.selection && holds(marks.selection, cell) ? movingSelection : selecting)(cell);
-  return tool() === "pen" ? drawing(cell) : { end: (isDrag) => isDrag || pointAt(cell) };
-}
-
-canvas.addEventListener("pointerdown", (event) => {
   notePointer(event.pointerType);
   canvas.setPointerCapture(event.pointerId);
   pointers.set(event.pointerId, pixelOf(event));
   marks.cursor = null;
-  gesture?.abandon?.();
-  gesture = { ...(pointers.size === 1 ? gestureFor(event) : {}), start: pixelOf(event), isDrag: false };
-});
-
-canvas.addEventListener("pointermove", (event) => {
-  const [from, to] = [pointers.get(event.pointerId), pixelOf(event)];
-  showPlace(to);
-  if (!from)
-    return marks.floating ? marks.floating.isPlaced || floatAround(camera.blockAt(to)) : pointAt(camera.blockAt(to));
-  const before = [...pointers.values()];
-  const after = [...pointers.set(event.pointerId, to).values()];
-  if (gesture) gesture.isDrag ||= spread([gesture.start, to]) >= LEAST_DRAG;
-  if (gesture?.move) return gesture.move(from, to);
-  camera.pan(middle(after).map((value, axis) => value - middle(before)[axis]));
-  camera.zoomBy(Math.log2(spread(after) / spread(before)), middle(after));
-  return moved();
-});
-
-for (const type of ["pointerup", "pointercancel"]) {
-  canvas.addEventListener(type, (event) => {
-    if (!pointers.delete(event.pointerId)) return;
-    if (type === "pointerup") gesture?.end?.(gesture.isDrag);
-    else gesture?.abandon?.();
-    gesture = null;
-  });
+  gesture.abandon?.();
+  isDragging = pointers.size > 1;
+  gesture = isDragging ? {} : gestureFor(event, camera.blockAt(pixelOf(event)));
 }
 
-canvas.addEventListener("pointerleave", (event) => {
+/** Follow a pointer that is not down. */
+function hover(pixel) {
+  if (marks.floating) {
+    showLanding(camera.blockAt(pixel));
+  } else {
+    pointAt(camera.blockAt(pixel));
+  }
+}
+
+/** Move one pointer, and pan and zoom so that the cells stay under all of them. */
+function panAndPinch(pointerId, pixel) {
+  const before = grip();
+  pointers.set(pointerId, pixel);
+  const after = grip();
+  camera.pan(after.middle.map((value, axis) => value - before.middle[axis]));
+  zoom(Math.log2(after.spread / before.spread), after.middle);
+}
+
+function onPointerMove(event) {
+  if (!status) {
+    return;
+  }
+  const from = pointers.get(event.pointerId);
+  const to = pixelOf(event);
+  showPlace(to);
+  if (!from) {
+    hover(to);
+    return;
+  }
+  // Until the pointer has gone far enough, `from` stays the pixel where it went down.
+  const leastDrag = event.pointerType === "touch" ? LEAST_TOUCH_DRAG : LEAST_MOUSE_DRAG;
+  if (!isDragging && distance(from, to) < leastDrag) {
+    return;
+  }
+  isDragging = true;
+  if (gesture.drag) {
+    pointers.set(event.pointerId, to);
+    gesture.drag(from, to);
+  } else {
+    panAndPinch(event.pointerId, to);
+  }
+}
+
+function onPointerEnd(event) {
+  if (!pointers.delete(event.pointerId)) {
+    return;
+  }
+  if (event.type === "pointercancel") {
+    gesture.abandon?.();
+  } else if (isDragging) {
+    gesture.drop?.();
+  } else {
+    gesture.click?.();
+  }
+  gesture = {};
+}
+
+function onPointerLeave(event) {
+  if (!status) {
+    return;
+  }
   showPlace(null);
-  if (event.pointerType !== "touch") pointAt(null);
-});
-canvas.addEventListener("dblclick", (event) => canDraw() || goToNearest(camera.blockAt(pixelOf(event))));
-canvas.addEventListener(
-  "wheel",
-  (event) => {
-    event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
-    camera.zoomBy(Math.min(Math.max(-pixels / 250, -1), 1), pixelOf(event));
-    moved();
-  },
-  { passive: false },
-);
+  showLanding(null);
+  if (event.pointerType !== "touch") {
+    pointAt(null); // A finger leaves after every tap, and the name of what it tapped must stay.
+  }
+}
+
+function onDoubleClick(event) {
+  if (!canDraw()) {
+    goToNearest(camera.blockAt(pixelOf(event)));
+  }
+}
+
+function onWheel(event) {
+  event.preventDefault();
+  let pixels = event.deltaY;
+  if (event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL) {
+    pixels *= LINE_PIXELS;
+  }
+  if (event.ctrlKey) {
+    pixels *= PINCH_FACTOR;
+  }
+  if (status) {
+    zoom(Math.min(Math.max(-pixels / WHEEL_PIXELS_PER_ZOOM, -1), 1), pixelOf(event));
+  }
+}
+
+canvas.addEventListener("pointerdown", onPointerDown);
+canvas.addEventListener("pointermove", onPointerMove);
+canvas.addEventListener("pointerup", onPointerEnd);
+canvas.addEventListener("pointercancel", onPointerEnd);
+canvas.addEventListener("pointerleave", onPointerLeave);
+canvas.addEventListener("dblclick", onDoubleClick);
+canvas.addEventListener("wheel", onWheel, { passive: false });
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());

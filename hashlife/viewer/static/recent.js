@@ -4,66 +4,84 @@ import { showError } from "./alerts.js";
 import { get, post } from "./api.js";
 import { closeDialog, openDialog } from "./dialogs.js";
 import { resume, withdrawOffer } from "./documents.js";
-import { button, byId, element } from "./dom.js";
-import { number } from "./numbers.js";
+import { button, byId, caption, element, picture } from "./dom.js";
+import { counted, dateOf, number } from "./numbers.js";
+import { inTurn } from "./order.js";
 import { clockOf } from "./panel.js";
-import { whenIdle } from "./session.js";
+import { whenIdleOrBusy } from "./session.js";
 
-const nameOf = (kind) => byId("kind").querySelector(`[value=${kind}]`).textContent;
-const titleOf = ({ kind, name, population }) =>
-  name || (kind === "life" || population !== "0" ? "Untitled" : nameOf(kind));
-const dateOf = ({ saved }) => new Date(saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-
-const factsOf = ({ runs, rule, generation, population }) => [
-  `${rule} · generation ${number(generation, 9)} · ${number(population, 9)} cells`,
-  ...Object.entries(runs)
-    .filter(([, { time }]) => time !== "0")
-    .map(([kind, run]) => `${nameOf(kind)} ${run.rule ?? ""} · ${clockOf(kind).toLowerCase()} ${number(run.time, 9)}`),
-];
-
-function row(stored) {
-  const words = (...lines) =>
-    element(
-      "span",
-      lines.map((line, k) => element(k ? "small" : "b", line)),
-    );
-  const picture = element("img", "", {
-    loading: "lazy",
-    alt: "",
-    src: stored.error ? "icon.svg" : `documents/${stored.document}`,
-  });
-  const text = stored.error
-    ? words("Cannot be opened", stored.error)
-    : words(titleOf(stored), ...factsOf(stored), dateOf(stored));
-  const open = button([picture, text], () => (closeDialog(), resume(stored.document)), {
-    disabled: Boolean(stored.error),
-  });
-  const remove = button("Delete", async () => {
-    if (!confirm(`Delete ${stored.error ? "this document" : titleOf(stored)} for good?`)) return;
-    await post(`documents/${stored.document}/delete`).then(list).catch(showError);
-  });
-  return element("li", [open, remove]);
+/** Return an automaton's name, as the menu has it. */
+function nameOf(kind) {
+  return byId("kind").querySelector(`[value=${kind}]`).textContent;
 }
 
-async function list() {
-  const rows = (await get("documents")).map(row);
-  byId("documents").replaceChildren(
-    ...(rows.length ? rows : [element("li", "Whatever you draw or run is kept here.")]),
-  );
+/** Return a document's name. One that was only used for another automaton goes by that automaton's. */
+function titleOf(stored) {
+  if (stored.name) {
+    return stored.name;
+  }
+  return stored.kind !== "life" && stored.population === "0" ? nameOf(stored.kind) : "Untitled";
 }
 
+/** Return the lines that describe a document: its pattern, each other automaton that has run, and its date. */
+function linesOf(stored) {
+  const lines = [`${stored.rule} · generation ${number(stored.generation, 9)} · ${counted(stored.population, "cell")}`];
+  for (const [kind, run] of Object.entries(stored.runs)) {
+    if (run.time !== "0") {
+      lines.push(`${nameOf(kind)} ${run.rule ?? ""} · ${clockOf(kind).toLowerCase()} ${number(run.time, 9)}`);
+    }
+  }
+  const date = dateOf(stored.saved);
+  lines.push(stored.edits ? `${date} · ${counted(stored.edits, "edit")}` : date);
+  return lines;
+}
+
+function openStored(stored) {
+  closeDialog();
+  inTurn(() => resume(stored.document));
+}
+
+async function deleteStored(stored) {
+  if (confirm(`Delete ${stored.error ? "this document" : titleOf(stored)}, with all its edits, for good?`)) {
+    await post(`documents/${stored.document}/delete`);
+    await listDocuments();
+  }
+}
+
+/** Make a document's row. One that cannot be read says why, and can only be deleted. */
+function rowOf(stored) {
+  const content = stored.error
+    ? [picture("icon.svg"), caption("Cannot be opened", [stored.error])]
+    : [picture(`documents/${stored.document}`), caption(titleOf(stored), linesOf(stored))];
+  return element("li", [
+    button(content, () => openStored(stored), { disabled: Boolean(stored.error) }),
+    button("Delete", () => deleteStored(stored).catch(showError)),
+  ]);
+}
+
+async function listDocuments() {
+  const rows = (await get("documents")).map(rowOf);
+  if (rows.length === 0) {
+    rows.push(element("li", "Whatever you draw or run is kept here."));
+  }
+  byId("documents").replaceChildren(...rows);
+}
+
+/** Open the dialog that lists the stored documents. */
 export async function openRecent() {
-  await whenIdle();
-  await list();
+  await whenIdleOrBusy();
+  await listDocuments();
   openDialog("recent");
 }
 
+/** Offer to go on with the newest document, if there is one. */
 export async function offerNewest() {
   const newest = (await get("documents")).find((stored) => !stored.error);
-  if (!newest) return;
-  byId("continue").textContent = `Continue ${titleOf(newest)}, ${dateOf(newest)}`;
-  byId("continue").onclick = () => resume(newest.document);
-  byId("offer").hidden = false;
+  if (newest) {
+    byId("continue").textContent = `Continue ${titleOf(newest)}, ${dateOf(newest.saved)}`;
+    byId("continue").onclick = () => openStored(newest);
+    byId("offer").hidden = false;
+  }
 }
 
 byId("decline").addEventListener("click", withdrawOffer);

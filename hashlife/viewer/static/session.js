@@ -1,80 +1,204 @@
-// This tab's line to its document on the server: the latest state, and a queue of actions.
+// This page's line to its tab on the server: the latest status, and a queue of actions.
+// An action changes what the tab shows, and waits for the one before. A question is answered at once.
 
 import { dismiss, showError, showNotice } from "./alerts.js";
-import { encode, post, read } from "./api.js";
-import { byId } from "./dom.js";
+import { CancelledError, encode, post } from "./api.js";
+import { byId, setVisible } from "./dom.js";
+import { marks } from "./marks.js";
 
+/** An action that takes longer than this is noticed, so the page says that it is working and offers Cancel. */
 const BUSY_MILLISECONDS = 300;
 
-export let state = null;
+/** What the server last said about the tab: its kind, rule, time, facts and so on. */
+export let status = null;
+
 const watchers = [];
+/** The functions that resolve the promises of `whenIdleOrBusy`. */
+const busyWaiters = new Set();
 let key = null;
-let serial = 0;
 let queue = Promise.resolve();
+/** The request that cancels, which must arrive before the next action is sent. */
 let cancelling = null;
-let unanswered = 0;
 
-export const onState = (watcher) => watchers.push(watcher);
-export const isBusy = () => !byId("busy").hidden;
-export const send = (path, message) => post(`tabs/${key}/${path}`, message);
-export const ask = async (path, message) => read(await send(path, message));
-export const whenIdle = () => queue;
+// Actions are numbered, so that the server can tell which of them a cancel is meant for.
+let lastSerial = 0;
+let lastImpatientSerial = 0;
+let interruptedUpTo = 0;
+let cancelledUpTo = 0;
 
-function setState(next) {
-  const before = state;
-  state = next;
-  if (location.hash !== `#${state.document}`) history.replaceState(null, "", `#${state.document}`);
-  for (const watcher of watchers) watcher(state, before);
+/** Call a function with the new status and the one before, after every action. */
+export function onStatus(watcher) {
+  watchers.push(watcher);
 }
 
-// The key is in session storage only between one page and the next, so a duplicated tab cannot inherit it.
-export async function attach(currentViews) {
-  const left = JSON.parse(sessionStorage.getItem("left")) ?? {};
-  sessionStorage.removeItem("left");
-  const name = location.hash.match(/^#([0-9a-f]{16})$/)?.[1];
-  const tab = await read(await post("tabs", { document: name, key: left.key }));
-  ({ key, serial } = tab);
-  addEventListener("pagehide", () => {
-    sessionStorage.setItem("left", encode({ key, views: currentViews() }));
-    navigator.sendBeacon(`tabs/${key}/leave`, encode({ views: currentViews() }));
-  });
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
-  setState(await ask("state"));
-  return { ...tab, views: { ...tab.views, ...(tab.is_new ? {} : left.views) } };
+/** Tell whether a long action is running. */
+export function isBusy() {
+  return !byId("busy").hidden;
 }
 
-// Actions go one at a time, in order. Each resolves to the reply, or to null after showing the error.
-// Those that the page makes by itself, such as the steps of playing, leave an earlier error on show.
-export function act(name, message, { isAutomatic = false } = {}) {
-  const path = `act/${name}/${++serial}`;
-  if (!isAutomatic) dismiss();
-  unanswered += Number(!isAutomatic);
-  queue = queue.then(async () => {
-    await cancelling;
-    const slow = setTimeout(() => (byId("busy").hidden = false), BUSY_MILLISECONDS);
-    const reply = await ask(path, message).catch(showError);
-    const next = reply?.state ?? (await ask("state").catch(() => state));
-    unanswered -= Number(!isAutomatic);
-    clearTimeout(slow);
-    if (isBusy()) byId("busy").hidden = true;
-    setState(next);
-    if (reply?.notice) showNotice(reply.notice);
-    return reply;
-  });
+/** Return the address of something that belongs to this tab. */
+export function addressOf(path) {
+  return `tabs/${key}/${path}`;
+}
+
+/** Ask the server a question, without waiting for any action. */
+export function ask(path, message) {
+  return post(addressOf(path), message);
+}
+
+/** Return a promise that every action so far has ended. */
+export function whenIdle() {
   return queue;
 }
 
-// It ends the long action that is running and those that wait, but never an edit.
-export function cancel() {
-  cancelling = send("cancel", { serial }).catch(showError);
+/** Wait until every action so far has ended, or until one of them turns out to be long. */
+export function whenIdleOrBusy() {
+  return new Promise((resolve) => {
+    busyWaiters.add(resolve);
+    queue.then(() => {
+      busyWaiters.delete(resolve);
+      resolve();
+    });
+    if (isBusy()) {
+      resolve();
+    }
+  });
 }
 
-// Edits that wait behind a long step exist only here.
-addEventListener("beforeunload", (event) => isBusy() && unanswered > 1 && event.preventDefault());
+function setStatus(next) {
+  const before = status;
+  status = next;
+  if (location.hash !== `#${status.document}`) {
+    history.replaceState(null, "", `#${status.document}`);
+  }
+  for (const watcher of watchers) {
+    watcher(status, before);
+  }
+}
 
-// Writing happens after the reply, so its failure has to be asked for.
-setInterval(async () => {
-  const fault = key && !document.hidden && (await ask("fault").catch(() => null));
-  byId("fault").hidden = !fault;
-  byId("fault").textContent = fault ? `Your work is not being kept, so use Save. ${fault}` : "";
-}, 2000);
+// A page leaves a note for the one that follows it in a reload. The note exists only in between, so a duplicated tab
+// cannot inherit it. A browser that blocks cookies also blocks the note, and the tab is then found by its document.
+
+function takeNote() {
+  try {
+    const note = JSON.parse(sessionStorage.getItem("left"));
+    sessionStorage.removeItem("left");
+    return note ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function leave(views) {
+  navigator.sendBeacon(addressOf("leave"), encode({ views }));
+  try {
+    sessionStorage.setItem("left", encode({ key, views }));
+  } catch {
+    // The next page manages without the note.
+  }
+}
+
+/** Get a tab from the server, and return what it says about it. `currentViews` is called when the page goes away. */
+export async function attach(currentViews) {
+  const note = takeNote();
+  const name = location.hash.match(/^#([0-9a-f]{16})$/)?.[1];
+  const tab = await post("tabs", { document: name, key: note.key });
+  key = tab.key;
+  lastSerial = tab.serial;
+  addEventListener("pagehide", () => leave(currentViews()));
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) {
+      location.reload();
+    }
+  });
+  setStatus(await ask("status"));
+  if (!tab.is_new) {
+    Object.assign(tab.views, note.views);
+  }
+  return tab;
+}
+
+/** End the long action that is running and those that wait. An edit is never cancelled. */
+export function cancel() {
+  cancelledUpTo = lastSerial;
+  cancelling = ask("cancel", { serial: lastSerial }).catch(showError);
+}
+
+/** End the long actions that are ahead of the last impatient one. */
+function interrupt() {
+  interruptedUpTo = lastImpatientSerial - 1;
+  cancelling = ask("cancel", { serial: interruptedUpTo }).catch(showError);
+}
+
+/** End the long action that is running, for the sake of an edit that cannot be sent yet. */
+export function makeWay() {
+  if (isBusy()) {
+    lastImpatientSerial = lastSerial + 1;
+    interrupt();
+  }
+}
+
+/** Show that the action with this number is taking long, and make it give way if another must not wait for it. */
+function becomeBusy(serial) {
+  setVisible(byId("busy"), true);
+  for (const resolve of busyWaiters) {
+    resolve();
+  }
+  if (lastImpatientSerial > serial) {
+    interrupt();
+  }
+}
+
+/** Send an action whose turn has come, and show what became of it. */
+async function perform(name, message, serial) {
+  await cancelling;
+  const slow = setTimeout(() => becomeBusy(serial), BUSY_MILLISECONDS);
+  let reply = null;
+  try {
+    reply = await ask(`act/${name}/${serial}`, message);
+  } catch (error) {
+    showError(error);
+    if (error instanceof CancelledError && serial > cancelledUpTo && serial <= interruptedUpTo) {
+      showNotice("The long step was stopped, so your change applies to the generation that you see.");
+    }
+  }
+  // Even an action that failed may have got some of the way.
+  const next = reply?.status ?? (await ask("status").catch(() => status));
+  clearTimeout(slow);
+  setVisible(byId("busy"), false);
+  setStatus(next);
+  if (reply?.notice) {
+    showNotice(reply.notice);
+  }
+  return reply;
+}
+
+/**
+ * Have the server carry out an action, after those before it. The result is the reply, or null after an error.
+ *
+ * Unless an action `isPatient`, it stops any long step that is ahead of it. So an edit is stored at once, and it lands
+ * on the cells that the user was looking at. An action that `isAutomatic` leaves an earlier error on show.
+ */
+export function act(name, message = {}, { isAutomatic = false, isPatient = false } = {}) {
+  lastSerial += 1;
+  const serial = lastSerial;
+  const withSelection = { selection: marks.selection, is_piece: marks.isPiece, ...message };
+  if (!isAutomatic) {
+    dismiss();
+  }
+  if (!isPatient) {
+    lastImpatientSerial = serial;
+    if (isBusy()) {
+      interrupt();
+    }
+  }
+  queue = queue.then(() => perform(name, withSelection, serial)).catch(showError);
+  return queue;
+}
+
+// Until the server has taken in a stroke, it exists only here.
+addEventListener("beforeunload", (event) => {
+  if (isBusy() && marks.strokes.size > 0) {
+    event.preventDefault();
+  }
+});

@@ -1,20 +1,37 @@
-// The speed is an exponent: from 0 up, 2^n generations a frame, and below that one generation at a slower rate.
+// The speed is an exponent. From 0 up it means 2^n generations a frame, and below 0 single generations at a slower rate.
 
-import { byId } from "./dom.js";
+import { byId, setAttribute } from "./dom.js";
 import { number } from "./numbers.js";
 
-const FRAMES_A_SECOND = [2, 6, 15, 60];
+const FULL_RATE = 60;
+/** The frames a second at each exponent below 0. */
+const SLOW_RATES = { "-1": 15, "-2": 6, "-3": 2 };
 
-export const exponent = () => Number(byId("speed").value);
-export const stride = () => 1n << BigInt(Math.max(exponent(), 0));
-export const rate = () => FRAMES_A_SECOND[Math.min(exponent(), 0) + 3];
+const slider = byId("speed");
 
-export function setSpeed(value) {
-  byId("speed").value = value;
-  byId("speed").dispatchEvent(new Event("input"));
+/** Return the speed. */
+export function exponent() {
+  return Number(slider.value);
 }
 
-byId("speed").addEventListener("input", () => {
+/** Return how many generations one step takes. */
+export function stride() {
+  return 1n << BigInt(Math.max(exponent(), 0));
+}
+
+/** Return how many steps are played in a second, at most. */
+export function rate() {
+  return SLOW_RATES[exponent()] ?? FULL_RATE;
+}
+
+/** Set the speed, as if the slider had been moved. The slider keeps it within its range. */
+export function setSpeed(value) {
+  slider.value = value;
+  slider.dispatchEvent(new Event("input"));
+}
+
+slider.addEventListener("input", () => {
   const words = exponent() < 0 ? `${rate()} a second` : `${number(stride(), 4)} a frame`;
-  byId("pace").textContent = byId("speed").ariaValueText = words;
+  byId("pace").textContent = words;
+  setAttribute(slider, "aria-valuetext", words);
 });

@@ -1,49 +1,87 @@
-// What dragging does, and the state that is drawn.
+// The tool, which decides what dragging does, and the state that the pen draws.
 
-import { byId, element, set } from "./dom.js";
+import { byId, element, setAttribute } from "./dom.js";
 import { canvas, palette } from "./screen.js";
-import { onState, state } from "./session.js";
+import { onStatus, status } from "./session.js";
 
 const TOOLS = ["pen", "select", "hand"];
-let chosen = null;
-let usual = matchMedia("(pointer: coarse)").matches ? "hand" : "pen";
 
-export const tool = () => (state?.kind === "life" ? (chosen ?? usual) : "hand");
-export const drawnState = () => Number(byId("state").value || 1);
+const picker = byId("state");
+let chosenTool = null;
+/** Until a tool is chosen, a finger pans and a mouse draws. */
+let usualTool = matchMedia("(pointer: coarse)").matches ? "hand" : "pen";
+
+/** Return the tool in use. Only Life can be edited, so anything else is always panned. */
+export function tool() {
+  return status?.kind === "life" ? (chosenTool ?? usualTool) : "hand";
+}
+
+/** Return the state that the pen draws. */
+export function drawnState() {
+  return Number(picker.value || 1);
+}
 
 function showTool() {
-  for (const id of TOOLS) set(byId(id), "ariaPressed", String(id === tool()));
-  if (canvas.dataset.tool !== tool()) canvas.dataset.tool = tool();
+  for (const id of TOOLS) {
+    setAttribute(byId(id), "aria-pressed", id === tool());
+  }
+  setAttribute(canvas, "data-tool", tool());
 }
 
+/** Use a tool from now on, whatever the pointer. */
 export function chooseTool(name) {
-  chosen = name;
+  chosenTool = name;
   showTool();
 }
 
-// Until a tool is chosen, a finger pans and a mouse draws.
+/** Take note of the kind of pointer that has touched the canvas. */
 export function notePointer(type) {
-  usual = type === "touch" ? "hand" : "pen";
+  usualTool = type === "touch" ? "hand" : "pen";
   showTool();
 }
 
-const colourOf = (index) => `rgb(${palette[state.shades[index]]})`;
-const showSwatch = () => (byId("swatch").style.background = colourOf(drawnState()));
+function colourOf(state) {
+  return `rgb(${palette[status.shades[state]]})`;
+}
 
+function showSwatch() {
+  byId("swatch").style.background = colourOf(drawnState());
+}
+
+/** Return a state's number, with its name if the rule gives it one. */
+export function labelOf(state) {
+  const name = status.state_names[state];
+  return name ? `${state}: ${name}` : `State ${state}`;
+}
+
+/** Draw the next state from now on, or for -1 the one before. A rule of two states shows no picker, and draws 1. */
 export function nextState(change) {
-  byId("state").value = (drawnState() + change + state.shades.length) % state.shades.length;
+  const count = status.shades.length;
+  if (count > 2) {
+    picker.value = (drawnState() + change + count) % count;
+    showSwatch();
+  }
+}
+
+/** List the rule's states in the picker. The chosen state is kept if the rule has it. */
+function listStates() {
+  const count = status.shades.length;
+  const kept = count > 2 && drawnState() < count ? drawnState() : 1;
+  const options = status.shades.map((_, state) => {
+    const option = element("option", labelOf(state), { value: state });
+    option.style.borderLeft = `1em solid ${colourOf(state)}`;
+    return option;
+  });
+  picker.replaceChildren(...options);
+  picker.value = kept;
+  byId("states").hidden = count === 2;
   showSwatch();
 }
 
-byId("state").addEventListener("change", showSwatch);
-onState((now, before) => {
+picker.addEventListener("change", showSwatch);
+onStatus((now, before) => {
   showTool();
-  if (now.kind !== "life" || (now.rule === before?.rule && before.kind === "life")) return;
-  const kept = drawnState() < now.shades.length && now.shades.length > 2 ? drawnState() : 1;
-  const options = now.shades.map((_, value) => element("option", `State ${value}`, { value }));
-  options.forEach((option, value) => (option.style.borderLeft = `1em solid ${colourOf(value)}`));
-  byId("state").replaceChildren(...options);
-  byId("state").value = kept;
-  byId("states").hidden = now.shades.length === 2;
-  showSwatch();
+  if (now.kind === "life" && (now.rule !== before?.rule || before.kind !== "life")) {
+    listStates();
+  }
 });
