@@ -408,6 +408,28 @@ def test_a_soup_that_is_given_up_leaves_nothing_for_the_next(namer):
     assert census == {"xs4_33": 1, "xp2_7": 1}
 
 
+def batches_of(cells, soups):
+    """Return the number of soups and of listed cells in each batch, if one soup is run that many times."""
+    soup = np.zeros((1, 32, 32), np.uint8)
+    for x, y in cells:
+        soup[0, y, x] = 1
+    columns = np.repeat(columns_of(soup), soups, axis=0)
+    return [(len(ashes.ages), ashes.islands["end"][-1]) for ashes in SoupRunner(LIFE).run(columns)]
+
+
+def test_a_batch_ends_before_its_ash_overflows_the_lists():
+    blocks = {(x, y) for x in range(32) for y in range(32) if x % 3 < 2 and y % 3 < 2}
+    (_, cells), _ = batches_of(blocks, 300)
+    assert MOST_CELLS < cells <= MOST_CELLS + len(blocks)
+
+
+def test_a_batch_ends_after_some_work_so_that_ctrl_c_is_noticed():
+    acorn = drawn(".o..... ...o... oo..ooo")
+    (soups, cells), *_ = batches_of(acorn, 200)
+    assert 1 < soups < 200
+    assert cells < MOST_CELLS
+
+
 def footprint_of(alive, also_used=()):
     """Return the namer's footprint for some live cells and some others that are used in later phases."""
     entries = {y * ROW + x: 0 for x, y in also_used} | {y * ROW + x: 1 for x, y in alive}
@@ -449,6 +471,19 @@ class TestNaming:
         ashes = bench.ashes()
         without_one_half = Ashes(0, ashes.ages, ashes.islands[1:], ashes.cells, 0)
         found, unnamed = namer.name(without_one_half, 1)
+        assert found == []
+        assert unnamed == [0]
+
+    def test_nothing_is_counted_of_a_soup_with_a_ship_that_cannot_be_named(self, bench, namer):
+        assert bench.try_to_remove(at(LWSS, 600, 600))
+        bench.put(at(BLOCK, 500, 500))
+        assert bench.proves((490, 490, 510, 510), longest_period=1)
+        ashes = bench.ashes()
+        # Only two of the ship's cells are left, as if its period had been too long to trace.
+        ship = ashes.islands[-1]
+        ship["end"] = ship["start"] + 2
+        ship["key"] = -1
+        found, unnamed = namer.name(ashes, 1)
         assert found == []
         assert unnamed == [0]
 

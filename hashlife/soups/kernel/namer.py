@@ -19,8 +19,10 @@ from hashlife.analysis.objects.shapes import Shape, TracedShape
 from hashlife.analysis.report import naming
 from hashlife.analysis.report.census import count_codes
 from hashlife.analysis.tracing import ROW
+from hashlife.engine.engine import Engine
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
+from hashlife.runtime.limits import SMALLEST_CAP, Limits
 from hashlife.soups.kernel.islands import ROW_BITS
 from hashlife.soups.kernel.kinds import count_kinds, number_kinds
 from hashlife.soups.kernel.settling import LONGEST_PERIOD
@@ -55,7 +57,8 @@ class Namer:
 
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._context = Context(EMPTY, rule, 0)
+        # With the same memory under any cap, the same islands are too large to name.
+        self._context = Context(EMPTY, rule, 0, engine=Engine(Limits(SMALLEST_CAP, 1)))
         self._forget()
 
     def _forget(self) -> None:
@@ -83,20 +86,40 @@ class Namer:
         counts_alone = np.ones(len(ashes.islands), bool)
         for soup in np.unique(soups[is_dependent]).tolist():
             own_islands = np.arange(*soups.searchsorted([soup, soup + 1]))
-            groups = _dependent_groups(ashes, own_islands, is_dependent)
-            codes_of_groups = [self._codes(_footprint(ashes, group), is_ship=False) for group in groups]
-            if all(codes_of_groups):
-                found += [Found(codes, 1, [soup]) for codes in codes_of_groups if codes]
-                counts_alone[np.concatenate(groups)] = False
-            else:
+            named_groups = self._name_groups(ashes, own_islands, is_dependent)
+            if named_groups is None:
                 unnamed.append(soup)
                 counts_alone[own_islands] = False
+                continue
+            for group, group_codes in named_groups:
+                found.append(Found(group_codes, 1, [soup]))
+                counts_alone[group] = False
 
         tallies = count_kinds(kinds[counts_alone], soups[counts_alone], len(examples), samples)
         for codes, (times, first_soups) in zip(codes_of_kind, tallies, strict=True):
-            if codes and times:
+            if times:
+                assert codes is not None, "a dependent island is in a group, or its soup is unnamed"
                 found.append(Found(codes, times, first_soups))
         return found, unnamed
+
+    def _name_groups(
+        self, ashes: Ashes, own_islands: Places, is_dependent: NDArray[np.bool_]
+    ) -> list[tuple[Places, Codes]] | None:
+        """Return each group around a soup's dependent islands with its objects, or None if one cannot be named."""
+        is_ship = ashes.islands["is_ship"][own_islands].astype(bool)
+        if is_dependent[own_islands[is_ship]].any():  # A ship is near nothing, so no group could help to name it.
+            return None
+        resting = own_islands[~is_ship]
+        labels = near_boxes(ashes.islands["box"][resting].astype(np.int64), REACH, Budget())
+        assert labels is not None
+        named_groups = []
+        for label in np.unique(labels[is_dependent[resting]]):
+            group = resting[labels == label]
+            codes = self._codes(_footprint(ashes, group), is_ship=False)
+            if codes is None:
+                return None
+            named_groups.append((group, codes))
+        return named_groups
 
     def _alone(self, ashes: Ashes, key: int, island: int) -> Codes | None:
         """Return the objects in one island, which has that key, or None if it is not independent."""
@@ -153,15 +176,6 @@ class Namer:
         if shape.moves or not np.array_equal(used_alone, used_in_ash):
             return None
         return shape
-
-
-def _dependent_groups(ashes: Ashes, own_islands: Places, is_dependent: NDArray[np.bool_]) -> list[Places]:
-    """Group one soup's islands by nearness, and return the groups that hold a dependent island."""
-    # A ship's box is no place on the field. It is never dependent, and is near nothing.
-    resting = own_islands[ashes.islands["is_ship"][own_islands] == 0]
-    labels = near_boxes(ashes.islands["box"][resting].astype(np.int64), REACH, Budget())
-    assert labels is not None
-    return [resting[labels == label] for label in np.unique(labels[is_dependent[resting]])]
 
 
 def _footprint(ashes: Ashes, islands: Places) -> Footprint:
