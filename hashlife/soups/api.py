@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Any
 
 from hashlife.errors import ArgumentError, HashlifeError, LimitError
@@ -11,7 +11,7 @@ from hashlife.rule import LIFE, Rule
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.limits import DEFAULT_LIMITS, MOST_THREADS, available_cores
 from hashlife.runtime.quantities import Count, count_of
-from hashlife.soups import jobs, search_file, search_results
+from hashlife.soups import jobs, memory_shares, search_file, search_results
 from hashlife.soups.config import Config
 from hashlife.soups.schedule import Schedule
 from hashlife.soups.search_results import SeedSearch, SoupSearch
@@ -61,6 +61,7 @@ def search_soups(
         RuleError: Soups explode in this rule, or it has more states or a bounded grid.
         FileError: The file cannot be written, or holds a search with other settings.
         FormatError: The file holds something other than a search.
+        MemoryCapError: The findings do not fit under the memory cap.
         WorkerError: The cluster cannot be reached, or workers keep dying.
 
     Example:
@@ -115,6 +116,7 @@ def search(
     Raises:
         RuleError: The rule has more than two states, or a bounded grid.
         FileError: The file or folder cannot be read.
+        MemoryCapError: The findings do not fit under the memory cap.
         WorkerError: The cluster cannot be reached, or workers keep dying.
 
     Example:
@@ -123,9 +125,11 @@ def search(
     """
     seeds = seeds_of(patterns)
     # Read far enough ahead to know how many workers are worth starting.
-    first_seeds = list(islice(seeds, _SOUPS_PER_DEFAULT_WORKER * available_cores()))
+    enough_for_all_cores = _SOUPS_PER_DEFAULT_WORKER * available_cores()
+    first_seeds, has_more = memory_shares.take_seeds(seeds, enough_for_all_cores, memory_shares.bytes_for_seeds())
+    expected = enough_for_all_cores if has_more else len(first_seeds)
     config = Config.checked("", _rule_of_first(first_seeds) if rule is None else rule, "C1", longest, limit)
-    with closing(_start_workers(workers, scheduler, len(first_seeds))) as pool:
+    with closing(_start_workers(workers, scheduler, expected)) as pool:
         schedule = Schedule(config, Totals(), pool, Budget(MOST_SOUPS, progress))
         schedule.run_seeds(chain(first_seeds, seeds), rule_overrides=rule is not None)
     return search_results.seed_search(config, schedule.totals)

@@ -3,6 +3,9 @@
 In HighLife one soup in 240 holds a replicator among its ash, about which nothing can be proved. So a soup is first
 given a trial, in which it is only stepped. That is cheap, and it is examined only if its population then holds or
 grows steadily.
+
+How far an allowance of work goes depends on how much the engine can remember. So every soup gets the same memory as
+well as the same work, and what is said of it does not depend on the user's cap, nor on how many workers share that.
 """
 
 from itertools import pairwise
@@ -15,14 +18,17 @@ from hashlife.analysis.report.results import Lifespan
 from hashlife.analysis.search import find_fate, lifespan_given_bound
 from hashlife.engine.engine import Engine
 from hashlife.engine.stride import Stride
+from hashlife.errors import MemoryCapError
 from hashlife.pattern import Pattern, tree_of
 from hashlife.runtime.budget import Budget
-from hashlife.runtime.limits import Limits, memory_cap
+from hashlife.runtime.limits import SMALLEST_CAP, Limits, memory_cap
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.quadtree import Quadtree
 
 _WORK = 8_000_000
 """This is enough to prove that a switch engine goes on for ever, which is the commonest growth in Life."""
+_MEMORY = SMALLEST_CAP
+"""This fits under any cap. The puffers and guns that soups make are proved in it as quickly as in more."""
 _TRIAL_WORK = 1_000_000
 """A switch engine gets through the trial on less than this, and a chaotic soup wastes only about a second."""
 _TRIAL_GENERATIONS = range(1 << 16, (1 << 17) + 1, 1 << 14)
@@ -44,10 +50,17 @@ class _Trial(NamedTuple):
 
 def analyse(soup: Pattern, limit: int | None) -> Lifespan:
     """Find the fate of a soup. With a `limit` there is no trial, and it is followed for that many generations."""
-    engine = _fresh_engine()
-    context = Context(tree_of(soup), soup.rule, limit, work=_WORK, engine=engine)
     if limit is not None:
-        return find_fate(context).lifespan()
+        return find_fate(Context(tree_of(soup), soup.rule, limit, engine=_fresh_engine(memory_cap()))).lifespan()
+    try:
+        return _analyse_within_allowance(soup)
+    except MemoryCapError:
+        return Lifespan("undecided", False, "it grows too large for the allowance that each soup has")
+
+
+def _analyse_within_allowance(soup: Pattern) -> Lifespan:
+    engine = _fresh_engine(_MEMORY)
+    context = Context(tree_of(soup), soup.rule, None, work=_WORK, engine=engine)
     trial = _run_trial(soup, engine)
     if trial.objection:
         return Lifespan("undecided", False, trial.objection)
@@ -58,13 +71,13 @@ def analyse(soup: Pattern, limit: int | None) -> Lifespan:
 
 def exact_lifespan(soup: Pattern, age: int) -> int | None:
     """Return the lifespan of a soup that has settled by that age, or None if it cannot be proved."""
-    context = Context(tree_of(soup), soup.rule, DEFAULT_LIMIT, engine=_fresh_engine())
+    context = Context(tree_of(soup), soup.rule, DEFAULT_LIMIT, engine=_fresh_engine(memory_cap()))
     return lifespan_given_bound(context, age)
 
 
-def _fresh_engine() -> Engine:
+def _fresh_engine(cap: int) -> Engine:
     """Return an engine with no memos and one thread, so that a soup costs the same work whatever came before it."""
-    return Engine(Limits(memory_cap(), 1))
+    return Engine(Limits(cap, 1))
 
 
 def _run_trial(soup: Pattern, engine: Engine) -> _Trial:

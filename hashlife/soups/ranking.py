@@ -5,6 +5,7 @@ contender whose age is below the last lifespan in it can be dropped unproved.
 """
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,9 @@ def least_age(totals: Totals, wanted: int) -> int:
 
 def rank_some(totals: Totals, config: Config, workers: Workers) -> Totals:
     """Return the totals after proving the lifespans of the oldest few contenders, and dropping the hopeless ones."""
-    contenders = _hopeful_contenders(totals, config.longest)
+    numbers, ages = totals.contenders.T
+    hopeful = totals.contenders[_is_hopeful(numbers, ages, totals, config.longest)]
+    contenders = hopeful[np.lexsort((hopeful[:, 0], -hopeful[:, 1]))]  # The oldest is first, and then the earliest.
     free_places = config.longest - len(totals.longest)
     # Keep every worker busy, but prove little more than is surely needed, since each proof may rule out the rest.
     count = min(max(free_places, workers.count), TASKS_PER_WORKER * workers.count)
@@ -40,16 +43,18 @@ def rank_some(totals: Totals, config: Config, workers: Workers) -> Totals:
         else:
             longest.append(Ranked(number, lifespan))
     longest.sort(key=lambda soup: (-soup.lifespan, soup.number))
-    return replace(totals, longest=longest[: config.longest], unranked=unranked, contenders=contenders[count:])
+    ranked = replace(totals, longest=longest[: config.longest], contenders=contenders[count:])
+
+    # Which hopeless soups were tried at all depends on when they came, so those are not reported as unranked.
+    numbers, ages = np.array(unranked, np.int64).reshape(-1, 2).T
+    return replace(ranked, unranked=list(compress(unranked, _is_hopeful(numbers, ages, ranked, config.longest))))
 
 
-def _hopeful_contenders(totals: Totals, wanted: int) -> NDArray[np.int64]:
-    """Return the contenders that could still get a place in the list, the oldest first."""
-    numbers, ages = totals.contenders.T
+def _is_hopeful(numbers: NDArray[np.int64], ages: NDArray[np.int64], totals: Totals, wanted: int) -> NDArray[np.bool_]:
+    """Return for each of some soups whether it could still get a place in the list."""
     least = least_age(totals, wanted)
     is_hopeful = ages >= least
     if len(totals.longest) == wanted and least < OLDEST:
         # Of two soups that tie, the earlier is listed. So a later one must do better than the last in the list.
         is_hopeful &= (ages > least) | (numbers < totals.longest[-1].number)
-    oldest_first = np.lexsort((numbers[is_hopeful], -ages[is_hopeful]))
-    return np.take(totals.contenders[is_hopeful], oldest_first, axis=0)
+    return is_hopeful

@@ -7,17 +7,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from hashlife.errors import FileError, HashlifeError
 from hashlife.runtime.budget import Budget
-from hashlife.soups import jobs, ranking, search_file
+from hashlife.soups import jobs, memory_shares, ranking, search_file
 from hashlife.soups.config import Config
 from hashlife.soups.jobs import BatchFindings
 from hashlife.soups.seeds import Seed
 from hashlife.soups.totals import Totals
-from hashlife.workers.ordered import Task, Workers
+from hashlife.workers.ordered import TASKS_PER_WORKER, Task, Workers
 
 SECONDS_PER_SAVE = 5.0
 """A search that is killed loses at most this much work. A save takes a few milliseconds."""
@@ -33,8 +32,6 @@ _MOST_BATCH_GROWTH = 4
 """A batch is at most this many times the last, and at least half of it, since one odd soup can distort a timing."""
 _MOST_CONTENDERS = 1 << 17
 """Ranking is put off until there are this many, since the later it is done, the fewer proofs are wasted."""
-_MOST_KEPT_SEEDS = 1 << 16
-"""With the user's own seeds, ranking is done sooner, since each contender keeps its seed in memory."""
 
 
 class Schedule:
@@ -86,9 +83,17 @@ class Schedule:
     def _tasks_for_seeds(self, seeds: Iterator[Seed], rule_overrides: bool) -> Iterator[Task]:
         """Yield the arguments for `jobs.run_seeds`."""
         first = 0
-        while batch := list(islice(seeds, self._batch_size)):
+        while True:
+            room = memory_shares.bytes_for_seeds() // self._batches_under_way()
+            batch, _ = memory_shares.take_seeds(seeds, self._batch_size, room)
+            if not batch:
+                return
             yield self._config, first, batch, rule_overrides, self._least_age()
             first += len(batch)
+
+    def _batches_under_way(self) -> int:
+        """Return how many batches exist at once. With one worker, those are the present one and the next."""
+        return 2 if self._workers.count == 1 else TASKS_PER_WORKER * self._workers.count
 
     def _least_age(self) -> int:
         return ranking.least_age(self.totals, self._config.longest)
@@ -99,9 +104,9 @@ class Schedule:
             for findings in self._workers.results(job, tasks):
                 self.totals += findings.totals
                 self._resize_batches(findings)
-                most_contenders = _MOST_KEPT_SEEDS if self.totals.seeds else _MOST_CONTENDERS
-                if len(self.totals.contenders) > most_contenders:
+                if self._has_too_many_contenders():
                     self._rank()
+                memory_shares.require_room_for_findings(self.totals)
                 self._note_progress()
             self._rank()
         except BaseException:
@@ -118,11 +123,18 @@ class Schedule:
         largest = _MOST_BATCH_GROWTH * self._batch_size
         self._batch_size = min(max(fitting, smallest), largest)
 
+    def _has_too_many_contenders(self) -> bool:
+        """Return whether it is time to rank. With the user's own seeds, each contender keeps its seed in memory."""
+        if len(self.totals.contenders) > _MOST_CONTENDERS:
+            return True
+        return memory_shares.bytes_of_kept_seeds(self.totals) > memory_shares.bytes_for_seeds()
+
     def _rank(self) -> None:
-        """Prove lifespans until no contender is left."""
+        """Prove lifespans until no contender is left, and let go of the seeds of those that did not make the list."""
         while len(self.totals.contenders):
             self.totals = ranking.rank_some(self.totals, self._config, self._workers)
             self._note_progress()
+        self.totals = replace(self.totals, seeds=self.totals.mentioned_among(self.totals.seeds))
 
     def _note_progress(self) -> None:
         """Report how many soups are done, and save them if it is time."""

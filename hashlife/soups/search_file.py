@@ -21,7 +21,7 @@ from hashlife.soups.totals import Growing, Ranked, Totals, Undecided, Unranked
 
 FORMAT = "hashlife soup search"
 VERSION = 1
-_PROOFS = 2
+_PROOFS = 3
 """This goes up whenever the general analysis has more to say of a soup."""
 _MOST_BYTES = 1 << 30
 """No search writes a larger file, so one that is named by mistake is refused without being read."""

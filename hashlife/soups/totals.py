@@ -87,6 +87,12 @@ class Totals:
             numbers.update(samples)
         return numbers
 
+    def mentioned_among(self, seeds: dict[int, Seed]) -> dict[int, Seed]:
+        """Return those of some seeds that the findings mention. A search of random soups has none."""
+        if not seeds:
+            return {}
+        return {number: seeds[number] for number in self.numbers()}
+
     def reported_as_undecided(self) -> list[Undecided]:
         """Return the soups that a report lists as undecided, which include the unranked ones, in their order."""
         unranked = [
@@ -121,9 +127,7 @@ class Totals:
         )
         for code, numbers in later.samples.items():
             both._add_samples(code, numbers)
-        seeds = self.seeds | later.seeds
-        if seeds:
-            both.seeds = {number: seeds[number] for number in both.numbers()}
+        both.seeds = both.mentioned_among(self.seeds | later.seeds)
         return both
 
     def _add_samples(self, code: str, numbers: list[int]) -> None:
