@@ -1,1 +1,8 @@
-"""The base case of Hashlife: the only part that depends on the rule."""
+"""This package is the base case of Hashlife, and the only part of the engine that depends on the rule.
+
+`interface.py` says what a stepper offers, and `by_family.py` gives each rule its own. There are three:
+
+- `bit_planes.py` steps rules on 3x3 cells with logic gates, which `rows.py` and `logic.py` compile for each rule.
+- `lookups.py` steps tables, cell by cell.
+- `sums.py` steps Larger than Life, with the counts from `neighbour_counts.py`.
+"""

@@ -1,4 +1,4 @@
-"""What the engine needs to know of a rule. To it, a leaf is so many bytes, and all zeros is empty."""
+"""Say what the engine needs to know of a rule. To the engine, a leaf is so many bytes, and all zeros is empty."""
 
 from abc import ABC, abstractmethod
 
@@ -12,9 +12,10 @@ from hashlife_rle.tree.states import States
 
 
 class BlockStepper(ABC):
-    """A block is 2x2 leaves. Its centre is one leaf, which is known for as long as light takes to cross half a leaf.
+    """It steps *blocks* of 2x2 leaves, and gives the centre of each, which is as large as one leaf.
 
-    The kernel at `address` is called once for a batch of blocks, with these integers:
+    A block decides its centre for as long as light takes to cross half a leaf. The kernel at `address` is called once
+    for a batch of blocks, with these integers:
 
         tables       the address of whatever it needs to know of the rule
         leaves       the address of the leaves, each `leaf_bytes` long
@@ -28,17 +29,18 @@ class BlockStepper(ABC):
     tables: int
     leaf_bytes: int
     generations: int
-    """The most for one block. It is a power of two."""
+    """A block can be advanced by at most so many. It is a power of two, and is even if empty space blinks."""
     scratch_bytes: int
     shape: LeafShape
 
     @abstractmethod
     def pack(self, states: States) -> NDArray[np.uint8]:
-        """Squares of states as leaves. 255 sets all of a cell's bits."""
+        """Return squares of states as leaves, one row of bytes for each. State 255 sets all of a cell's bits."""
 
     @abstractmethod
     def to_stored(self, tree: Quadtree, memory: int) -> StoredTree:
-        """Its corner stays where it is."""
+        """Return a tree with this stepper's leaves, using at most so much memory. Its corner stays where it is."""
 
     @abstractmethod
-    def from_stored(self, tree: StoredTree, memory: int) -> Quadtree: ...
+    def from_stored(self, tree: StoredTree, memory: int) -> Quadtree:
+        """Undo `to_stored`."""
