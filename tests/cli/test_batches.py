@@ -66,6 +66,7 @@ def test_a_name_stays_text_in_a_table(cli, folder):
     assert rows[1]["error"].startswith("line 2")
 
 
+@pytest.mark.slow
 def test_workers_keep_the_order(cli, tmp_path):
     soups = [hl.soup(f"batch{number}") for number in range(30)]
     (tmp_path / "soups.txt").write_text(

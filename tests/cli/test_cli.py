@@ -164,7 +164,15 @@ def test_a_comment_is_spelled_out_on_a_terminal_and_kept_in_a_pipe(cli):
     os.close(theirs)
 
 
-@pytest.mark.parametrize("output", [[], ["-o", "a.png"], ["-o", "a.svg"], ["-o", "a.gif", "--frames", "3"]])
+@pytest.mark.parametrize(
+    "output",
+    [
+        [],
+        pytest.param(["-o", "a.png"], marks=pytest.mark.slow),
+        pytest.param(["-o", "a.svg"], marks=pytest.mark.slow),
+        pytest.param(["-o", "a.gif", "--frames", "3"], marks=pytest.mark.slow),
+    ],
+)
 def test_draw_says_what_it_leaves_out(cli, output):
     # Of the R-pentomino's ash, six gliders fly off.
     assert "30 cells" in cli("draw", "r-pentomino", "-g", "20000", *output).err

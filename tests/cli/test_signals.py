@@ -39,6 +39,7 @@ def test_a_save_that_is_told_to_end_leaves_no_draft(tmp_path, name):
     assert [path.name for path in tmp_path.iterdir()] == ["in.mc"]
 
 
+@pytest.mark.slow
 def test_a_run_that_is_told_to_end_keeps_its_progress(tmp_path):
     hl.Pattern.from_cells(soup(0, 99, 99), "B34/S34").save(tmp_path / "in.rle")
     command = [*HASHLIFE, "run", "in.rle", "-g", "1e5", "-o", "out.mc"]
@@ -50,6 +51,7 @@ def test_a_run_that_is_told_to_end_keeps_its_progress(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGKILL"])
+@pytest.mark.slow
 def test_workers_end_with_their_search(tmp_path, name):
     def workers():
         return [child for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())]

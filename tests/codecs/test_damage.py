@@ -24,13 +24,17 @@ def sample(name, seed):
     return noted.to_text(name)
 
 
-SAMPLES = [(name, sample(name, seed)) for name in ("rle", "mc", "cells", "life105", "life106") for seed in range(3)]
-SAMPLES += [
+FORMATS = ("rle", "mc", "cells", "life105", "life106")
+QUICK_SAMPLES = [(name, sample(name, 0)) for name in FORMATS] + [
     ("rle", f"#N Old style\n#C {COMMENT}\n#r 23/36\n#P -12 34\nx = 13, y = 12\n12bo$2bo10$3o!\n"),
-    ("rle", hl.load("gosper-glider-gun").to_text()),
     ("cells", f"!Name: A ship\n!Rule: HighLife\n! {COMMENT}\n.O.\n..O\nOOO\n"),
 ]
-samples = pytest.mark.parametrize(("name", "text"), SAMPLES, ids=[name for name, _ in SAMPLES])
+SLOW_SAMPLES = [(name, sample(name, seed)) for name in FORMATS for seed in (1, 2)]
+SLOW_SAMPLES.append(("rle", hl.load("gosper-glider-gun").to_text()))
+
+CASES = [pytest.param(name, text, id=name) for name, text in QUICK_SAMPLES]
+CASES += [pytest.param(name, text, id=name, marks=pytest.mark.slow) for name, text in SLOW_SAMPLES]
+samples = pytest.mark.parametrize(("name", "text"), CASES)
 
 
 def misread(text, damaged):
@@ -59,7 +63,7 @@ def test_a_cut_file(name, text):
 
 
 @samples
-@pytest.mark.parametrize("line_end", ["\n", " \r\n"])
+@pytest.mark.parametrize("line_end", ["\n", pytest.param(" \r\n", marks=pytest.mark.slow)])
 def test_a_line_broken_anywhere(name, text, line_end):
     rows = [row.span() for row in re.finditer(r"^[.O*]+$", text, re.MULTILINE)] if name in ("cells", "life105") else []
     places = [place for place in range(len(text)) if not any(start <= place <= end for start, end in rows)]
@@ -79,8 +83,8 @@ def test_a_file_wrapped_by_a_mail_program(name, text):
         assert all(hl.parse(wrapped(width)) == hl.parse(text) for width in range(45, 80))
 
 
-@pytest.mark.parametrize("text", [text for name, text in SAMPLES if name == "rle"], ids=lambda text: len(text))
-def test_the_cells_of_an_rle_broken_afresh(text):
+@pytest.mark.parametrize(("name", "text"), [case for case in CASES if case.id == "rle"])
+def test_the_cells_of_an_rle_broken_afresh(name, text):
     start = text.index("\n", text.index("\nx = ") + 1) + 1
     head = text[:start]
     cells = text[start:].replace("\n", "")

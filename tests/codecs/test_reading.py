@@ -224,12 +224,25 @@ def test_line_ends_may_straddle_blocks(monkeypatch, size):
     assert shape(hl.parse(b".O\r\r\n..O\r\nOOO\r")) == GLIDER
 
 
-@settings(max_examples=1500)
-@given(
+edited_texts = given(
     st.sampled_from([*SAMPLES.values(), "x = 1, y = 1, rule = LifeSuper\n2pA!", "[M2]\n1 0 1 1 0\n2 1 0 0 1\n"]),
     st.lists(st.tuples(st.integers(0, 60), st.integers(0, 4), st.text("0189bopxA$!#.*-,= \n\r\xe9[`>/", max_size=4))),
 )
+
+
+@edited_texts
 def test_damaged_files_give_a_pattern_or_our_own_error(text, edits):
+    check_damaged_file(text, edits)
+
+
+@pytest.mark.slow
+@settings(max_examples=1500)
+@edited_texts
+def test_many_more_damaged_files(text, edits):
+    check_damaged_file(text, edits)
+
+
+def check_damaged_file(text, edits):
     for place, length, replacement in edits[:4]:
         text = text[:place] + replacement + text[place + length :]
     try:

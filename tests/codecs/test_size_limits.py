@@ -17,6 +17,7 @@ def test_the_cap_holds_while_loading(name):
         hl.parse(text)
 
 
+@pytest.mark.slow
 def test_a_small_gzip_that_unpacks_to_gigabytes_is_refused():
     with pytest.raises(hl.LimitError, match="unpacked"):
         hl.parse(gzip.compress(b"x = 0, y = 0\n") + gzip.compress(b"b" * (8 << 20)) * 500)
@@ -49,6 +50,7 @@ def test_output_past_the_limit_is_refused_before_it_is_written(tmp_path, name):
     assert hl.parse(stream.to_text("mc")).population == 36 + 10**13
 
 
+@pytest.mark.slow
 def test_many_short_comments_are_within_the_limit():
     assert len(hl.parse("#C\n" * 400_000 + "o!").comments) == 400_000
 

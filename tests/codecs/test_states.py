@@ -79,11 +79,12 @@ def test_an_archive_with_several_patterns_names_one(tmp_path):
 @pytest.mark.parametrize(
     "sample", [MCELL.encode(), archive_of(**{"a.mcl": MCELL, "b.txt": "Hello"})], ids=["mcl", "zip"]
 )
-def test_a_mangled_file_is_read_or_refused(sample):
+@pytest.mark.parametrize("attempts", [300, pytest.param(3000, marks=pytest.mark.slow)])
+def test_a_mangled_file_is_read_or_refused(sample, attempts):
     chance = random.Random(0)
     read = 0
     messages = []
-    for _ in range(3000):
+    for _ in range(attempts):
         data = bytearray(sample)
         for place in chance.sample(range(len(data)), chance.randint(1, 3)):
             data[place : place + chance.choice([1, 1, 1, 0, 9])] = [chance.choice(b"\0\1\xff09aA#$\n x")]

@@ -97,6 +97,7 @@ def test_patterns_larger_than_one_batch(name):
     assert set(hl.parse(Pattern.from_cells(cells).to_text(name)).cells()) == cells
 
 
+@pytest.mark.slow
 def test_numbers_of_thousands_of_digits(tmp_path):
     pattern = (hl.load("glider") | hl.load("block").shift(-(2**14_300), 2**14_300)).with_generation(2**14_300)
     for suffix in ("rle", "mc.gz"):

@@ -175,6 +175,7 @@ def opened(source):
 
 
 FORMATS = ["rle", "mc", "cells", "life105", "life106", "apgcode", "body"]
+ONE_QUICK_FORMAT = [name if name == "cells" else pytest.param(name, marks=pytest.mark.slow) for name in FORMATS]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -188,7 +189,7 @@ def test_load_all_gives_the_same_patterns_however_they_come(tmp_path, format_nam
         assert [pattern.comments for pattern in found] == [pattern.comments for pattern in expected], way
 
 
-@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("format_name", ONE_QUICK_FORMAT)
 def test_a_search_finds_the_same_however_the_seeds_come(tmp_path, format_name):
     texts = random_patterns(0, format_name)
     fates = [hl.lifespan(hl.parse(text)) for text in texts]
@@ -202,9 +203,7 @@ def test_a_search_finds_the_same_however_the_seeds_come(tmp_path, format_name):
                 assert code in hl.census(hl.load(found.source_of(ids[0]))).census, way
 
 
-@pytest.mark.parametrize(
-    "format_name", ["cells", *(pytest.param(name, marks=pytest.mark.slow) for name in FORMATS if name != "cells")]
-)
+@pytest.mark.parametrize("format_name", ONE_QUICK_FORMAT)
 def test_a_verb_gives_the_same_rows_however_the_patterns_come(cli, tmp_path, format_name):
     def facts(done):
         return [{key: row[key] for key in row.keys() - {"source", "line"}} for row in rows_of(done)]
