@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -11,12 +11,14 @@ from hashlife.api import loading
 from hashlife.cli.notices import note, printable
 from hashlife.errors import FileError, HashlifeError, about_file
 from hashlife.io import save
-from hashlife.io.collections import Item, Walk
 from hashlife.io.portability import trouble_in_golly
 from hashlife.io.sources import describe
 from hashlife.pattern import Box, Pattern, record_of
 from hashlife.rule import Rule
 from hashlife.runtime import atomic
+
+if TYPE_CHECKING:
+    from hashlife.io.collections import Item, Walk
 
 Facts = dict[str, Any]
 """This is what a verb has found, under the keys that `--json` prints. The values are whatever JSON can hold."""
@@ -34,8 +36,10 @@ def read_part(source: str, whole: Pattern) -> Pattern:
     return read(source, whole.rule.plain.on_plane)
 
 
-def items_of(source: str, walk: Walk, is_alone: bool) -> Iterator[Item]:
+def items_of(source: str, walk: "Walk", is_alone: bool) -> "Iterator[Item]":
     """Yield the patterns of an argument. Unless it is the only one, a failure becomes an item and spoils no other."""
+    from hashlife.io.collections import Item
+
     try:
         items = walk.items(opened(source))
         first = next(items, None)

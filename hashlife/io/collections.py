@@ -20,11 +20,10 @@ from hashlife.io.save import PathLike, as_path
 from hashlife.rule import Rule
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import layout, logs
-from hashlife_rle.archive import Archive, is_archive
 from hashlife_rle.layout import Layout
 from hashlife_rle.limits import require_memory
 from hashlife_rle.lists import Entry
-from hashlife_rle.text import from_start
+from hashlife_rle.text import from_start, is_archive
 
 
 class Item(NamedTuple):
@@ -107,10 +106,12 @@ class Walk:
     def _in_folder(self, folder: Path) -> Iterator[Item]:
         seen = {identity(self.left_out)} if self.left_out and self.left_out.is_dir() else set()
         for file in _files_under(folder, seen):
-            if self._may_be_pattern(str(file), file.name):
+            if self._may_be_pattern(str(file)):
                 yield from self._at_location(str(file), Location(file), file.relative_to(folder).parts)
 
-    def _may_be_pattern(self, name: str, file_name: str) -> bool:
+    def _may_be_pattern(self, name: str) -> bool:
+        """Return whether to read a file of a folder or an archive. Rule files go with their patterns, unremarked."""
+        file_name = os.path.basename(name)
         if locations.is_companion(file_name):
             self.on_passed_over(name)
             return False
@@ -129,13 +130,14 @@ class Walk:
         for member in archive.members:
             inner = member.removeprefix(prefix)
             member_name = f"{name.rstrip('/')}/{inner}"
-            if member.startswith(prefix) and self._may_be_pattern(member_name, member.rpartition("/")[2]):
+            if member.startswith(prefix) and self._may_be_pattern(member_name):
                 is_empty = False
                 yield from self._in_file(member_name, Location(location.file, member), (*path, *inner.split("/")))
         if is_empty:
             yield Item(name, path=path)
 
     def _in_file(self, name: str, location: Location, path: tuple[str, ...]) -> Iterator[Item]:
+        """Yield the patterns of one file or member. `path` is empty if it was given by itself."""
         kind = Layout.ONE_PATTERN
         with suppress(HashlifeError, OSError), location.open() as stream:
             kind = layout.layout_of(stream, memory_cap(), self.prefers_lists and not path)
@@ -156,6 +158,7 @@ class Walk:
             yield Item(name, error, path=path)  # It must not spoil the other files.
 
     def _in_stream(self, name: str, source: IO[bytes]) -> Iterator[Item]:
+        """Yield the patterns of what is left of a stream."""
         if not source.seekable() or source.tell():
             source, is_list = layout.peek_for_list(source, self.prefers_lists)
             if is_list:  # It is read as it comes, and so may be of any length.
@@ -164,14 +167,18 @@ class Walk:
                 return
         with from_start(source) as stream:
             if is_archive(stream):
-                yield from self._in_streamed_archive(name, Archive(stream))
+                yield from self._in_streamed_archive(name, stream)
             else:
                 kind = layout.layout_of(stream, memory_cap(), self.prefers_lists)
                 yield from _streamed_items(Item(name, stream), stream, kind)
 
-    def _in_streamed_archive(self, name: str, archive: Archive) -> Iterator[Item]:
+    def _in_streamed_archive(self, name: str, packed: IO[bytes]) -> Iterator[Item]:
+        """Yield the patterns of an archive that cannot be opened again. Each item holds all that it needs."""
+        from hashlife_rle.archive import Archive
+
+        archive = Archive(packed)
         rules = locations.PackedRules(archive, memory_cap())
-        members = [each for each in archive.members if self._may_be_pattern(f"{name}/{each}", each.rpartition("/")[2])]
+        members = [member for member in archive.members if self._may_be_pattern(f"{name}/{member}")]
         if not members:
             raise FileError("this zip archive holds no patterns")
         for member in members:

@@ -10,18 +10,19 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from hashlife.errors import FileError, FormatError, RuleError, about_file
 from hashlife_rle import reading
-from hashlife_rle.archive import Archive, is_archive, normal_name
 from hashlife_rle.limits import require_memory
+from hashlife_rle.text import is_archive
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
     from hashlife.rules.lookup import ArchiveLookup
     from hashlife.rules.rule_file import RuleFile
+    from hashlife_rle.archive import Archive
 
-_PATTERN_FILE = re.compile(r".*\.(?:rle|mc|lif|life|life10[56]|cells|mcl|l|apg)(?:\.gz)?", re.IGNORECASE)
-_RULE_FILE = re.compile(r".*\.(?:rule|table|tree|colors|icons)", re.IGNORECASE)
-_COMPANION = re.compile(r".*\.(?:lua|py|pl|html?|png|gif|jpe?g)|_?(?:readme|licen[cs]e).*|thumbs\.db", re.IGNORECASE)
+_PATTERN_FILE = r"(?i:.*\.(?:rle|mc|lif|life|life10[56]|cells|mcl|l|apg)(?:\.gz)?)"
+_RULE_FILE = r"(?i:.*\.(?:rule|table|tree|colors|icons|ruel))"
+_COMPANION = r"(?i:.*\.(?:lua|py|pl|html?|png|gif|jpe?g)|_?(?:readme|licen[cs]e).*|thumbs\.db)"
 """Collections of patterns often hold these as well: Golly's scripts and help pages, pictures and notes."""
 
 _ARCHIVES_KEPT = 4
@@ -32,12 +33,12 @@ _TAIL_BYTES = 4096
 
 
 def is_rule_file(file_name: str) -> bool:
-    return bool(_RULE_FILE.fullmatch(file_name))
+    return bool(re.fullmatch(_RULE_FILE, file_name))
 
 
 def is_companion(file_name: str) -> bool:
     """Return whether a file's name shows that it is a script, a picture or a note, and so no pattern."""
-    return bool(_COMPANION.fullmatch(file_name)) and not _PATTERN_FILE.fullmatch(file_name)
+    return bool(re.fullmatch(_COMPANION, file_name)) and not re.fullmatch(_PATTERN_FILE, file_name)
 
 
 class RulePlaces(NamedTuple):
@@ -65,6 +66,8 @@ class Location(NamedTuple):
             return Location(path)
         for parent in path.parents:
             if os.path.isfile(parent):
+                from hashlife_rle.archive import normal_name
+
                 return Location(parent, normal_name(path.relative_to(parent).as_posix()))
         return None
 
@@ -81,7 +84,7 @@ class Location(NamedTuple):
         return RulePlaces(packed_with, self.file.parent)
 
 
-def archive_at(path: Path) -> Archive | None:
+def archive_at(path: Path) -> "Archive | None":
     """Return the archive in a file, or None if it is another kind of file.
 
     The index is read once for each version of the file. Reading it for each member would take quadratic time.
@@ -96,7 +99,9 @@ def archive_at(path: Path) -> Archive | None:
 
 
 @lru_cache(maxsize=_ARCHIVES_KEPT)
-def _indexed(path: Path, version: tuple[object, ...]) -> Archive:
+def _indexed(path: Path, version: tuple[object, ...]) -> "Archive":
+    from hashlife_rle.archive import Archive
+
     return Archive(io.BufferedReader(_ClosedBetweenReads(path)))
 
 
@@ -131,7 +136,7 @@ class _ClosedBetweenReads(io.RawIOBase):
         return count
 
 
-def only_pattern(archive: Archive) -> str:
+def only_pattern(archive: "Archive") -> str:
     """Return the member that an archive stands for. It must hold one pattern, by its suffix or by its content."""
     found = [member for member in archive.members if _is_pattern(archive, member)]
     if not found:
@@ -142,9 +147,9 @@ def only_pattern(archive: Archive) -> str:
     return found[0]
 
 
-def _is_pattern(archive: Archive, member: str) -> bool:
+def _is_pattern(archive: "Archive", member: str) -> bool:
     file_name = member.rpartition("/")[2]
-    if _PATTERN_FILE.fullmatch(file_name):
+    if re.fullmatch(_PATTERN_FILE, file_name):
         return True
     if is_rule_file(file_name) or is_companion(file_name):
         return False
@@ -155,7 +160,7 @@ def _is_pattern(archive: Archive, member: str) -> bool:
 class PackedRules:
     """These are the rule files of an archive that came as a stream, copied out so that they outlast the stream."""
 
-    def __init__(self, archive: Archive, memory: int) -> None:
+    def __init__(self, archive: "Archive", memory: int) -> None:
         self._contents: dict[str, bytes] = {}
         self._by_file_name: dict[str, list[str]] = {}
         size = 0
@@ -181,7 +186,7 @@ def _rule_file_in(path: Path, member: str, name: str) -> "RuleFile | None":
     return rule_file_near(archive, member, name) if archive else None
 
 
-def rule_file_near(archive: Archive | PackedRules, member: str, name: str) -> "RuleFile | None":
+def rule_file_near(archive: "Archive | PackedRules", member: str, name: str) -> "RuleFile | None":
     """Return the rule file of that name which lies nearest to a member of an archive, or None if there is none.
 
     Golly installs all the rules of an archive, so they often lie in another folder than the patterns do.

@@ -16,10 +16,9 @@ from hashlife.io.soup_ids import encoded, read_id, soup_cells
 from hashlife.rule import Rule
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import reading
-from hashlife_rle.archive import Archive, is_archive
 from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.record import Record
-from hashlife_rle.text import encode, from_start
+from hashlife_rle.text import encode, from_start, is_archive
 from hashlife_rle.tree import raster
 
 Found = tuple[Record, Rule]
@@ -88,6 +87,8 @@ def from_stream(source: IO[bytes], rule: Rule | str | None, places: RulePlaces =
     with from_start(source) as stream:
         if places.packed_with or not is_archive(stream):  # An archive inside another is refused as unreadable.
             return _with_rule(reading.read(stream, memory_cap(), line), rule, places)
+        from hashlife_rle.archive import Archive
+
         archive = Archive(stream)
         member = locations.only_pattern(archive)
         with archive.open(member) as packed:

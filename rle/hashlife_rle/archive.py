@@ -1,4 +1,7 @@
-"""Read zip archives of patterns and their rules. Nothing is unpacked to disk."""
+"""Read zip archives of patterns and their rules. Nothing is unpacked to disk.
+
+This module is imported only once an archive is met, since `zipfile` would slow every start.
+"""
 
 import re
 import zipfile
@@ -11,9 +14,6 @@ from typing import IO
 from hashlife_rle.errors import FileError, FormatError, LimitError
 from hashlife_rle.limits import MAX_TEXT_BYTES
 
-_SIGNATURES = (b"PK\3\4", b"PK\5\6")
-"""An archive begins with its first member or, if it is empty, with the end of its index."""
-
 _HIDDEN = re.compile(r"(?:^|[/:])(?:\.|__MACOSX/)")
 """This covers `..` too, so no member's name leads out of a folder."""
 
@@ -22,13 +22,6 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Unicod
 
 _IS_DAMAGED = "this zip archive is damaged or cut short"
 _ENCRYPTED_FLAG = 1
-
-
-def is_archive(stream: IO[bytes]) -> bool:
-    """Return whether a stream holds a zip archive. It is left at its start."""
-    start = stream.read(4)
-    stream.seek(0)
-    return start in _SIGNATURES
 
 
 def normal_name(member: str) -> str:

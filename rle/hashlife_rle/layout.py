@@ -12,15 +12,13 @@ from hashlife_rle import lists, logs
 from hashlife_rle.errors import FormatError, HashlifeError
 from hashlife_rle.limits import MAX_LINE_BYTES
 from hashlife_rle.lists import Entry
-from hashlife_rle.text import BLOCK, GZIP_MAGIC, Text, encode, text_blocks
+from hashlife_rle.text import BLOCK, GZIP_MAGIC, ZIP_MAGICS, Text, encode, text_blocks
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 _BYTES_JUDGED = 1 << 20
 """This holds the first lines of any likely list, and spares reading all of a large file."""
-
-_OTHER_FILES = (GZIP_MAGIC, b"PK\3\4", b"PK\5\6")
 
 
 class Layout(Enum):
@@ -77,7 +75,8 @@ def entry_at(stream: IO[bytes], line: int, memory: int) -> Entry:
 def peek_for_list(pipe: IO[bytes], prefers_list: bool) -> tuple[IO[bytes], bool]:
     """Return a stream of all that is left of a pipe, and whether that is a list in plain text."""
     head = pipe.read(_BYTES_JUDGED)
-    is_list = not head.startswith(_OTHER_FILES) and _is_list(io.BytesIO(head), prefers_list)
+    is_packed = head.startswith((GZIP_MAGIC, *ZIP_MAGICS))
+    is_list = not is_packed and _is_list(io.BytesIO(head), prefers_list)
     rest = iter(partial(pipe.read, BLOCK), b"")
     return _stream_of(chain([head], rest)), is_list
 

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from hashlife_rle import finding, markup
 from hashlife_rle.formats import apgcode, headings, rle
 from hashlife_rle.record import rule_named_by
-from hashlife_rle.text import visible
+
+Row = tuple[int, str]
+"""This is the number of a line, and its text."""
 
 _UNFINISHED_BODY = re.compile(r"[0-9bo$xyz]+|[0-9.$A-Xp-y]+")
 _SEPARATOR = re.compile(r"[,;\t]")
@@ -39,7 +41,7 @@ class Entry(NamedTuple):
     """How many lines of a log it takes up after the first."""
 
 
-def is_list(lines: Iterable[tuple[int, str]], when_in_doubt: bool) -> bool:
+def is_list(lines: Iterable[Row], when_in_doubt: bool) -> bool:
     """Return whether a text is a list, given its first lines with their numbers.
 
     It is one if it has no heading, and has two whole patterns or the column titles of a census. `when_in_doubt` is the
@@ -64,7 +66,7 @@ def is_list(lines: Iterable[tuple[int, str]], when_in_doubt: bool) -> bool:
     return not are_all_pictures and all(_UNFINISHED_BODY.fullmatch(row) for row in rows)
 
 
-def _contents(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
+def _contents(lines: Iterable[Row]) -> Iterator[str]:
     """Yield what the lines say, without empty lines and plain comments."""
     for _, line in lines:
         content = markup.content_of(line)
@@ -82,17 +84,32 @@ def _apgcode_in(row: str) -> str | None:
     return parts[1] if parts and apgcode.ANY_CODE.fullmatch(parts[1]) else None
 
 
-def entries(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+def entries(lines: Iterable[Row]) -> Iterator[Entry]:
     """Yield the patterns of a list as its lines come. Empty lines and comments are passed over.
 
     A line such as `#R HighLife` gives its rule to the patterns below it.
     """
     rule = None
-    for line, content, _ in _rows(lines):
+    column = None
+    for line, content in _without_title(_unwrapped(lines)):
         if content.startswith("#"):
             rule = rule_named_by(content) or rule
-        else:
+        elif content.endswith("!"):
             yield Entry(line, _under_rule(content, rule) if rule else content)
+        elif _has_column_titles(content):
+            column = _cells_of(content.lower()).index("apgcode")
+        elif pattern := _pattern_in_row(content, column):
+            yield Entry(line, _under_rule(pattern, rule) if rule else pattern)
+
+
+def _pattern_in_row(row: str, column: int | None) -> str | None:
+    """Return a row without its other columns, or None if all are empty. A bad row stays whole, for its error."""
+    if column is None:
+        return _apgcode_in(row) or row
+    cells = _cells_of(row)
+    if column < len(cells) and cells[column]:
+        return cells[column]
+    return row if any(cells) else None
 
 
 def _under_rule(pattern: str, rule: str) -> str:
@@ -103,27 +120,12 @@ def _under_rule(pattern: str, rule: str) -> str:
     return f"x = 0, y = 0, rule = {rule} {pattern}"
 
 
-def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
-    """Yield the comments and the patterns, each on one line and without markup or other columns."""
-    column = None
-    for line, content, _ in _without_title(_unwrapped(lines)):
-        if content.endswith("!") or content.startswith("#"):
-            yield Entry(line, content)
-        elif _has_column_titles(content):
-            titles = _cells_of(content.lower())
-            column = titles.index("apgcode")
-        elif column is None:
-            yield Entry(line, _apgcode_in(content) or content)
-        elif any(cells := _cells_of(content)):
-            yield Entry(line, cells[column] if column < len(cells) and cells[column] else content)
-
-
-def _without_title(rows: Iterator[Entry]) -> Iterator[Entry]:
+def _without_title(rows: Iterator[Row]) -> Iterator[Row]:
     """Return the rows without the words that stand above the column titles of a table."""
     first = list(islice(rows, _LINES_JUDGED))
-    for index, row in enumerate(first):
-        if _has_column_titles(row.text):
-            kept = [above for above in first[:index] if above.text.startswith("#") or _is_whole_pattern(above.text)]
+    for index, (_, content) in enumerate(first):
+        if _has_column_titles(content):
+            kept = [(line, above) for line, above in first[:index] if above.startswith("#") or _is_whole_pattern(above)]
             return chain(kept, first[index:], rows)
     return chain(first, rows)
 
@@ -143,22 +145,24 @@ def _cells_of(row: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _unwrapped(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+def _unwrapped(lines: Iterable[Row]) -> Iterator[Row]:
     """Yield what the lines say. A body that was broken into long lines, and ends in its `!`, is joined again."""
-    waiting: list[Entry] = []
+    waiting: list[Row] = []
     for line, text in lines:
-        content = visible(text).strip()
-        if not (content[:1].isalnum() and content.endswith("!") and " " not in content):  # Few lines have markup.
-            content = markup.content_of(text)
+        if not waiting and rle.WHOLE_BODY.fullmatch(text):  # Nearly every line of a long list is so.
+            yield line, text
+            continue
+        content = markup.content_of(text)
         may_go_on = len(content) in _WRAPPED_WIDTHS and _UNFINISHED_BODY.fullmatch(content)
         if may_go_on and len(waiting) < _MOST_WRAPPED_LINES:
-            waiting.append(Entry(line, content))
+            waiting.append((line, content))
             continue
         if waiting and (content == "!" or rle.WHOLE_BODY.fullmatch(content)):
-            yield Entry(waiting[0].line, "".join(part.text for part in waiting) + content)
+            first_line, _ = waiting[0]
+            yield first_line, "".join(part for _, part in waiting) + content
         else:
             yield from waiting
             if content:
-                yield Entry(line, content)
+                yield line, content
         waiting = []
     yield from waiting

@@ -7,42 +7,41 @@ text. Talk in the midst of the data stays in the rule, whose parser refuses it: 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from hashlife_rle import markup
 from hashlife_rle.formats import headings
 from hashlife_rle.limits import require_comment_size
 from hashlife_rle.text import visible
 
-_RULE_LINE = re.compile(r"@RULE\s+(\S+)")
-_SECTION_LINE = re.compile(r"@[A-Z]+\b")
-_COMMENT_OF_A_PATTERN = re.compile(r"#CXRLE|#[NOCDcRrP](?:\s|$)")
+# Few texts hold a rule. So these expressions are compiled when they are first used, and do not slow every start.
+_RULE_LINE = r"@RULE\s+(\S+)"
+_SECTION_LINE = r"@[A-Z]+\b"
+_COMMENT_OF_A_PATTERN = r"#CXRLE|#[NOCDcRrP](?:\s|$)"
 
 _DATA_LINES = {
-    "@TABLE": re.compile(r"(?i:var\s|(?:n_states|neighborhood|symmetries)\b)|[0-9]{4,}\b(?! [a-z])|[0-9]{6}"),
-    "@TREE": re.compile(r"num_"),
-    "@COLORS": re.compile(r"(?:color|gradient)\s*=|[0-9]+\s+[0-9]"),
-    "@NAMES": re.compile(r"[0-9]+\s"),
-    "@ICONS": re.compile(r'"|/\*|\}|static |(?:XPM|circles|diamonds|hexagons|triangles)$'),
+    "@TABLE": r"(?i:var\s|(?:n_states|neighborhood|symmetries)\b)|[0-9]{4,}\b(?! [a-z])|[0-9]{6}",
+    "@TREE": r"num_",
+    "@COLORS": r"(?:color|gradient)\s*=|[0-9]+\s+[0-9]",
+    "@NAMES": r"[0-9]+\s",
+    "@ICONS": r'"|/\*|\}|static |(?:XPM|circles|diamonds|hexagons|triangles)$',
 }
 """A line that begins so is data of that section. So is a row of states and variables: see `_is_row_of_states`."""
 
-_VARIABLE_LINE = re.compile(r"var\s+([^\s={]+)", re.IGNORECASE)
-_LIST_OF_ENTRIES = re.compile(r"[^\s,]+(?:,[^\s,]+){2}|[^\s,]+(?:\s*,\s*[^\s,]+){5}")
+_VARIABLE_LINE = r"(?i:var)\s+([^\s={]+)"
+_LIST_OF_ENTRIES = r"[^\s,]+(?:,[^\s,]+){2}|[^\s,]+(?:\s*,\s*[^\s,]+){5}"
 """No sentence has two commas without a space after them, or begins with six words that are all parted by commas."""
 
 _ENTRIES_JUDGED = 3
 """The shortest transition has four entries. Judging three of them catches one that is cut short, too."""
 
 
-@dataclass
 class RuleSection:
-    """This is a rule file that stands among other text."""
+    """This is a rule file that stands among other text. `line` is the number of its `@RULE` line."""
 
-    name: str
-    line: int
-    """The number of its `@RULE` line."""
-    lines: list[str] = field(default_factory=list)
+    def __init__(self, name: str, line: int) -> None:
+        self.name = name
+        self.line = line
+        self.lines: list[str] = []
 
 
 class RuleCutter:
@@ -114,7 +113,7 @@ def _start_of_rule(line: str, content: str) -> int | None:
     if content.startswith(("#", "!")):
         return None
     after_cells = content.partition("!")[2].lstrip()
-    if _RULE_LINE.match(content) or _RULE_LINE.match(after_cells):
+    if re.match(_RULE_LINE, content) or re.match(_RULE_LINE, after_cells):
         return line.index("@RULE")
     return None
 
@@ -134,7 +133,7 @@ class _OpenSection:
 
     def ends_before(self, line: str, content: str) -> bool:
         """Return whether a line begins something else. A rule's description may quote a pattern, and goes on."""
-        if _RULE_LINE.match(content):
+        if re.match(_RULE_LINE, content):
             return self.has_data or content.split()[1] != self._section.name
         if self._part in _DATA_LINES and headings.ANY.match(content):
             return True
@@ -142,10 +141,10 @@ class _OpenSection:
 
     def add(self, line: str, content: str) -> None:
         self._raw_lines.append(line)
-        if heading := _SECTION_LINE.match(content):
+        if heading := re.match(_SECTION_LINE, content):
             self._part = heading[0]
             self.has_data = self.has_data or self._part in _DATA_LINES
-        if variable := _VARIABLE_LINE.match(content):
+        if variable := re.match(_VARIABLE_LINE, content):
             self._variables.add(variable[1])
         if heading or self._part not in _DATA_LINES or self._is_data(content.partition("#")[0].strip()):
             self._certain = len(self._raw_lines)
@@ -162,13 +161,13 @@ class _OpenSection:
         return ["\n" * line_ends, *self._raw_lines[end:]]
 
     def _is_data(self, content: str) -> bool:
-        if _DATA_LINES[self._part].match(content):
+        if re.match(_DATA_LINES[self._part], content):
             return True
         return self._part in ("@TABLE", "@TREE") and self._is_row_of_states(content)
 
     def _is_row_of_states(self, content: str) -> bool:
         """Return whether a line looks like a transition of a table or a node of a tree, even a damaged one."""
-        if _LIST_OF_ENTRIES.match(content):
+        if re.match(_LIST_OF_ENTRIES, content):
             return True
         entries = content.replace(",", " ").split()[:_ENTRIES_JUDGED]
         return bool(entries) and all(entry.isdigit() or entry in self._variables for entry in entries)
@@ -176,4 +175,4 @@ class _OpenSection:
 
 def _is_remark(content: str) -> bool:
     """Return whether a line after a rule's data is empty, or is a comment that has no meaning to a pattern."""
-    return not content or (content.startswith("#") and not _COMMENT_OF_A_PATTERN.match(content))
+    return not content or (content.startswith("#") and not re.match(_COMMENT_OF_A_PATTERN, content))

@@ -5,7 +5,6 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from tempfile import SpooledTemporaryFile
 from typing import IO
 
 import numpy as np
@@ -18,6 +17,8 @@ BLOCK = 1 << 18
 """Text is handed out in blocks of about this many letters, which are enough for numpy to work at full speed."""
 
 GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGICS = (b"PK\3\4", b"PK\5\6")
+"""A zip archive begins with its first member or, if it is empty, with the end of its index."""
 
 _UNSEEN = str.maketrans(dict.fromkeys("\xa0\xad\u2002\u2003\u2009\u200b\u200c\u200d\u202f\u2060\ufeff\udca0", " "))
 """Web pages and editors leave these in text without showing them. Each becomes one space, so places stay valid."""
@@ -90,12 +91,21 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def is_archive(stream: IO[bytes]) -> bool:
+    """Return whether a stream holds a zip archive, and not text. It is left at its start."""
+    start = stream.read(4)
+    stream.seek(0)
+    return start in ZIP_MAGICS
+
+
 @contextmanager
 def from_start(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     """Give what is left of a stream as one that can be read again and again."""
     if stream.seekable() and not stream.tell():
         yield stream
         return
+    from tempfile import SpooledTemporaryFile  # Most runs do not need it, and it is slow to import.
+
     with SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as spool:
         for chunk in _limited_chunks(stream):
             spool.write(chunk)
