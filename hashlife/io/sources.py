@@ -113,6 +113,8 @@ def _from_path(path: Path, rule: Rule | str | None) -> Found:
     with location.open() as stream:
         if not name_and_line:
             return from_stream(stream, rule, location.rule_places())
+        if is_archive(stream):
+            raise FileError("an archive has no lines; name a member first, as in ARCHIVE.zip/MEMBER:LINE")
         from hashlife_rle.layout import entry_at
 
         entry = entry_at(stream, int(name_and_line[2]), memory_cap())

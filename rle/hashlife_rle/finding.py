@@ -97,7 +97,7 @@ def find_start(head: str, first_line: int = 1) -> Start:
         elif not doubt and (reader := _reader_for_cells(line.content, comments)):
             guess = _start(head, comments[0] if comments else line, reader)
         elif not doubt and not _is_surely_talk(line.content, comments):
-            doubt = FormatError(f"{line.content[:30]!a} is in no known pattern format", line.number)
+            doubt = _unknown_format(line)
     if guess:
         return guess
     if head.strip() == "!":  # This is the RLE body of no cells.
@@ -125,6 +125,12 @@ def up_to_closing(blocks: Iterator[str], line: int) -> Iterator[str]:
             return
         line += block.count("\n")
         yield block
+
+
+def _unknown_format(line: _Line) -> FormatError:
+    if line.content.lstrip('"').lower().startswith("apgcode"):
+        return FormatError("this is a table of many patterns; give one apgcode, or name its row as FILE:LINE")
+    return FormatError(f"{line.content[:30]!a} is in no known pattern format", line.number)
 
 
 def _first_line(reader: Reader, heading: _Line, comments: list[_Line]) -> _Line:

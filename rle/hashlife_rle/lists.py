@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from hashlife_rle import finding, markup
+from hashlife_rle.errors import FormatError
 from hashlife_rle.formats import apgcode, headings, rle
 from hashlife_rle.record import rule_named_by
 
@@ -47,35 +48,47 @@ def is_list(lines: Iterable[Row], when_in_doubt: bool) -> bool:
     It is one if it has no heading, and has two whole patterns or the column titles of a census. `when_in_doubt` is the
     answer for a text that reads both as a list and as one pattern.
     """
-    rows = list(islice(_contents(lines), _LINES_JUDGED))
-    if any(headings.ANY.match(row) for row in rows):
+    first = list(islice(_lines_that_count(lines), _LINES_JUDGED))
+    rows = list(filter(None, map(markup.content_of, first)))
+    if any(headings.ANY.match(row) or headings.RLE.search(row.partition("!")[0]) for row in rows):
         return False
     if any(_has_column_titles(row) for row in rows):
         return True
+    has_picture = any(finding.PICTURE_ROW.fullmatch(row) for row in rows)
+    if has_picture and rows[0].startswith("!"):  # It is plaintext, whatever its comments hold.
+        return False
     whole = [row for row in rows if _is_whole_pattern(row)]
-    is_picture = any(finding.PICTURE_ROW.fullmatch(row) for row in rows)
-    if whole and "!" in rows and not is_picture:  # It is the empty pattern, and no comment of plaintext.
-        return True
-    if len(whole) > 1:
+    if len(whole) > 1 or (whole and "!" in rows):  # A bare ! is the empty pattern.
         return True
     if not when_in_doubt:
         return False
     if not rows or rows[0] in whole:
         return True
-    are_all_pictures = all(finding.PICTURE_ROW.fullmatch(row) for row in rows)
-    return not are_all_pictures and all(_UNFINISHED_BODY.fullmatch(row) for row in rows)
+    if whole:
+        return not _begins_as_one_pattern(first)
+    is_all_picture = all(finding.PICTURE_ROW.fullmatch(row) for row in rows)
+    return not is_all_picture and all(_UNFINISHED_BODY.fullmatch(row) for row in rows)
 
 
-def _contents(lines: Iterable[Row]) -> Iterator[str]:
-    """Yield what the lines say, without empty lines and plain comments."""
+def _lines_that_count(lines: Iterable[Row]) -> Iterator[str]:
+    """Yield the lines that are neither empty nor plain comments. One that only opens a code box counts too."""
     for _, line in lines:
         content = markup.content_of(line)
-        if content and (not content.startswith("#") or headings.ANY.match(content)):
-            yield content
+        is_plain_comment = content.startswith("#") and not headings.ANY.match(content)
+        if not is_plain_comment and (content or markup.opening_length(line)):
+            yield line
+
+
+def _begins_as_one_pattern(lines: list[str]) -> bool:
+    try:
+        finding.find_start("\n".join(lines))
+    except FormatError:
+        return False
+    return True
 
 
 def _is_whole_pattern(row: str) -> bool:
-    return bool(rle.WHOLE_BODY.fullmatch(row) or _apgcode_in(row))
+    return bool(rle.listed_body(row) or _apgcode_in(row))
 
 
 def _apgcode_in(row: str) -> str | None:
@@ -105,7 +118,7 @@ def entries(lines: Iterable[Row]) -> Iterator[Entry]:
 def _pattern_in_row(row: str, column: int | None) -> str | None:
     """Return a row without its other columns, or None if all are empty. A bad row stays whole, for its error."""
     if column is None:
-        return _apgcode_in(row) or row
+        return rle.listed_body(row) or _apgcode_in(row) or row
     cells = _cells_of(row)
     if column < len(cells) and cells[column]:
         return cells[column]

@@ -5,9 +5,10 @@ Search programs print their finds so. A forum post with several patterns is a lo
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import IO, NamedTuple
 
-from hashlife_rle import finding, markup
+from hashlife_rle import finding, markup, reading
 from hashlife_rle.formats import headings
 from hashlife_rle.limits import require_memory
 from hashlife_rle.lists import Entry
@@ -31,28 +32,34 @@ class _Line(NamedTuple):
 
 
 def is_log(stream: IO[bytes], memory: int) -> bool:
-    """Return whether a stream holds two or more patterns that have headings. It is left at its start."""
+    """Return whether a stream is a log, and leave it at its start.
+
+    It is one if it holds two or more patterns with headings, or if its only one comes after more text than a post has.
+    """
     try:
-        if not _may_have_two_headings(stream):
+        blocks_with_headings = _blocks_of_first_headings(stream)
+        if blocks_with_headings in ([], [0]):
             return False
         stream.seek(0)
+        if len(blocks_with_headings) == 1:
+            return not reading.holds_pattern(stream)
         with text_blocks(stream) as blocks:
             patterns = _patterns(_lines(RuleCutter().without_rules(blocks)), memory)
-            return next(patterns, None) is not None and next(patterns, None) is not None
+            return len(list(islice(patterns, 2))) == 2
     finally:
         stream.seek(0)
 
 
-def _may_have_two_headings(stream: IO[bytes]) -> bool:
-    """Count what looks like a heading. This is quick, since the cells of a large file have none of its signs."""
-    count = 0
+def _blocks_of_first_headings(stream: IO[bytes]) -> list[int]:
+    """Return the numbers of the blocks that hold the first two things that look like headings."""
+    found: list[int] = []
     with text_blocks(stream) as blocks:
-        for block in blocks:
-            if any(sign in block for sign in "=#[:"):
-                count += len(_POSSIBLE_HEADING.findall(visible(block)))
-            if count > 1:
-                return True
-    return False
+        for number, block in enumerate(blocks):
+            if any(sign in block for sign in "=#[:"):  # The cells of a large file have none of these.
+                found += [number for _ in islice(_POSSIBLE_HEADING.finditer(visible(block)), 2)]
+            if len(found) >= 2:
+                break
+    return found[:2]
 
 
 def entries(stream: IO[bytes], memory: int) -> Iterator[Entry]:

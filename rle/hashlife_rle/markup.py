@@ -15,12 +15,17 @@ CLOSING = re.compile(r"\[/(?:code|quote)\]|^[ \t]*```|`+[ \t]*$", re.IGNORECASE 
 CAPTION = re.compile(r"^[ \t>]*(?:code:[ \t]*)?select all\b", re.IGNORECASE | re.MULTILINE)
 """This is all that is left of a forum's code box when the page is copied as text."""
 
+_LABEL = r"[ \t>]*+(?![#!]).{0,200}?(?:[:\]]|\x1b\[[0-9;]*m) *(?=x = [0-9]+, y = [0-9]+, rule = )"
+"""A program may print this before the header of an RLE: a word with a colon, a time in brackets, or a colour."""
+
 QUOTE_MARKS = re.compile(r"^(?:[ \t]*>)+", re.MULTILINE)
 
 
 def opening_length(line: str) -> int:
-    """Return the length of the opening tag or caption at the start of a line, or 0 if it has none."""
+    """Return the length of the opening tag, caption or label at the start of a line, or 0 if it has none."""
     markup = OPENING.match(line) or CAPTION.match(line)
+    if not markup and ", rule = " in line and not line.startswith("x"):
+        markup = re.match(_LABEL, line)
     return markup.end() if markup else 0
 
 

@@ -30,11 +30,18 @@ def rows_of(done):
     return [json.loads(line) for line in done.out.splitlines()]
 
 
-@pytest.mark.parametrize("text", [BLANK_COMMENTS, "!\n!\n.O\n..O\nOOO", "!\n!\n!\n12.O\n13.O\n11.3O\n"])
+@pytest.mark.parametrize(
+    "text", [BLANK_COMMENTS, "!\n!\n.O\n..O\nOOO", "!\n!See\nalso\n!\n.O\n..O\nOOO\n", "!\n!\n!\n12.O\n13.O\n11.3O\n"]
+)
 def test_plaintext_with_bare_comment_marks_is_one_pattern(tmp_path, text):
     (tmp_path / "a.cells").write_text(text)
     assert populations(tmp_path / "a.cells") == [5]
     assert populations(Pipe(text.encode())) == [5]
+
+
+def test_a_remark_may_follow_a_body_in_a_list():
+    patterns = list(hl.load_all(io.StringIO("3o! blinker\n2o$2o!  # block\n")))
+    assert [pattern.name for pattern in patterns] == ["3o!", "2o$2o!"]
 
 
 def test_a_list_may_hold_the_empty_pattern():
@@ -85,6 +92,8 @@ LOGS = {
     "comments": f"#C A ship\n{LIGHT}#C Another ship\n{MIDDLE}",
     "introductions": f"#C Found:\n{LIGHT}#C Found:\n{MIDDLE}",
     "one line each": LIGHT.replace("\n", " ", 1) + MIDDLE.replace("\n", " ", 1),
+    "labels": f"Found: {LIGHT}[12:00:01] {MIDDLE}",
+    "colours": f"{LIGHT}\x1b[32;1m{MIDDLE}\x1b[0m\n",
     "post": f"Two ships:\n[code]{LIGHT.rstrip()}[/code] and\n[code]{MIDDLE}[/code]\nBye",
 }
 
@@ -97,6 +106,16 @@ def test_a_log_is_a_batch(tmp_path, log):
         patterns = list(hl.load_all(source))
         assert patterns == expected
         assert [hl.load(pattern.name) for pattern in patterns] == expected
+
+
+def test_a_long_log_with_one_find():
+    assert populations(io.StringIO("queue full, depth 7\n" * 20_000 + LIGHT)) == [9]
+
+
+@pytest.mark.parametrize("log", LOGS)
+def test_a_log_is_not_taken_for_its_first_pattern(log):
+    with pytest.raises(hl.FormatError, match="second pattern"):
+        hl.parse(LOGS[log])
 
 
 def test_an_example_in_a_patterns_notes_makes_no_log():
@@ -221,6 +240,18 @@ def test_a_verb_gives_the_same_rows_however_the_patterns_come(cli, tmp_path, for
 
 def test_a_search_takes_bodies_without_end_marks_for_a_list():
     assert hl.search(io.StringIO("3o\n2o$2o\n"), workers=1).census == {"xp2_7": 1, "xs4_33": 1}
+
+
+def test_a_bad_first_line_spoils_no_other_seed():
+    found = hl.search(io.StringIO("junk\n3o!\n"), workers=1)
+    assert found.census == {"xp2_7": 1}
+    assert [unread.id for unread in found.errors] == [1]
+
+
+def test_a_search_takes_a_post_for_one_seed():
+    found = hl.search(io.StringIO("Look at this\n[code]\n3o!\n[/code]\n"), workers=1)
+    assert found.census == {"xp2_7": 1}
+    assert found.errors == ()
 
 
 def test_a_search_takes_a_body_on_several_lines_for_one_seed():

@@ -13,6 +13,7 @@ from itertools import chain
 
 import numpy as np
 
+from hashlife_rle import markup
 from hashlife_rle.digits import spell, to_int, to_text
 from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.formats import headings
@@ -29,6 +30,9 @@ Pair = tuple[int, int]
 
 WHOLE_BODY = re.compile(r"[0-9bo$xyz]+!|[0-9.$A-Xp-y]+!")
 """This is a pattern on one line, without a header."""
+
+_LISTED_BODY = re.compile(rf"({WHOLE_BODY.pattern})(?:[\s,;#].*)?")
+"""In a list, a name or a remark may follow it."""
 
 EXTENSIONS = re.compile(r"(?:\s*(?:Pos|Gen)=\S+)+")
 """This is the rest of a `#CXRLE` line."""
@@ -84,6 +88,15 @@ def read(text: Text, memory: int) -> Record:
     else:
         record.unplaced_size = size or (0, 0)
     return record
+
+
+def listed_body(row: str) -> str | None:
+    """Return the whole body with which a row of a list begins, or None. A sentence such as `WOW! Nice` has none."""
+    parts = _LISTED_BODY.fullmatch(row)
+    if not parts:
+        return None
+    is_exclamation = parts[1] != row and parts[1][:-1].isalpha() and parts[1].isupper()
+    return None if is_exclamation else parts[1]
 
 
 def _read_comments(text: Text, record: Record, may_name_rule: bool) -> Pair | None:
@@ -202,9 +215,10 @@ def _read_afterword(blocks: Iterator[tuple[int, str]], record: Record, has_heade
     for first_line, block in blocks:
         for words in re.finditer(r"\S.*", block):
             line = words[0]
-            is_heading = headings.ANY.match(line) or line.startswith(headings.PLAINTEXT_NAME)
-            is_example = may_quote and headings.RLE.match(line) and headings.introduces_example(previous)
-            is_next_of_list = not has_header and (WHOLE_BODY.fullmatch(line) or ANY_CODE.fullmatch(line))
+            content = markup.content_of(line)
+            is_heading = headings.ANY.match(content) or content.startswith(headings.PLAINTEXT_NAME)
+            is_example = may_quote and headings.RLE.match(content) and headings.introduces_example(previous)
+            is_next_of_list = not has_header and (listed_body(content) or ANY_CODE.fullmatch(content))
             if (is_heading and not is_example) or is_next_of_list:
                 raise headings.second_pattern(first_line + block.count("\n", 0, words.start()))
             if line.startswith("#"):
