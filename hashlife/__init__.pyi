@@ -15,6 +15,7 @@ from .errors import (
     HashlifeError as HashlifeError,
     LimitError as LimitError,
     MemoryCapError as MemoryCapError,
+    PortabilityWarning as PortabilityWarning,
     RuleError as RuleError,
     WorkerError as WorkerError,
 )

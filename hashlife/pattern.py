@@ -596,6 +596,9 @@ class Pattern:
             FormatError: The format cannot hold the pattern's rule or states.
             FileError: The file cannot be written.
 
+        Warns:
+            PortabilityWarning: Golly will refuse or misread the file.
+
         Example:
             >>> hl.load("glider").save("glider.rle")
             ()

@@ -6,7 +6,8 @@ import oracle
 
 
 def clusters(cells, reach):
-    left, steps = set(cells), range(-reach, reach + 1)
+    left = set(cells)
+    steps = range(-reach, reach + 1)
     while left:
         cluster = [left.pop()]
         for x, y in cluster:

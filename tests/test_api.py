@@ -11,8 +11,12 @@ import hashlife as hl
 def test_a_box_has_names_and_is_still_a_tuple():
     gun = hl.load("gosper-glider-gun")
     box = gun.bounds
-    assert (box, box.width, box.right, box.pad(1)) == ((0, 0, 36, 9), 36, 35, (-1, -1, 38, 11))
-    assert (box.union(hl.Box(-5, 20, 1, 1)), box.intersect(box.shift(35, 8))) == ((-5, 0, 41, 21), (35, 8, 1, 1))
+    assert box == (0, 0, 36, 9)
+    assert box.width == 36
+    assert box.right == 35
+    assert box.pad(1) == (-1, -1, 38, 11)
+    assert box.union(hl.Box(-5, 20, 1, 1)) == (-5, 0, 41, 21)
+    assert box.intersect(box.shift(35, 8)) == (35, 8, 1, 1)
     assert box.intersect(box.shift(36, 0)) is None
     assert gun.crop(hl.Box(0, 0, 4, 9)) == gun.crop((0, 0, 4, 9)) == gun.crop(0, 0, 4, 9) == hl.parse("4$2o$2o!")
 
@@ -48,7 +52,8 @@ def test_functions_take_what_load_takes(ask):
 def test_counts_are_written_as_on_the_command_line(cli):
     assert hl.load("glider").advance("4*1e30").generation == 4 * 10**30
     assert json.loads(cli("run", "glider", "-g", "4*35328", "--json").out)["generation"] == 141312
-    assert (hl.worm("1040512", steps="1e2").steps, hl.search_soups("2^1", seed="s").soups) == (100, 2)
+    assert hl.worm("1040512", steps="1e2").steps == 100
+    assert hl.search_soups("2^1", seed="s").soups == 2
     with pytest.raises(hl.ArgumentError, match="float"):
         hl.load("glider").advance(1e30)
 
@@ -60,7 +65,8 @@ def test_print_shows_a_small_pattern():
 
 def test_the_catalog_can_be_listed():
     guns = hl.catalog("simkin")
-    assert (len(hl.catalog()) > 170, hl.load(guns[0].name).name) == (True, guns[0].title)
+    assert (len(hl.catalog()) > 170) is True
+    assert hl.load(guns[0].name).name == guns[0].title
 
 
 def test_draw_has_the_options_of_the_verb(cli, tmp_path):

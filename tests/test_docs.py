@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import hashlife as hl
 import oracle
 from strategies import soup
 
@@ -36,6 +37,16 @@ def test_python_gives_what_is_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, page.name, str(page), 0)
     assert doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(examples).failed == 0
+
+
+@pytest.mark.parametrize("name", hl.__all__)
+def test_the_examples_of_a_public_name_give_what_is_shown(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    public = getattr(hl, name)
+    assert public.__doc__
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    for examples in doctest.DocTestFinder().find(public, name, extraglobs={"hl": hl, "hashlife": hl}):
+        assert runner.run(examples).failed == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -2,6 +2,8 @@
 
 import operator
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +21,9 @@ any_cells = st.one_of(clumps(), clumps(anywhere))
 def test_holds_its_cells(cells):
     pattern = Pattern.from_cells(cells)
     assert list(pattern.cells()) == sorted(cells, key=lambda cell: cell[::-1])
-    assert (pattern.population, pattern.bounds, bool(pattern)) == (len(cells), oracle.box(cells), bool(cells))
+    assert pattern.population == len(cells)
+    assert pattern.bounds == oracle.box(cells)
+    assert bool(pattern) == bool(cells)
     assert all(type(number) is int for cell in (*pattern.cells(), pattern.bounds or ()) for number in cell)
     assert all(((x + 1, y) in pattern) == ((x + 1, y) in cells) for x, y in sorted(cells)[:50])
 
@@ -29,7 +33,8 @@ def test_set_operators(first, second, dx, dy, operation):
     second |= set(sorted(oracle.moved(first, -dx, -dy))[::2])
     combined = operation(Pattern.from_cells(first), Pattern.from_cells(second).shift(dx, dy))
     expected = operation(first, oracle.moved(second, dx, dy))
-    assert (set(combined.cells()), combined.bounds) == (expected, oracle.box(expected))
+    assert set(combined.cells()) == expected
+    assert combined.bounds == oracle.box(expected)
 
 
 @given(any_cells)
@@ -61,7 +66,8 @@ def test_cropping_and_arrays(cells, left, top, width, height):
 
 @given(any_cells, anywhere, anywhere)
 def test_equality_ignores_how_the_tree_is_cut(cells, dx, dy):
-    one, other = Pattern.from_cells(cells).shift(dx, dy), Pattern.from_cells(oracle.moved(cells, dx, dy))
+    one = Pattern.from_cells(cells).shift(dx, dy)
+    other = Pattern.from_cells(oracle.moved(cells, dx, dy))
     other = other.with_generation(7).with_notes(name="another")
     assert one == other
     assert hash(one) == hash(other)
@@ -83,23 +89,35 @@ def test_geometry_does_not_list_the_cells_of_a_huge_pattern():
 
 def test_is_immutable():
     glider = hl.load("glider")
-    with pytest.raises(AttributeError):
-        glider.generation = 3
+    for attribute in ("generation", "rule", "name", "population", "bounds"):
+        with pytest.raises(AttributeError):
+            setattr(glider, attribute, 3)
     glider.to_array()[:] = False
     assert glider.population == len(list(glider.cells())) == 5
+
+
+def test_its_public_attributes_are_those_of_the_manual():
+    pages = Path(__file__).parents[1] / "docs"
+    quoted = " ".join(re.findall(r"`[^`\n]+`", (pages / "python.md").read_text() + (pages / "inside.md").read_text()))
+    public = {name for name in dir(hl.load("glider").advance(1)) if not name.startswith("_")}
+    assert public - set(re.findall(r"\w+", quoted)) == set()
 
 
 def test_pickles_with_everything():
     pattern = hl.load("acorn").with_rule("HighLife").advance(9).shift(2**80, -3)
     copy = pickle.loads(pickle.dumps(pattern))
-    assert (copy, copy.generation, copy.name, copy.comments) == (pattern, 9, "acorn", pattern.comments)
+    assert copy == pattern
+    assert copy.generation == 9
+    assert copy.name == "acorn"
+    assert copy.comments == pattern.comments
     assert pickle.loads(pickle.dumps(pattern.rule)) == pattern.rule
 
 
 def test_a_stored_pickle_opens():
     stored = b"chashlife.pattern\n_unpickle\n(C\x1e[M2]\n#G 3\n**$**$\n4 0 0 0 1\n\n\n\ntR."
     block = pickle.loads(stored)
-    assert (sorted(block.cells()), block.generation) == ([(0, 1), (0, 2), (1, 1), (1, 2)], 3)
+    assert sorted(block.cells()) == [(0, 1), (0, 2), (1, 1), (1, 2)]
+    assert block.generation == 3
 
 
 @pytest.mark.parametrize(
@@ -143,4 +161,8 @@ def test_numpy_takes_a_pattern_as_its_array():
 
 def test_a_crop_is_not_named_after_the_whole():
     part = hl.load("gosper-glider-gun").advance(30).crop(0, 0, 4, 9)
-    assert (part.population, part.generation, part.name, part.author, part.comments) == (4, 30, None, None, ())
+    assert part.population == 4
+    assert part.generation == 30
+    assert part.name is None
+    assert part.author is None
+    assert part.comments == ()

@@ -28,7 +28,9 @@ def test_moves_crops_and_pickles_keep_states(cells, rule):
     }
     assert states_of(pickle.loads(pickle.dumps(pattern))) == cells
     live = {cell for cell, state in cells.items() if state % 2 or rule != "LifeHistory"}
-    assert (set(pattern.cells()), pattern.population, pattern.bounds) == (live, len(live), oracle.box(live))
+    assert set(pattern.cells()) == live
+    assert pattern.population == len(live)
+    assert pattern.bounds == oracle.box(live)
     assert all(pattern[cell] == state and (cell in pattern) == (cell in live) for cell, state in cells.items())
 
 
@@ -45,7 +47,8 @@ def test_set_operators_keep_states(first, second):
 
 def test_a_history_form_and_its_plain_rule_go_together():
     glider = hl.load("glider")
-    assert (MARKED.with_rule("Life"), MARKED.with_rule("LifeSuper").states) == (glider, MARKED.states)
+    assert MARKED.with_rule("Life") == glider
+    assert MARKED.with_rule("LifeSuper").states == MARKED.states
     assert MARKED.states == {1: 2, 2: 1, 3: 2, 4: 1, 5: 1}
     assert states_of(glider.shift(6, 0) | MARKED) == states_of(glider.shift(6, 0)) | states_of(MARKED)
     assert states_of(MARKED - glider) == {(0, 0): 2, (6, 0): 4}
@@ -53,7 +56,8 @@ def test_a_history_form_and_its_plain_rule_go_together():
 
 def test_questions_about_live_cells_pass_over_marks():
     marked_acorn = hl.load("acorn", rule="LifeHistory").advance(6)
-    assert (hl.lifespan(marked_acorn).lifespan, hl.census(MARKED).census) == (5200, {"xq4_153": 1})
+    assert hl.lifespan(marked_acorn).lifespan == 5200
+    assert hl.census(MARKED).census == {"xq4_153": 1}
     assert hl.classify(MARKED).apgcode == "xq4_153"
     assert hl.metafy(MARKED) == hl.metafy("glider")
     assert hl.predecessor(MARKED).parent.advance(1) == hl.load("glider")
@@ -78,7 +82,9 @@ def test_what_needs_two_states_says_so(ask, name):
 def test_classify_finds_published_periods_in_any_rule(name, period, displacement):
     for generation in (0, 1):
         found = hl.classify(hl.load(name).advance(generation))
-        assert (found.period, found.displacement or (0, 0), found.proved) == (period, displacement, True)
+        assert found.period == period
+        assert (found.displacement or (0, 0)) == displacement
+        assert found.proved is True
 
 
 def test_an_odd_generation_of_a_rule_with_birth_on_zero_keeps_its_parity(cli):

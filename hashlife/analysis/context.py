@@ -14,6 +14,8 @@ from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget, Progress
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.limits import require_memory
+from hashlife_rle.tree import measure
+from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.quadtree import Quadtree
 
 DEFAULT_LIMIT = 10_000_000
@@ -82,6 +84,11 @@ class Context:
         self._collections_before = engine.statistics.collections
         self._remembered_times = [0]
         self._remembered_trees = [self.start]
+
+    @lazy
+    def first_box(self) -> Box:
+        """These are the bounds of the start. If it has no cells, the box is empty."""
+        return measure.bounds(self.start) or NO_BOX
 
     @lazy
     def tracer(self) -> Tracer:

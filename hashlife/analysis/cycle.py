@@ -27,10 +27,8 @@ _LEAST_HORIZON = 16
 
 def short_cycle(tree: Quadtree, rule: Rule) -> tuple[int, Shift] | None:
     """Return the period and displacement on the plane, if they show in a moment. Marks are left out."""
-    if not tree.root:
-        return 1, (0, 0)
     context = _patient_context(tree, rule)
-    if not context.start.root:  # It has only marks.
+    if not context.start.root:
         return 1, (0, 0)
     shape = _short_shape(context)
     return (shape.period * context.unit, shape.displacement) if shape else None
@@ -81,11 +79,10 @@ def cycle(tree: Quadtree, rule: Rule, purpose: str) -> tuple[int, Shift]:
 
 def apgcode_of(tree: Quadtree, rule: Rule) -> str | None:
     """Return the apgcode of a pattern in a two-state rule, or None if it does not repeat or is too large for one."""
-    box = measure.bounds(tree)
-    if rule.grid or (box and not naming.fits_a_code(box, 1, measure.population(tree))):
-        return None
     context = _patient_context(tree, rule)
-    if not box:
+    if rule.grid or not naming.fits_a_code(context.first_box, 1, measure.population(tree)):
+        return None
+    if not tree.root:
         return naming.code_of(context, lambda _: Cells.of(tree, context.budget), 1, False, 0)
     shape = _short_shape(context)
     return naming.code_of_shape(context, shape) if shape else None

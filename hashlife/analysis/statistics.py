@@ -17,7 +17,7 @@ from hashlife.analysis.tracing import KEY_REACH, ROW, Keys
 from hashlife.rules import notation
 from hashlife.rules.symmetry import OFFSETS, SQUARE_SYMMETRIES
 from hashlife_rle.tree import measure
-from hashlife_rle.tree.box import NO_BOX, Box
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import Quadtree
 
 # Each of these limits is about a minute's work.
@@ -79,7 +79,7 @@ def statistics(fate: Fate) -> Statistics:
         return _of_methuselah(fate)
     kind, period, displacement = fate.cycle
     found = Statistics(kind, None, period, displacement, first_population=population)
-    width = (measure.bounds(context.start) or NO_BOX).longer_side
+    width = context.first_box.longer_side
     if period > _MOST_PHASES or period * population > _MOST_CELLS or width > KEY_REACH // 2:
         return replace(found, reason="it is too large to go through every phase")
     return _Period(context, fate.cycle).figures(found) if population else found
@@ -119,7 +119,7 @@ class _Period:
         self._context = context
         self._period = cycle.period
         self._moves = cycle.kind == "spaceship"
-        self._first_box = measure.bounds(context.start) or NO_BOX
+        self._first_box = context.first_box
         self._has_rule_range = not context.rule.grid and len(context.rule.symmetries) == len(SQUARE_SYMMETRIES)
         self._populations: list[int] = []
         self._boxes: list[Box] = []

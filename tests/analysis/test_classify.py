@@ -38,7 +38,9 @@ def test_words(name, words):
 
 def test_growth_that_is_only_observed_says_so():
     found = hl.classify(hl.load("blinker-puffer", rule="B3/S23:T0,60"), limit=4000)
-    assert (found.class_, found.kind, found.proved) == ("V", "linear growth", False)
+    assert found.class_ == "V"
+    assert found.kind == "linear growth"
+    assert found.proved is False
 
 
 def test_a_sawtooth_is_not_taken_for_linear_growth():
@@ -59,7 +61,9 @@ def test_an_explosion_ends_when_its_work_is_spent():
     start = hl.Pattern.from_cells(soup(0, 9, 9), "B2/S")
     fate = find_fate(Context(tree_of(start), start.rule, None, work=500_000))
     found = fate.classification()
-    assert (found.class_, found.proved, found.period) == ("VI", False, None)
+    assert found.class_ == "VI"
+    assert found.proved is False
+    assert found.period is None
     assert 400_000 < fate.context.budget.spent < 1_600_000
 
 
@@ -89,7 +93,9 @@ def test_the_period_of_many_oscillators_is_their_least_common_multiple():
 def test_periods_beyond_the_direct_stepper(monkeypatch):
     monkeypatch.setattr(recogniser, "MOST_TRACED_CELLS", 2000)
     found = hl.classify("cordership")
-    assert (found.class_, found.period, found.speed) == ("III", 96, "c/12 diagonal")
+    assert found.class_ == "III"
+    assert found.period == 96
+    assert found.speed == "c/12 diagonal"
 
 
 def test_a_pattern_too_large_to_list():
@@ -98,7 +104,9 @@ def test_a_pattern_too_large_to_list():
         field |= field.shift(2**power, 0)
         field |= field.shift(0, 2**power)
     found = hl.classify(field)
-    assert (found.class_, found.period, found.apgcode) == ("II", 3, None)
+    assert found.class_ == "II"
+    assert found.period == 3
+    assert found.apgcode is None
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ GROWING = {
 def test_every_site_goes_on_moving_as_proved(name, bgolly, tmp_path):
     make, kind, words = GROWING[name]
     fate = find_fate(Context(tree_of(start := make()), start.rule, None))
-    assert (fate.classification().kind, fate.classification().proved) == (kind, True)
+    assert fate.classification().kind == kind
+    assert fate.classification().proved is True
     assert words in fate.lifespan().reason
     growth = fate.growth
     assert isinstance(growth, Growth)
@@ -56,16 +57,25 @@ def test_every_site_goes_on_moving_as_proved(name, bgolly, tmp_path):
 @pytest.mark.parametrize("distance", [300, 3000, 100_000])
 def test_a_gun_that_a_far_glider_will_wreck_is_not_proved_to_grow(distance):
     start = hl.load("gosper-gun") | hl.load("glider").rotate(90).shift(distance + 10, -distance)
-    found, later = hl.classify(start), start.advance(120 * distance)
+    found = hl.classify(start)
+    later = start.advance(120 * distance)
     grows = later.advance(3600).population > later.population
     assert not grows
-    assert (found.kind, found.proved) == ("settles", True)
+    assert found.kind == "settles"
+    assert found.proved is True
+
+
+@pytest.mark.parametrize("distance", [2**60 + 1, 10**30, 2**2000])
+def test_a_gun_is_the_same_gun_however_far_out_it_lies(distance):
+    assert hl.classify(hl.load("gosper-gun").shift(distance, -distance)) == hl.classify("gosper-gun")
 
 
 def test_a_replicator():
     start = hl.parse("2b3o$bo2bo$o3bo$o2bo$3o!", rule="HighLife")
     found = hl.classify(start)
-    assert (found.kind, found.period, found.proved) == ("replicator", 12, True)
+    assert found.kind == "replicator"
+    assert found.period == 12
+    assert found.proved is True
     assert len(oracle.run(set(start.cells()), 12 * 7, {3, 6}, {2, 3})) == 12 * 8
     assert start.advance(12 * (2**40 - 1)).population == 12 * 2**40
     assert hl.classify(start.with_rule("Life")).kind != "replicator"
@@ -81,5 +91,6 @@ def test_a_low_limit_does_not_keep_a_gun_from_being_proved():
 def test_growth_in_other_families(cells, rule, degree):
     start = hl.parse(cells, rule=rule)
     found = hl.classify(start, limit=5000)
-    assert (found.kind, found.proved) == (("linear growth", "quadratic growth")[degree - 1], True)
+    assert found.kind == ("linear growth", "quadratic growth")[degree - 1]
+    assert found.proved is True
     assert round(start.advance(2**41).population / start.advance(2**40).population) == 2**degree

@@ -32,6 +32,10 @@ def test_a_gun_and_the_head_of_its_stream_are_accepted():
     assert growth.streams == [(0, 1)]
 
 
+def test_the_sites_set_out_from_where_the_pattern_began():
+    assert prove(figure_of(GUN.shift(10**30, -(10**6)), [AT_REST, HEAD]))
+
+
 def test_a_site_without_a_stream_gets_none():
     with_a_stray = GUN | hl.load("glider").rotate(180).at(-10, -10)
     growth = prove(figure_of(with_a_stray, [AT_REST, HEAD, Site(4, (-1, -1))]))

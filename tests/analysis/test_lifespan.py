@@ -8,7 +8,8 @@ import oracle
 from free_objects import assert_is_lifespan
 from strategies import soup
 
-GLIDER, BLOCK = hl.load("glider"), hl.parse("2o$2o!")
+GLIDER = hl.load("glider")
+BLOCK = hl.parse("2o$2o!")
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,9 @@ GLIDER, BLOCK = hl.load("glider"), hl.parse("2o$2o!")
 )
 def test_published_methuselahs(name, lifespan, population, objects):
     found = hl.lifespan(hl.load(name))
-    assert (found.lifespan, found.final_population, found.proved) == (lifespan, population, True)
+    assert found.lifespan == lifespan
+    assert found.final_population == population
+    assert found.proved is True
     assert objects.items() <= found.census.items()
 
 
@@ -42,19 +45,22 @@ def test_published_methuselahs(name, lifespan, population, objects):
 )
 def test_traps_for_those_who_watch_the_population(cells, lifespan, population):
     found = hl.lifespan(hl.parse(cells))
-    assert (found.lifespan, found.final_population) == (lifespan, population)
+    assert found.lifespan == lifespan
+    assert found.final_population == population
 
 
 @pytest.mark.parametrize("distance", [250_000_000_000, 2**200])
 def test_a_far_collision_is_jumped_to(distance):
     near = hl.lifespan(GLIDER | BLOCK.shift(15, 15))
     far = hl.lifespan(GLIDER | BLOCK.shift(15 + distance, 15 + distance), limit=2000)
-    assert (far.lifespan, far.census) == (near.lifespan + 4 * distance, near.census)
+    assert far.lifespan == near.lifespan + 4 * distance
+    assert far.census == near.census
 
 
 @pytest.mark.parametrize(("birth", "share"), [((3,), 1), ((3, 6), 0.1)], ids=["Life", "HighLife"])
 def test_random_soups_meet_the_definition(request, birth, share):
-    count, settled = max(int(request.config.getoption("--soups") * share), 5), 0
+    count = max(int(request.config.getoption("--soups") * share), 5)
+    settled = 0
     for seed in range(count):
         pattern = hl.Pattern.from_cells(soup(seed, 16, 16, 0.5), f"B{''.join(map(str, birth))}/S23")
         found = hl.lifespan(pattern, limit=50_000)
@@ -95,7 +101,8 @@ def test_a_cordership_hits_a_far_block():
 
 def test_an_oscillator_made_of_gliders_and_still_lifes_is_one_object():
     found = hl.lifespan(hl.load("snark") | GLIDER.shift(500, 500))
-    assert (found.lifespan, sorted(code.split("_")[0] for code in found.census)) == (0, ["xp232", "xq4"])
+    assert found.lifespan == 0
+    assert sorted(code.split("_")[0] for code in found.census) == ["xp232", "xq4"]
 
 
 def test_the_eater_survives_its_glider():
@@ -129,14 +136,19 @@ def test_a_still_life_that_only_splits_four_ways():
 
 def test_the_limit_is_kept():
     found = hl.lifespan(hl.load("acorn"), limit=5000)
-    assert (found.verdict, found.lifespan, found.census, found.proved) == ("undecided", None, None, False)
+    assert found.verdict == "undecided"
+    assert found.lifespan is None
+    assert found.census is None
+    assert found.proved is False
     assert hl.lifespan(hl.load("acorn"), limit=5300).lifespan == 5206
 
 
 @pytest.mark.parametrize("cells", ["gosper-glider-gun", "3obo$o$3b2o$b2obo$obobo!"])
 def test_guns_and_puffers_are_proved_to_have_none(cells):
     found = hl.lifespan(hl.load(cells))
-    assert (found.verdict, found.lifespan, found.proved) == ("grows", None, True)
+    assert found.verdict == "grows"
+    assert found.lifespan is None
+    assert found.proved is True
 
 
 @pytest.mark.parametrize("name", ["gosper-glider-gun", "blinker-puffer"])
@@ -151,7 +163,8 @@ def test_growth_towards_a_far_block_is_called_endless_only_if_it_survives(name):
 
 
 def test_a_gun_whose_stream_is_eaten_settles():
-    gun, eater = hl.load("gosper-glider-gun"), hl.parse("2o$obo$2bo$2b2o!")
+    gun = hl.load("gosper-glider-gun")
+    eater = hl.parse("2o$obo$2bo$2b2o!")
     stream = gun.advance(3000)
     x, y, width, height = stream.bounds
     scenes = (gun | eater.shift(x + width + dx, y + height + dy) for dx in range(4) for dy in range(4))
@@ -167,7 +180,8 @@ def test_on_a_bounded_grid_it_is_where_the_cycle_begins(grid):
         state = start = hl.Pattern.from_cells(oracle.moved(soup(seed, 20, 20), -10, -10), f"B3/S23:{grid}")
         seen = {}
         while (cells := frozenset(state.cells())) not in seen:
-            seen[cells], state = len(seen), state.advance(1)
+            seen[cells] = len(seen)
+            state = state.advance(1)
         assert hl.lifespan(start).lifespan == seen[cells]
 
 
@@ -175,4 +189,5 @@ def test_objects_that_straddle_a_join_are_counted_whole():
     torus = hl.Pattern.from_cells([(-10, -10), (9, -10), (-10, 9), (9, 9), (0, 9), (0, -10), (0, -9)], "B3/S23:T20,20")
     assert hl.census(torus).census == {"xs4_33": 1, "xp2_7": 1}
     stripes = hl.Pattern.from_cells([(x, y) for x in range(-2, 2) for y in (-2, 0)], "B3/S23:T4,4")
-    assert (hl.lifespan(stripes).lifespan, hl.census(stripes).verdict) == (0, "undecided")
+    assert hl.lifespan(stripes).lifespan == 0
+    assert hl.census(stripes).verdict == "undecided"

@@ -36,7 +36,8 @@ def moved(cells, dx, dy):
 def matches(cells, part, margin):
     """How far the part is moved in each."""
     around = range(-margin, margin + 1)
-    dead, (left, top) = {(x + dx, y + dy) for x, y in part for dx in around for dy in around} - part, min(part)
+    dead = {(x + dx, y + dy) for x, y in part for dx in around for dy in around} - part
+    (left, top) = min(part)
     shifts = ((x - left, y - top) for x, y in cells)
     return [shift for shift in shifts if moved(part, *shift) <= cells and not moved(dead, *shift) & cells]
 
@@ -48,7 +49,8 @@ def box_of(cells):
 
 def strewn(seed, forms, side):
     """Copies anywhere, so that many straddle the borders of nodes, and some are spoilt."""
-    chance, cells = random.Random(seed), set()
+    chance = random.Random(seed)
+    cells = set()
     for form in [*chance.choices(forms, k=25), *[{(0, 0)}] * 40]:
         cells |= moved(form, chance.randrange(-side, side), chance.randrange(-side, side))
     return cells
@@ -57,18 +59,22 @@ def strewn(seed, forms, side):
 @settings(max_examples=25)
 @given(seeds, st.sampled_from(sorted(PERIODS)), st.integers(0, 3), st.booleans())
 def test_find_and_replace(seed, name, margin, exact):
-    part, new = set(hl.load(name).cells()), soup(seed, 4, 4)
+    part = set(hl.load(name).cells())
+    new = soup(seed, 4, 4)
     phases = [(oracle.run(part, phase), oracle.run(new, phase)) for phase in range(PERIODS[name])]
     forms = [(turned(old, turn), turned(other, turn)) for turn in TURNS for old, other in phases]
-    cells, found = strewn(seed, [old for old, _ in forms], 50), {}
+    cells = strewn(seed, [old for old, _ in forms], 50)
+    found = {}
     for old, other in forms[: 1 if exact else None]:
         for shift in matches(cells, old, margin):
             found.setdefault(moved(old, *shift), moved(other, *shift))
-    pattern, options = hl.Pattern.from_cells(cells), {"margin": margin, "exact": exact}
+    pattern = hl.Pattern.from_cells(cells)
+    options = {"margin": margin, "exact": exact}
     assert sorted(match.bounds for match in pattern.find(name, **options)) == sorted(map(box_of, found))
     assert pattern.count(name, **options) == len(found)
     some = pattern.find(name, limit=3, **options)
-    assert (some.count, len(some)) == (len(found), min(3, len(found)))
+    assert some.count == len(found)
+    assert len(some) == min(3, len(found))
     assert {match.bounds for match in some} <= set(map(box_of, found))
     replaced = pattern.replace(name, hl.Pattern.from_cells(new), **options)
     assert set(replaced.cells()) == cells.difference(*found).union(*found.values())
@@ -77,11 +83,14 @@ def test_find_and_replace(seed, name, margin, exact):
 @settings(max_examples=12)
 @given(seeds, st.sampled_from([(31, 1), (32, 0), (40, 2), (150, 1), (3, 20)]))
 def test_parts_as_large_as_a_leaf_and_larger(seed, sizes):
-    (side, margin), chance = sizes, random.Random(seed)
+    (side, margin) = sizes
+    chance = random.Random(seed)
     part = {(0, 0), (side - 1, side - 1), *((chance.randrange(side), chance.randrange(side)) for _ in range(12))}
     cells = strewn(seed, [part, part, part - {(0, 0)}, part | {(side, side)}], 10 * (side + margin))
     new = {(-70, 3), (0, 0), (90, 200)}
-    pattern, old, shifts = hl.Pattern.from_cells(cells), hl.Pattern.from_cells(part), matches(cells, part, margin)
+    pattern = hl.Pattern.from_cells(cells)
+    old = hl.Pattern.from_cells(part)
+    shifts = matches(cells, part, margin)
     assert shifts
     assert sorted(match.bounds[:2] for match in pattern.find(old, exact=True, margin=margin)) == sorted(shifts)
     replaced = pattern.replace(old, hl.Pattern.from_cells(new), exact=True, margin=margin)
@@ -117,7 +126,8 @@ def test_states_marks_and_hexagons():
 @given(seeds, st.integers(0, 70), st.sampled_from(["Life", "LifeHistory"]))
 def test_envelope(seed, generations, rule):
     cells = oracle.run(soup(seed, 12, 12), 2)
-    start, ever = hl.Pattern.from_cells(soup(seed, 12, 12), rule).advance(2), set(cells)
+    start = hl.Pattern.from_cells(soup(seed, 12, 12), rule).advance(2)
+    ever = set(cells)
     for _ in range(generations):
         ever |= (cells := oracle.run(cells, 1))
     assert start.envelope(generations) == hl.Pattern.from_cells(ever)
@@ -139,7 +149,8 @@ def test_placing():
     forms = [form.shift(5, 6) for phase in glider.phases() for form in phase.orientations()]
     assert len({form.canonical() for form in forms}) == 1
     assert len({form.canonical() for form in hl.load("acorn").orientations()} | {glider.canonical()}) == 2
-    assert (glider.apgcode, hl.load("acorn").apgcode) == ("xq4_153", None)
+    assert glider.apgcode == "xq4_153"
+    assert hl.load("acorn").apgcode is None
 
 
 def test_a_part_with_many_phases_is_not_compared_where_its_cells_are_missing(monkeypatch):

@@ -14,7 +14,6 @@ from hashlife.analysis.report.results import Classification, Lifespan
 from hashlife.geometry.boolean import combine, without
 from hashlife.runtime.lazy import lazy
 from hashlife_rle.tree import measure
-from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Quadtree
 
 _OLD = 1 << 17
@@ -59,7 +58,7 @@ class LookAheadProver(GrowthProver):
         before = context.tree_at(look.generation // 2)
         if measure.population(look.tree) <= measure.population(before):
             return None
-        first_size = (measure.bounds(context.start) or NO_BOX).longer_side
+        first_size = context.first_box.longer_side
         furthest = _FURTHEST_LOOK * max(look.generation, _LEAST_AGE_PER_SIZE * first_size)
         allowance = context.budget.part(work=min(look.work, LAST_LOOK_WORK))
         tree = look.tree

@@ -6,8 +6,6 @@ from hashlife.analysis.fates.interface import Fate, Look, Prover
 from hashlife.analysis.proofs.trend import Trend, find_trend
 from hashlife.analysis.report import phrases
 from hashlife.analysis.report.results import Classification, Lifespan
-from hashlife_rle.tree import measure
-from hashlife_rle.tree.box import NO_BOX
 
 _SLOWEST_SIGNAL = 16
 """Growth counts as observed only once a signal this many times slower than light could have crossed the pattern."""
@@ -18,7 +16,7 @@ class TrendObserver(Prover):
 
     def attempt(self, look: Look) -> Fate | None:
         context = self.context
-        first_size = (measure.bounds(context.start) or NO_BOX).longer_side
+        first_size = context.first_box.longer_side
         if not look.is_last or look.generation < _SLOWEST_SIGNAL * first_size:
             return None
         # Under a larger cap the work might have led to a proof, and a cap must not turn one answer into another.

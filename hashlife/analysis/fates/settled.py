@@ -220,7 +220,6 @@ class Settled(Fate):
         if not context.is_life_like or context.rule.grid:
             return None
         population = measure.population(context.start)
-        box = measure.bounds(context.start)
-        if box and not naming.fits_a_code(box, cycle.period, population):
+        if not naming.fits_a_code(context.first_box, cycle.period, population):
             return None
         return naming.code_of(context, self.ash.cells_at, cycle.period, cycle.kind == "spaceship", population)

@@ -28,9 +28,8 @@ from hashlife.analysis.objects.shapes import Velocity
 from hashlife.analysis.proofs.mesh import Edge, Floats, Mesh
 from hashlife.geometry.boolean import combine
 from hashlife.runtime import costs
-from hashlife_rle.tree import measure, scan
-from hashlife_rle.tree.box import NO_BOX
-from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Leaves, Quadtree, occupied
+from hashlife_rle.tree import scan
+from hashlife_rle.tree.quadtree import LEAF_SIDE, Integers, Leaves, Quadtree, moved, occupied
 
 _CHECKED_SHARE = 1 / 8.01
 """The moves are checked where a site has this share of the time as its weight: an eighth, with room for rounding."""
@@ -74,9 +73,9 @@ class Snapshot:
     def difference(self, site: Site) -> Quadtree:
         """Return the places that are not as they were one move of the site before."""
         if site not in self._differences:
-            moved = self.before(site.period).shift(*site.displacement)
-            self.context.budget.spend(costs.COMPARING_TREES.of(self.tree.nbytes + moved.nbytes, self.tree.height))
-            self._differences[site] = combine(self.tree, moved, _differing, self.context.memory)
+            expected = self.before(site.period).shift(*site.displacement)
+            self.context.budget.spend(costs.COMPARING_TREES.of(self.tree.nbytes + expected.nbytes, self.tree.height))
+            self._differences[site] = combine(self.tree, expected, _differing, self.context.memory)
         return self._differences[site]
 
 
@@ -106,14 +105,20 @@ class Figure:
         longest_period = max(site.period for site in self.sites)
         undone_in_a_period = (self.mesh.drift + 1) * (longest_period + 1)
         error_of_two_leaves = 2 * LEAF_SIDE * self.mesh.slope
-        first_size = (measure.bounds(self.context.start) or NO_BOX).longer_side
+        first_size = self.context.first_box.longer_side
         return max((undone_in_a_period + error_of_two_leaves) / _LOST_SHARE, _LEAST_AGE_PER_SIZE * first_size)
 
-    def weights(self, xs: Integers, ys: Integers, dx: float = 0, dy: float = 0) -> Floats:
-        """Return the weights of the places (x + dx, y + dy), with a row for each place and a column for each corner."""
+    def weights(self, xs: Integers, ys: Integers, side: int = 0) -> Floats:
+        """Return the weights in the middles of squares with these top-left corners, or by default in these places.
+
+        There is a row for each place, and a column for each corner of the mesh.
+        """
         apex_x, apex_y = self.apex
         self.context.budget.spend(costs.WEIGHING_PLACES.of(len(xs) * len(self.mesh.edges)))
-        return self.mesh.weights((xs - apex_x).astype(float) + dx, (ys - apex_y).astype(float) + dy, self.time)
+        # The pattern may lie far out, so the places become floats only once they count from the apex.
+        across = moved(xs, side // 2 - apex_x).astype(float)
+        down = moved(ys, side // 2 - apex_y).astype(float)
+        return self.mesh.weights(across, down, self.time)
 
     def has_cells(self, tree: Quadtree, corners: tuple[int, ...], share: float) -> bool:
         """Tell whether the tree has a cell in which each of those corners has that share of the time as its weight.
@@ -122,7 +127,7 @@ class Figure:
         """
 
         def worth_a_look(xs: Integers, ys: Integers, side: int) -> NDArray[np.bool_]:
-            in_middles = self.weights(xs, ys, tree.x + side / 2, tree.y + side / 2)
+            in_middles = self.weights(moved(xs, tree.x), moved(ys, tree.y), side)
             excess = in_middles[:, corners].min(axis=1) - share * self.time
             error = self.mesh.slope * side / 2  # Within a square, a weight differs from the middle's by at most this.
             if excess.max() >= error:  # Every cell of the best square will do, so no other need be looked into.
@@ -146,7 +151,7 @@ class Growth:
 
 def apex_of(context: Context) -> Shift:
     """Return the place from which all sites are taken to set out, which is the middle of the first generation."""
-    box = measure.bounds(context.start) or NO_BOX
+    box = context.first_box
     return box.x + box.width // 2, box.y + box.height // 2
 
 

@@ -19,8 +19,8 @@ from hashlife.geometry import compare
 from hashlife.geometry.boolean import combine
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
-from hashlife_rle.tree import measure, scan
-from hashlife_rle.tree.box import NO_BOX, Box
+from hashlife_rle.tree import scan
+from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree, occupied
 from hashlife_rle.tree.reframe import crop
 
@@ -30,6 +30,8 @@ _PERIODS_IN_AGE = 64
 """The proof needs the pattern to be about so many periods old, and so many times as old as a site is wide."""
 _YOUNGEST = 4096
 """Before this generation, even the simplest gun is too young for the proof."""
+_OLDEST = 1 << 900
+"""The proof works with floats, which end at 2^1024."""
 _LONGEST_WAIT = 8
 """The sites of a failed attempt may be wrong, so the next is made when the age has grown this many times at most."""
 _DIRECTION = (0.8507, 0.5257)
@@ -46,12 +48,12 @@ class SiteSearch:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._periods: dict[Velocity, int] = {}
-        self._first_size = (measure.bounds(context.start) or NO_BOX).longer_side
+        self._first_size = context.first_box.longer_side
         self._not_before = max(_YOUNGEST, _PERIODS_IN_AGE // 2 * self._first_size)
 
     def attempt(self, tree: Quadtree, generation: int, allowance: Budget) -> Growth | None:
         """Try to prove that the pattern, which is this tree at that generation, grows for ever."""
-        if generation < self._not_before:
+        if not self._not_before <= generation <= _OLDEST:
             return None
         snapshot = Snapshot(self._context, tree, generation, generation // _PERIODS_IN_AGE)
         sites = self._guess_sites(snapshot, allowance)

@@ -33,6 +33,8 @@ _MOST_CELLS = 1_000_000
 _LEAST_WORK = 1_000_000
 _WORK_PER_CELL = 10
 """Cutting a section may take a second, and a few times the work of cutting it once. A larger one is not told."""
+_LATEST = 1 << 40
+"""Later than this, floats would no longer tell surely on which side of a section's end a cell lies."""
 _SECTION_AT = 0.4142135
 """A stream is looked at after this share of its length. It is no simple fraction, so no cell lies exactly there."""
 _LEAST_END_WEIGHT = 1 / 4
@@ -52,7 +54,7 @@ class Emitter:
 def emitters_of(growth: Growth) -> list[Emitter]:
     """Return the emitters of linear growth, or none unless every stream is told to be a wick or free objects."""
     figure = growth.figure
-    if growth.degree != 1 or not figure.context.is_life_like:
+    if growth.degree != 1 or not figure.context.is_life_like or figure.time > _LATEST:
         return []
     segmenter = Segmenter(Recogniser(figure.context))
     stretchers = set()
@@ -153,10 +155,10 @@ class _Section:
             return None
         return inside
 
-    def _locate(self, xs: Integers, ys: Integers, dx: float = 0, dy: float = 0) -> tuple[Floats, Floats]:
-        """Return the position of each place (x + dx, y + dy), and by how much weight it is on the stream, or not."""
+    def _locate(self, xs: Integers, ys: Integers, side: int = 0) -> tuple[Floats, Floats]:
+        """Return the position of each place or square, and by how much weight it is on the stream, or not."""
         time = self._figure.time
-        first, second = self._figure.weights(xs, ys, dx, dy)[:, self._ends].T
+        first, second = self._figure.weights(xs, ys, side)[:, self._ends].T
         return first - _SECTION_AT * time, np.minimum(first, second) - _LEAST_END_WEIGHT * time
 
     def _is_within(self, cells: Cells) -> NDArray[np.bool_]:
@@ -170,7 +172,7 @@ class _Section:
         context = figure.context
 
         def may_overlap(xs: Integers, ys: Integers, side: int) -> NDArray[np.bool_]:
-            positions, on_stream = self._locate(xs, ys, tree.x + side / 2, tree.y + side / 2)
+            positions, on_stream = self._locate(moved(xs, tree.x), moved(ys, tree.y), side)
             error = figure.mesh.slope * side / 2
             return np.asarray((positions >= -error) & (positions <= self._period + error) & (on_stream >= -error))
 
