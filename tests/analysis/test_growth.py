@@ -65,7 +65,7 @@ def test_a_gun_that_a_far_glider_will_wreck_is_not_proved_to_grow(distance):
     assert found.proved is True
 
 
-@pytest.mark.parametrize("distance", [2**60 + 1, 10**30, 2**2000])
+@pytest.mark.parametrize("distance", [2**60 + 1, 10**30, 2**2000], ids=["2^60", "10^30", "2^2000"])
 def test_a_gun_is_the_same_gun_however_far_out_it_lies(distance):
     assert hl.classify(hl.load("gosper-gun").shift(distance, -distance)) == hl.classify("gosper-gun")
 

@@ -21,7 +21,7 @@ from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife_rle.tree import scan
 from hashlife_rle.tree.box import Box
-from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree, occupied
+from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree, moved, occupied
 from hashlife_rle.tree.reframe import crop
 
 _MOST_SITES = 24
@@ -203,8 +203,8 @@ class _StreamGuesser:
         """Return the squares of the coarse grid that hold the middle of a node with cells."""
         xs, ys, _ = scan.squares(tree, self._level - LEAF_LEVEL)
         half = (1 << self._level) // 2
-        columns = (xs + tree.x + half) >> self._level
-        rows = (ys + tree.y + half) >> self._level
+        columns = moved(xs, tree.x + half) >> self._level
+        rows = moved(ys, tree.y + half) >> self._level
         return set(zip(columns.tolist(), rows.tolist(), strict=True))
 
     def has_stream(self, first: int, second: int) -> bool:

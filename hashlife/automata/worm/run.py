@@ -104,7 +104,7 @@ def worms(*, steps: Count = DEFAULT_STEPS_FOR_ALL, progress: Progress | None = N
 
     Example:
         >>> [run.rule for run in hl.worms(steps=100) if run.steps == 9]
-        ['200']
+        ['200', '244']
     """
     budget = Budget(len(_FIRST_TURNS) * _SHARE_OF_A_FIRST_TURN, progress)
     found = []
