@@ -2,7 +2,7 @@
 
 import threading
 
-from hashlife.errors import FormatError
+from hashlife.errors import ArgumentError, FormatError
 from hashlife.io import save
 from hashlife.io.portability import trouble_in_golly
 from hashlife.pattern import Pattern, record_of
@@ -36,11 +36,18 @@ class Download:
     def __init__(self, pattern: Pattern, name: str, format_name: str) -> None:
         self._chunks = save.chunks(_named_record(pattern, name), save.format_named(format_name))
         self._making = threading.Lock()
+        self._pieces_made = 0
 
-    def next_piece(self) -> tuple[bytes, bool]:
-        """Return the next bytes of the file, and whether they are the last."""
+    def piece(self, number: int) -> tuple[bytes, bool]:
+        """Return a piece of the file, and whether it is the last.
+
+        Pieces must be asked for in order. So a late request for a file that was cancelled cannot take one of this.
+        """
         piece = bytearray()
         with self._making:
+            if number != self._pieces_made:
+                raise ArgumentError("the file was interrupted; save it again")
+            self._pieces_made += 1
             for chunk in self._chunks:
                 piece += chunk
                 if len(piece) >= _PIECE_BYTES:

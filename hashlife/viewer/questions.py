@@ -101,10 +101,11 @@ def formats(tab: Tab, _: Message) -> list[Message]:
 
 
 def download(tab: Tab, message: Message) -> WithBytes:
-    """Give the next piece of a file. A message that names a `format` begins a new file."""
-    if "format" in message:
+    """Give a piece of a file. Asking for piece 0 begins a new file."""
+    number = integer_in(message, "piece")
+    if number == 0:
         tab.download = downloads.Download(tab.life.pattern, tab.life.document.name, text_in(message, "format"))
     if tab.download is None:
         raise ArgumentError("no file is being saved")
-    piece, is_last = tab.download.next_piece()
+    piece, is_last = tab.download.piece(number)
     return WithBytes({"is_last": is_last}, piece)

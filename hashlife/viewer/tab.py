@@ -8,6 +8,7 @@ from functools import partial
 from hashlife.automata.interface import Automaton
 from hashlife.errors import ArgumentError
 from hashlife.pattern import Pattern, tree_of
+from hashlife.render.svg import plain_text
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.quantities import parse_count, within_limit
 from hashlife.viewer import inspection
@@ -129,7 +130,7 @@ class Tab:
     def rename(self, name: str) -> None:
         """Name the document. That is no edit, so it need not wait for a long step, and leaves the history alone."""
         with self._keeping:
-            self.life.document.name = " ".join(name.split())[:LONGEST_NAME]
+            self.life.document.name = plain_text(" ".join(name.split()))[:LONGEST_NAME]
             self.life.document.is_work = True
             self._is_changed = True
             self._keep(is_urgent=True)

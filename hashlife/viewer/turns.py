@@ -4,11 +4,10 @@ The engine takes one step at a time. So that one long step does not stall everyt
 is waiting runs inside the progress reports of the work that has the engine, where stepping is allowed.
 """
 
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -19,7 +18,7 @@ Value = TypeVar("Value")
 _LONG_SECONDS = 0.25
 """Work lets others in only after this long. Shorter work is about to end anyway."""
 _POLL_SECONDS = 0.01
-"""Whoever waits looks this often whether its work was done for it, or cancelled."""
+"""Whoever waits looks this often whether its work was cancelled."""
 _SECONDS_PER_REPORT = 0.03
 """Long work stops this often to let others in, which is often enough for another tab to play smoothly."""
 
@@ -31,27 +30,28 @@ class _Turn(Generic[Value]):
     work: Callable[[Budget], Value]
     budget: Budget
     result: Future[Value] = field(default_factory=Future)
+    is_suspended: bool = False
+    """Whether the work has begun, and now waits for other work that it has let in."""
 
 
 class Turns:
-    """The queue for the engine."""
+    """The queue for the engine, and the one thread that uses it."""
 
     def __init__(self) -> None:
-        self._engine = threading.Lock()
+        self._engine_thread = ThreadPoolExecutor(max_workers=1)
         self._waiting: deque[_Turn[Any]] = deque()
 
     def take(self, work: Callable[[Budget], Value], budget: Budget) -> Value:
-        """Do some work when the engine can be had, and return its result. Cancelling the budget ends the wait too."""
+        """Do some work when the engine can be had, and return its result.
+
+        Cancelling the budget ends this at once, also while the work is waiting for its turn or for work that it let in.
+        """
         turn = _Turn(work, budget)
         self._waiting.append(turn)
-        while not turn.result.done():
-            if self._engine.acquire(timeout=_POLL_SECONDS):
-                try:
-                    if self._withdraw(turn):
-                        self._run(turn)
-                finally:
-                    self._engine.release()
-            elif budget.is_due and self._withdraw(turn):  # A budget without a listener is due only when cancelled.
+        self._engine_thread.submit(self._run_if_waiting, turn)
+        while not wait([turn.result], _POLL_SECONDS).done:
+            is_cancelled = budget.is_due  # A budget without a listener is due only when it is cancelled.
+            if is_cancelled and (turn.is_suspended or self._withdraw(turn)):
                 raise CancelledError("cancelled")
         return turn.result.result()
 
@@ -63,17 +63,21 @@ class Turns:
             return False
         return True
 
-    def _run(self, turn: _Turn[Any]) -> None:
-        """Do a turn's work on this thread, which has the engine, and hand the outcome to whoever waits for it."""
+    def _run_if_waiting(self, turn: _Turn[Any]) -> None:
+        """Do a turn's work, unless it was done or cancelled already, and hand the outcome to whoever waits for it."""
+        if not self._withdraw(turn):
+            return
         long_from = time.monotonic() + _LONG_SECONDS
 
         def let_others_in(done: int, _total: int) -> None:
             turn.budget.report(done)
             if time.monotonic() < long_from:
                 return
+            turn.is_suspended = True
             for other in self._waiting.copy():
-                if self._withdraw(other):
-                    self._run(other)
+                self._run_if_waiting(other)
+            turn.is_suspended = False
+            turn.budget.report(done)  # If its owner has given it up meanwhile, this ends it before it changes anything.
 
         try:
             turn.budget.report(0)

@@ -296,11 +296,16 @@ def client(launch):
 
 @pytest.fixture
 def gate(monkeypatch):
-    """Make every step last until the test lets it through with `gate.release()`, or until it is cancelled."""
+    """Make every step last until the test lets it through with `gate.release()`, or until it is cancelled.
+
+    The semaphore `gate.arrivals` is released whenever a step begins.
+    """
     permits = threading.Semaphore(0)
+    permits.arrivals = threading.Semaphore(0)
     go_to = LifeAutomaton.go_to
 
     def wait_and_go_to(life, time, budget, is_playing=False):
+        permits.arrivals.release()
         while time > life.time and not permits.acquire(timeout=0.02):
             budget.report(0)
         go_to(life, time, budget, is_playing)

@@ -47,6 +47,8 @@ class Session:
         self.past = [Step(((0, frozenset()),), 0, document=0)]
         """The steps that led to the present one, which is the last."""
         self.future = []
+        self.shelved = {}
+        """For each document, the steps of Redo that it had when another was loaded. They return with a restart."""
         self.selection = None
         self.names = {0: ""}
         self.drawn = set()
@@ -60,6 +62,7 @@ class Session:
         return self.client.act(name, selection=self.selection, **message)
 
     def add(self, step, selection):
+        self.shelved[step.document] = []
         self.past.append(replace(step, selection_before=self.selection, selection_after=selection))
         self.future = []
         self.selection = selection
@@ -83,6 +86,7 @@ class Session:
             self.past[-2:] = [replace(self.now, selection_before=now.selection_before)]
 
     def loaded(self, cells, name):
+        self.shelved[self.now.document] = self.own_future()
         document = len(self.names)
         self.names[document] = name
         self.add(Step(((0, frozenset(cells)),), 0, document), None)
@@ -173,14 +177,15 @@ class Session:
         self.client = self.launch.client()
         self.client.act("resume", document=name)
         document = self.now.document
-        self.past = [step for step in self.past if step.document == document]
-        self.past[-1] = replace(self.now, is_playing=False)
-        self.past = [replace(step, is_playing=False) for step in self.past]
-        self.future = self.own_future(document)
+        self.past = [replace(step, is_playing=False) for step in self.past if step.document == document]
+        self.future = [replace(step, is_playing=False) for step in self.own_future()]
+        self.shelved = {}
         self.selection = None
 
-    def own_future(self, document):
-        return [replace(step, is_playing=False) for step in self.future if step.document == document]
+    def own_future(self):
+        """Return the steps of Redo that belong to the present document."""
+        document = self.now.document
+        return self.shelved.get(document, []) + [step for step in self.future if step.document == document]
 
     def check_selection(self, reply):
         assert (reply["selection"] and tuple(map(int, reply["selection"]))) == self.selection
@@ -253,7 +258,8 @@ def test_a_stroke_on_a_large_pattern_takes_little_room_and_can_be_undone_after_a
         versions.append(client.pattern)
     client = reopened(client, launcher)
     [path] = folder.iterdir()
-    soup.save(alone := folder.parent / "alone.mc.gz")
+    alone = folder.parent / "alone.mc.gz"
+    soup.save(alone)
     assert path.stat().st_size < 3 * alone.stat().st_size
     client.act("revisit", edit=13)
     assert client.pattern == versions[13]
@@ -267,7 +273,8 @@ def test_undoing_past_a_load_does_not_overwrite_what_was_drawn_after_it(client, 
     client.act("pick", name="acorn")
     client.act("pick", name="glider")
     client.act("draw", cells=[[9, 9]], state=1)
-    drawing, name = client.cells, client.document
+    drawing = client.cells
+    name = client.document
     client.act("undo")
     client.act("undo")
     client.act("step", by=1)

@@ -6,6 +6,7 @@ import random
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
@@ -17,7 +18,7 @@ import oracle
 from hashlife.geometry.nearest import nearest_cell
 from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
-from hashlife.viewer import access, clipboard, documents, editing
+from hashlife.viewer import access, clipboard, documents, downloads, editing
 from hashlife.viewer.storage import Storage
 
 
@@ -143,7 +144,7 @@ def test_an_upload_past_the_limit_is_refused(client, monkeypatch):
         ("act/restart/1", {}, "not one of the other automata"),
         ("look", {"views": {"life": {"centre": ["<b>", "0"], "zoom": 0, "speed": 0}}}, "centre needs"),
         ("rename", {"name": None}, "name must be text"),
-        ("download", {"format": "doc"}, "unknown format"),
+        ("download", {"format": "doc", "piece": 0}, "unknown format"),
     ],
 )
 def test_a_senseless_request_is_refused_with_its_cause(client, caplog, path, body, cause):
@@ -303,3 +304,35 @@ def test_the_command_opens_an_empty_grid_and_keeps_the_run_when_it_ends(folder, 
     assert summary["rule"] == "B36/S23"
     assert summary["generation"] == "7"
     assert summary["population"] == "3"
+
+
+def test_a_step_that_has_let_a_longer_one_in_is_cancelled_at_once_and_an_edit_follows(launch, gate):
+    first, second = launch.client(), launch.client()
+    with ThreadPoolExecutor() as pool:
+        try:
+            steps = []
+            for client in (first, second):
+                client.act("pick", name="glider")
+                steps.append(pool.submit(client.attempt, "step", by=1))
+                assert gate.arrivals.acquire(timeout=60)
+            first.ask("cancel", serial=2)
+            assert steps[0].result(timeout=20)["cancelled"]
+            first.act("draw", cells=[[9, 9]], state=1)
+        finally:
+            gate.release(2)
+    assert steps[1].result()["status"]["time"] == "1"
+    assert first.act("examine")["status"]["time"] == "0"
+    assert (9, 9) in first.cells
+
+
+def test_a_name_with_characters_that_no_file_can_hold_is_stored_without_them(client):
+    client.ask("rename", name="half \ud83d an emoji\x00")
+    [summary] = client.launch.workspace.documents()
+    assert summary["name"].startswith("half ")
+
+
+def test_a_piece_of_a_file_is_never_given_out_of_its_order(client, monkeypatch):
+    monkeypatch.setattr(downloads, "_PIECE_BYTES", 1)
+    client.act("pick", name="glider")
+    assert not client.ask("download", format="rle", piece=0)["is_last"]
+    assert "save it again" in client.ask("download", format="rle", piece=5)["error"]

@@ -35,7 +35,7 @@ async function run({ action, kinds }) {
 /** Return what a key types. In a script that is not Latin, return what the same key types on an American keyboard. */
 function characterOf(event) {
   const isOtherScript = /^[^\p{ASCII}]+$/u.test(event.key) || event.key === "Process";
-  if (!isOtherScript) {
+  if (!isOtherScript || event.getModifierState("AltGraph")) {
     return event.key;
   }
   return event.code.match(/^(?:Key|Digit)(.)$/)?.[1] ?? SIGNS_BY_CODE[event.code] ?? event.key;

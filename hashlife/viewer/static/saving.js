@@ -63,7 +63,7 @@ async function makeFile(format) {
   let hasAsked = false;
   while (making === token) {
     showProgress(`Making the file… ${megabytes(bytes)}`);
-    const reply = await ask("download", pieces.length === 0 ? { format: format.name } : {});
+    const reply = await ask("download", { format: format.name, piece: pieces.length });
     pieces.push(new Blob([reply.data]));
     bytes += reply.data.length;
     if (making === token && reply.is_last) {

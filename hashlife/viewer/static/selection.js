@@ -74,5 +74,7 @@ onStatus((now, before) => {
     marks.floating = null;
     marks.cursor = null;
     select(null);
+  } else if (now.start !== before.start || now.time !== before.time) {
+    marks.isPiece = false; // If it is still one, the action's reply will say so.
   }
 });
