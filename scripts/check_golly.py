@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import hashlife as hl
-from hashlife.io.collections import Walk
+from hashlife.io.collections import Gatherer
 from hashlife.pattern import full_bounds_of, tree_of
 from hashlife.rules.generations import Generations
 from hashlife.rules.larger_than_life import LargerThanLife
@@ -63,7 +63,7 @@ def main(folder: Path) -> int:
     counts = Counter({"agree": 0, "differ": 0, "refused": 0})
     for path in sorted(path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".lua", ".py")):
         archive = path if path.suffix == ".zip" else None
-        for source in [item.name for item in Walk().items(path)] if archive else [str(path)]:
+        for source in [item.name for item in Gatherer().items(path)] if archive else [str(path)]:
             try:
                 outcome, cause = "agree" if agrees(source, archive) else "differ", source
             except hl.HashlifeError as error:

@@ -65,14 +65,14 @@ def load_all(source: Source | Iterable[Source], *, rule: Rule | str | None = Non
 
 def _items_of(parts: Iterable[Source]) -> "Iterator[Item | Pattern]":
     """Yield the items of all the sources. The failure of a whole source is an item too, and so spoils no other."""
-    from hashlife.io.collections import Item, Walk
+    from hashlife.io.collections import Gatherer, Item
 
     for part in parts:
         if isinstance(part, Pattern):
             yield part
             continue
         try:
-            yield from Walk().items(part)
+            yield from Gatherer().items(part)
         except HashlifeError as error:
             yield Item(sources.describe(part), error)
 

@@ -56,6 +56,7 @@ class _Verbs(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        """Run the verb, and end with one line and an exit code if it fails or is interrupted."""
         try:
             return super().invoke(ctx)
         except HashlifeError as error:

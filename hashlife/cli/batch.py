@@ -18,7 +18,7 @@ from hashlife.cli.notices import ANSWERED, BAD_INPUT, UNDECIDED, UNEXPECTED, Pas
 from hashlife.cli.options import BatchOptions
 from hashlife.cli.patterns import Facts
 from hashlife.errors import SYSTEM_RAN_OUT, HashlifeError
-from hashlife.io.collections import Item, Walk, matching
+from hashlife.io.collections import Gatherer, Item, matching
 from hashlife.io.sources import describe
 from hashlife.pattern import Pattern
 from hashlife.runtime.budget import Progress
@@ -56,7 +56,7 @@ class BatchQuestion:
     """This returns the answer as one line, for a batch."""
     exit_code: Callable[[Facts], int] = _always_answered
     may_be_long: bool = True
-    """Whether it may need the engine, and so a progress bar."""
+    """This says whether it may need the engine, and so a progress bar."""
 
 
 def answer(question: BatchQuestion, given: BatchOptions) -> NoReturn:
@@ -76,6 +76,7 @@ def answer(question: BatchQuestion, given: BatchOptions) -> NoReturn:
 
 
 def _answer_one(question: BatchQuestion, item: Item, given: BatchOptions) -> NoReturn:
+    """Print the full answer for a pattern that was given by itself, and exit."""
     with long_work("examining") if question.may_be_long else nullcontext() as progress:
         facts = question.ask(loading.load_item(item, given["rule"]), progress)
     if given["as_json"]:
@@ -86,6 +87,7 @@ def _answer_one(question: BatchQuestion, item: Item, given: BatchOptions) -> NoR
 
 
 def _answer_many(question: BatchQuestion, items: Iterator[Item], given: BatchOptions) -> NoReturn:
+    """Print a row for each pattern as it is worked out, and exit with the gravest code of any row."""
     columns = ["source", "line", *question.keys, "error"]
     csv_writer = csv.writer(sys.stdout, lineterminator="\n")
     if given["as_table"]:
@@ -108,10 +110,10 @@ def _items(sources: Sequence[str]) -> Iterator[Item]:
     """Yield the patterns of all the arguments."""
     names = [name for source in sources for name in matching(source)]
     passed_over = PassedOver()
-    walk = Walk(on_passed_over=passed_over.add)
+    gatherer = Gatherer(on_passed_over=passed_over.add)
     is_alone = len(names) == 1
     for name in names:
-        for item in patterns.items_of(name, walk, is_alone):
+        for item in patterns.items_of(name, gatherer, is_alone):
             yield item if is_alone else item.in_memory()  # A worker cannot be sent a stream.
     passed_over.tell()
 

@@ -11,7 +11,7 @@ from hashlife.cli import patterns
 from hashlife.cli.notices import BAD_INPUT, PassedOver, note, report
 from hashlife.errors import FileError, HashlifeError, about_file
 from hashlife.io import save
-from hashlife.io.collections import Item, Walk, identity
+from hashlife.io.collections import Gatherer, Item, identity
 from hashlife.pattern import Pattern
 from hashlife_rle.reading import holds_pattern
 
@@ -75,6 +75,7 @@ def _holds_something_else(path: Path, known: list[Pattern], keeps_position: bool
 
 
 def _says_no_more(present: Pattern, pattern: Pattern, keeps_position: bool) -> bool:
+    """Return whether a file's present pattern has the cells of another, and no generation or note that that lacks."""
     if not keeps_position:
         present = present.at(0, 0)
         pattern = pattern.at(0, 0)
@@ -105,7 +106,7 @@ class IntoFolder:
         """Convert all the patterns of the sources, and exit with code 1 if any has failed."""
         passed_over = PassedOver()
         # All are listed first, so that what we write is never taken for input.
-        jobs = list(self._jobs(sources, Walk(on_passed_over=passed_over.add, left_out=self._folder)))
+        jobs = list(self._jobs(sources, Gatherer(on_passed_over=passed_over.add, left_out=self._folder)))
         failed = []
         for item, target in jobs:
             try:
@@ -119,11 +120,11 @@ class IntoFolder:
         if failed:
             sys.exit(BAD_INPUT)
 
-    def _jobs(self, sources: list[str], walk: Walk) -> Iterator[tuple[Item, Path]]:
+    def _jobs(self, sources: list[str], gatherer: Gatherer) -> Iterator[tuple[Item, Path]]:
         """Yield each pattern once, with the file that it goes into. Note who owns the files that are read."""
         seen: set[str] = set()
         for source in dict.fromkeys(sources):
-            for item in patterns.items_of(source, walk, is_alone=len(sources) == 1):
+            for item in patterns.items_of(source, gatherer, is_alone=len(sources) == 1):
                 if item.content is None and item.name in seen:
                     continue
                 seen.add(item.name)
@@ -134,6 +135,7 @@ class IntoFolder:
                 yield item.in_memory(), self._folder.joinpath(*subfolders, stem + self._suffix)
 
     def _convert_one(self, item: Item, target: Path) -> None:
+        """Write one pattern, unless its target is taken, or is there already and `--force` was not given."""
         pattern = loading.load_item(item, self._changes.rule)
         with about_file(item.name):
             pattern = self._changes.moved(pattern)

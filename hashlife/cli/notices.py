@@ -102,6 +102,7 @@ class _ProgressBar:
             self._bar.update(self._bar.task_ids[0], completed=done / total)  # The counts may be too large for a float.
 
     def _show(self) -> None:
+        """Put the bar on the screen."""
         from rich.console import Console
         from rich.progress import Progress, TimeElapsedColumn
 

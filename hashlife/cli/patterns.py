@@ -18,7 +18,7 @@ from hashlife.rule import Rule
 from hashlife.runtime import atomic
 
 if TYPE_CHECKING:
-    from hashlife.io.collections import Item, Walk
+    from hashlife.io.collections import Gatherer, Item
 
 Facts = dict[str, Any]
 """This is what a verb has found, under the keys that `--json` prints. The values are whatever JSON can hold."""
@@ -36,12 +36,12 @@ def read_part(source: str, whole: Pattern) -> Pattern:
     return read(source, whole.rule.plain.on_plane)
 
 
-def items_of(source: str, walk: "Walk", is_alone: bool) -> "Iterator[Item]":
+def items_of(source: str, gatherer: "Gatherer", is_alone: bool) -> "Iterator[Item]":
     """Yield the patterns of an argument. Unless it is the only one, a failure becomes an item and spoils no other."""
     from hashlife.io.collections import Item
 
     try:
-        items = walk.items(opened(source))
+        items = gatherer.items(opened(source))
         first = next(items, None)
         if first is None:
             raise FileError(f"there are no patterns in {name_of(source)}")

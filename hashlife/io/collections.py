@@ -22,7 +22,7 @@ from hashlife.runtime.limits import memory_cap
 from hashlife_rle import layout, logs
 from hashlife_rle.layout import Layout
 from hashlife_rle.limits import require_memory
-from hashlife_rle.lists import Entry
+from hashlife_rle.lists import Excerpt
 from hashlife_rle.text import from_start, is_archive
 
 
@@ -45,7 +45,7 @@ class Item(NamedTuple):
 
     @property
     def is_row_of_list(self) -> bool:
-        """Whether the pattern is written out in its name."""
+        """This says whether the pattern is written out in its name."""
         return self.line is not None and self.name == self.content
 
     def in_memory(self) -> "Item":
@@ -72,14 +72,14 @@ def _ignore(name: str) -> None:
 
 
 @dataclass(frozen=True)
-class Walk:
+class Gatherer:
     """This goes through sources and yields their patterns as items.
 
     What cannot be looked into is one item, and reading that says what is wrong.
     """
 
     prefers_lists: bool = False
-    """Whether a text that reads both as one pattern and as a list is a list, if it is given by itself."""
+    """This says whether a text that reads both as one pattern and as a list is a list, if it is given by itself."""
     on_passed_over: Callable[[str], None] = _ignore
     """It is told the name of each script, picture or note in a folder or an archive."""
     left_out: Path | None = None
@@ -147,11 +147,11 @@ class Walk:
         rule_places = location.rule_places()
         try:
             with about_file(name), location.open() as stream:
-                for entry in layout.entries(stream, kind, memory_cap()):
+                for excerpt in layout.excerpts(stream, kind, memory_cap()):
                     if kind is Layout.LIST:
-                        yield Item(entry.text, entry.text, entry.line, path)
+                        yield Item(excerpt.text, excerpt.text, excerpt.line, path)
                     else:
-                        yield Item(f"{name}:{entry.line}", entry.text, entry.line, path, rule_places)
+                        yield Item(f"{name}:{excerpt.line}", excerpt.text, excerpt.line, path, rule_places)
         except HashlifeError as error:
             if not path:
                 raise
@@ -162,8 +162,8 @@ class Walk:
         if not source.seekable() or source.tell():
             source, is_list = layout.peek_for_list(source, self.prefers_lists)
             if is_list:  # It is read as it comes, and so may be of any length.
-                for entry in layout.entries_as_they_come(source):
-                    yield Item(entry.text, entry.text, entry.line)
+                for excerpt in layout.excerpts_as_they_come(source):
+                    yield Item(excerpt.text, excerpt.text, excerpt.line)
                 return
         with from_start(source) as stream:
             if is_archive(stream):
@@ -198,14 +198,14 @@ def _streamed_items(whole: Item, stream: IO[bytes], kind: Layout) -> Iterator[It
     if kind is Layout.ONE_PATTERN:
         yield whole
         return
-    for entry in layout.entries(stream, kind, memory_cap()):
-        name = entry.text if kind is Layout.LIST else _name_without_file(entry, whole.name)
-        yield whole._replace(name=name, content=entry.text, line=entry.line)
+    for excerpt in layout.excerpts(stream, kind, memory_cap()):
+        name = excerpt.text if kind is Layout.LIST else _name_without_file(excerpt, whole.name)
+        yield whole._replace(name=name, content=excerpt.text, line=excerpt.line)
 
 
-def _name_without_file(entry: Entry, stream_name: str) -> str:
+def _name_without_file(excerpt: Excerpt, stream_name: str) -> str:
     """Return a source for a pattern of a log that cannot be opened again. An RLE serves as its own source."""
-    return logs.on_one_line(entry.text) or f"{stream_name}:{entry.line}"
+    return logs.on_one_line(excerpt.text) or f"{stream_name}:{excerpt.line}"
 
 
 def _at_least_one(items: Iterator[Item], folder: str) -> Iterator[Item]:

@@ -119,6 +119,7 @@ class _ClosedBetweenReads(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        """Set where the next read begins, as a real file would."""
         if whence == os.SEEK_CUR:
             offset += self._place
         elif whence == os.SEEK_END:

@@ -115,10 +115,10 @@ def _from_path(path: Path, rule: Rule | str | None) -> Found:
             return from_stream(stream, rule, location.rule_places())
         if is_archive(stream):
             raise FileError("an archive has no lines; name a member first, as in ARCHIVE.zip/MEMBER:LINE")
-        from hashlife_rle.layout import entry_at
+        from hashlife_rle.layout import excerpt_at
 
-        entry = entry_at(stream, int(name_and_line[2]), memory_cap())
-    return from_text(entry.text, rule, location.rule_places(), entry.line)
+        excerpt = excerpt_at(stream, int(name_and_line[2]), memory_cap())
+    return from_text(excerpt.text, rule, location.rule_places(), excerpt.line)
 
 
 def _with_rule(record: Record, rule: Rule | str | None, places: RulePlaces = NOWHERE) -> Found:

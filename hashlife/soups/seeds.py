@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hashlife.api.loading import load, load_item, parse
 from hashlife.errors import ArgumentError, HashlifeError, RuleError, about_file
-from hashlife.io.collections import Item, Walk
+from hashlife.io.collections import Gatherer, Item
 from hashlife.io.locations import Location
 from hashlife.io.save import PathLike, as_path
 from hashlife.pattern import Pattern, two_state
@@ -58,12 +58,12 @@ def _in_path(source: PathLike) -> Iterator[Seed]:
     if not Location.of(path):
         with about_file(source):
             path.stat()  # This raises the system's own error.
-    for item in Walk(prefers_lists=True).items(source):
+    for item in Gatherer(prefers_lists=True).items(source):
         yield _seed_of(item)
 
 
 def _in_stream(stream: IO[bytes]) -> Iterator[Seed]:
-    for item in Walk(prefers_lists=True).items(stream):
+    for item in Gatherer(prefers_lists=True).items(stream):
         seed = _seed_of(item)
         if seed.item:  # The stream cannot be read again, so the pattern must serve as its own source.
             with suppress(HashlifeError):
@@ -91,7 +91,7 @@ class ReadSeeds:
     words: NDArray[np.uint32]
     """Each seed's columns of cells."""
     fits: NDArray[np.bool_]
-    """Whether `words` holds the seed. One that does not fit has an error, or is too large for the fast path."""
+    """This says whether `words` holds the seed. If not, that has an error, or is too large for the fast path."""
     errors: dict[int, str]
 
     @staticmethod

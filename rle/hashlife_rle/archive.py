@@ -44,8 +44,8 @@ class Archive:
             is_folder = entry.filename.endswith(("/", "\\"))
             if member and not is_folder and not _HIDDEN.search(member):
                 self._entries[member] = entry
-        self.members = sorted(self._entries, key=_place_in_walk)
-        """The names of the files that are not hidden, in the order of a walk through the unpacked folder."""
+        self.members = sorted(self._entries, key=_place_in_folder)
+        """These are the names of the files that are not hidden, in the order that the unpacked folder would give."""
         self._by_file_name: defaultdict[str, list[str]] = defaultdict(list)
         for member in self.members:
             self._by_file_name[member.rpartition("/")[2]].append(member)
@@ -82,7 +82,7 @@ class Archive:
             raise FormatError(_IS_DAMAGED) from None
 
 
-def _place_in_walk(member: str) -> tuple[list[str], str]:
+def _place_in_folder(member: str) -> tuple[list[str], str]:
     """Return a key that sorts each folder's files by name, and before its subfolders."""
     *folders, file_name = member.split("/")
     return folders, file_name

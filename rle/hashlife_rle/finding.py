@@ -9,9 +9,9 @@ from hashlife_rle.errors import FormatError
 from hashlife_rle.formats import apgcode, headings, life105, life106, macrocell, mcell, plaintext, rle
 from hashlife_rle.formats.text_rows import LIVE_LETTERS
 from hashlife_rle.record import Record
-from hashlife_rle.text import Text, visible
+from hashlife_rle.text import TextReader, visible
 
-Reader = Callable[[Text, int], Record]
+Reader = Callable[[TextReader, int], Record]
 """A codec's `read` takes the text and the memory cap."""
 
 HEADINGS: dict[Reader, re.Pattern[str]] = {
@@ -56,15 +56,17 @@ class Start(NamedTuple):
     place: int
     reader: Reader
     is_quoted: bool
-    """Whether its lines begin with `>`."""
+    """This says whether its lines begin with `>`."""
     is_boxed: bool
-    """Whether it lies in a code box, whose end is its own."""
+    """This says whether it lies in a code box, whose end is its own."""
 
 
 class _Line(NamedTuple):
+    """This is a line that has some content, which is given without any markup before it."""
+
     number: int
     place: int
-    """Where in the text it begins, after any opening tag."""
+    """This is where in the text it begins, after any opening tag."""
     content: str
     is_quoted: bool
     opens_box: bool

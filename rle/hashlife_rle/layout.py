@@ -11,8 +11,8 @@ from typing import IO, TYPE_CHECKING
 from hashlife_rle import lists, logs
 from hashlife_rle.errors import FormatError, HashlifeError
 from hashlife_rle.limits import MAX_LINE_BYTES
-from hashlife_rle.lists import Entry
-from hashlife_rle.text import BLOCK, GZIP_MAGIC, ZIP_MAGICS, Text, encode, text_blocks
+from hashlife_rle.lists import Excerpt
+from hashlife_rle.text import BLOCK, GZIP_MAGIC, ZIP_MAGICS, TextReader, encode, text_blocks
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -22,6 +22,8 @@ _BYTES_JUDGED = 1 << 20
 
 
 class Layout(Enum):
+    """This says how many patterns a text holds, and how they are set out in it."""
+
     ONE_PATTERN = auto()
     """So is any text that we cannot make sense of. Reading it says what is wrong."""
     LIST = auto()
@@ -47,28 +49,28 @@ def layout_of(stream: IO[bytes], memory: int, prefers_list: bool) -> Layout:
 
 def _is_list(stream: IO[bytes], when_in_doubt: bool) -> bool:
     with suppress(HashlifeError), text_blocks(stream) as blocks:
-        return lists.is_list(Text(blocks).lines(), when_in_doubt)
+        return lists.is_list(TextReader(blocks).lines(), when_in_doubt)
     return False
 
 
-def entries(stream: IO[bytes], kind: Layout, memory: int) -> Generator[Entry, None, None]:
+def excerpts(stream: IO[bytes], kind: Layout, memory: int) -> Generator[Excerpt, None, None]:
     """Yield the patterns of a list or a log."""
     if kind is Layout.LIST:
         with text_blocks(stream) as blocks:
-            yield from lists.entries(Text(blocks).lines())
+            yield from lists.excerpts(TextReader(blocks).lines())
     else:
-        yield from logs.entries(stream, memory)
+        yield from logs.excerpts(stream, memory)
 
 
-def entry_at(stream: IO[bytes], line: int, memory: int) -> Entry:
+def excerpt_at(stream: IO[bytes], line: int, memory: int) -> Excerpt:
     """Return the pattern of a list or a log that stands on a line. That may be any of its lines."""
     is_list = layout_of(stream, memory, prefers_list=True) is Layout.LIST
-    with closing(entries(stream, Layout.LIST if is_list else Layout.LOG, memory)) as found:
-        for entry in found:
-            if entry.line > line:
+    with closing(excerpts(stream, Layout.LIST if is_list else Layout.LOG, memory)) as found:
+        for excerpt in found:
+            if excerpt.line > line:
                 break
-            if line <= entry.line + entry.later_lines:
-                return entry
+            if line <= excerpt.line + excerpt.later_lines:
+                return excerpt
     raise FormatError("no pattern of a list or a log stands here", line)
 
 
@@ -81,11 +83,11 @@ def peek_for_list(pipe: IO[bytes], prefers_list: bool) -> tuple[IO[bytes], bool]
     return _stream_of(chain([head], rest)), is_list
 
 
-def entries_as_they_come(pipe: IO[bytes]) -> Iterator[Entry]:
+def excerpts_as_they_come(pipe: IO[bytes]) -> Iterator[Excerpt]:
     """Yield the patterns of a list of any length."""
     decoded = io.TextIOWrapper(pipe, "utf-8-sig", "surrogateescape")
     lines = iter(partial(decoded.readline, MAX_LINE_BYTES), "")
-    return lists.entries(Text(lines).lines())
+    return lists.excerpts(TextReader(lines).lines())
 
 
 def as_bytes_stream(stream: IO[bytes] | IO[str]) -> IO[bytes]:

@@ -31,15 +31,15 @@ _MOST_WRAPPED_LINES = 100_000
 """This keeps a list whose bodies have no `!` from being held in memory whole."""
 
 
-class Entry(NamedTuple):
+class Excerpt(NamedTuple):
     """This is one pattern of a text that holds several."""
 
     line: int
-    """The number of its first line."""
+    """This is the number of its first line."""
     text: str
-    """All that is needed to read it."""
+    """It holds all that is needed to read it."""
     later_lines: int = 0
-    """How many lines of a log it takes up after the first."""
+    """It takes up so many lines of a log after the first."""
 
 
 def is_list(lines: Iterable[Row], when_in_doubt: bool) -> bool:
@@ -97,7 +97,7 @@ def _apgcode_in(row: str) -> str | None:
     return parts[1] if parts and apgcode.ANY_CODE.fullmatch(parts[1]) else None
 
 
-def entries(lines: Iterable[Row]) -> Iterator[Entry]:
+def excerpts(lines: Iterable[Row]) -> Iterator[Excerpt]:
     """Yield the patterns of a list as its lines come. Empty lines and comments are passed over.
 
     A line such as `#R HighLife` gives its rule to the patterns below it.
@@ -108,11 +108,11 @@ def entries(lines: Iterable[Row]) -> Iterator[Entry]:
         if content.startswith("#"):
             rule = rule_named_by(content) or rule
         elif content.endswith("!"):
-            yield Entry(line, _under_rule(content, rule) if rule else content)
+            yield Excerpt(line, _under_rule(content, rule) if rule else content)
         elif _has_column_titles(content):
             column = _cells_of(content.lower()).index("apgcode")
         elif pattern := _pattern_in_row(content, column):
-            yield Entry(line, _under_rule(pattern, rule) if rule else pattern)
+            yield Excerpt(line, _under_rule(pattern, rule) if rule else pattern)
 
 
 def _pattern_in_row(row: str, column: int | None) -> str | None:

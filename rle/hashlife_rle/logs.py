@@ -11,10 +11,10 @@ from typing import IO, NamedTuple
 from hashlife_rle import finding, markup, reading
 from hashlife_rle.formats import headings
 from hashlife_rle.limits import require_memory
-from hashlife_rle.lists import Entry
+from hashlife_rle.lists import Excerpt
 from hashlife_rle.record import rule_named_by
 from hashlife_rle.rule_sections import RuleCutter, RuleSection
-from hashlife_rle.text import Text, text_blocks, visible
+from hashlife_rle.text import TextReader, text_blocks, visible
 
 _POSSIBLE_HEADING = re.compile(f"{headings.ANY.pattern}|{headings.PLAINTEXT_NAME}")
 _FIRST_COMMENT = re.compile(r"#CXRLE|#[NOrRP]\s")
@@ -25,6 +25,8 @@ _BYTES_PER_LINE = 200
 
 
 class _Line(NamedTuple):
+    """This is a line of a log."""
+
     number: int
     content: str
     """It is without markup."""
@@ -62,7 +64,7 @@ def _blocks_of_first_headings(stream: IO[bytes]) -> list[int]:
     return found[:2]
 
 
-def entries(stream: IO[bytes], memory: int) -> Iterator[Entry]:
+def excerpts(stream: IO[bytes], memory: int) -> Iterator[Excerpt]:
     """Yield the patterns of a log. Each comes with its comments, and with any rule file of the log that it names."""
     rules = RuleCutter()
     with text_blocks(stream) as blocks:
@@ -77,7 +79,7 @@ def entries(stream: IO[bytes], memory: int) -> Iterator[Entry]:
                 rules_come_first = bool(rules.sections) and rules.sections[0].line < first_line
             text = "".join(f"{line.content}\n" for line in lines)
             section = _rule_for(text, first_line, rules.sections, rules_come_first)
-            yield Entry(first_line, text + "\n".join(section.lines if section else []), len(lines) - 1)
+            yield Excerpt(first_line, text + "\n".join(section.lines if section else []), len(lines) - 1)
 
 
 def on_one_line(text: str) -> str | None:
@@ -105,7 +107,7 @@ def _rule_for(text: str, line: int, sections: list[RuleSection], rules_come_firs
 
 
 def _lines(blocks: Iterator[str]) -> Iterator[_Line]:
-    for number, line in Text(blocks).lines():
+    for number, line in TextReader(blocks).lines():
         content = markup.content_of(line)
         quotes_a_word = content.startswith(("#", "!")) and line.rstrip().endswith("`")
         yield _Line(number, content, closes_box=bool(markup.CLOSING.search(line)) and not quotes_a_word)
@@ -138,8 +140,8 @@ def _stretches(lines: Iterable[_Line], memory: int) -> Iterator[list[_Line]]:
     stretch: list[_Line] = []
     size = 0
     previous = ""
+    # A comment can introduce an example, unless the first pattern was introduced in that way. None means not yet known.
     may_quote: bool | None = None
-    """Whether a comment can introduce an example. It cannot if the first pattern was introduced in that way."""
     for line in lines:
         is_introduced = bool(headings.RLE.match(line.content)) and headings.introduces_example(previous)
         if _is_heading(line, stretch) and not (is_introduced and may_quote):

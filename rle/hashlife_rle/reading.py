@@ -11,7 +11,7 @@ from hashlife_rle.formats import headings, rle
 from hashlife_rle.limits import require_comment_size
 from hashlife_rle.record import Record
 from hashlife_rle.rule_sections import RuleCutter
-from hashlife_rle.text import BLOCK, Text, text_blocks, visible
+from hashlife_rle.text import BLOCK, TextReader, text_blocks, visible
 
 _NOT_PATTERNS = [
     (r"\udcff\udcfe|\udcfe\udcff|(?:[ -~]\0){3}|(?:\0[ -~]){3}", "this is UTF-16 text; save it as UTF-8"),
@@ -49,7 +49,7 @@ def read(stream: IO[bytes], memory: int, line: int = 1) -> Record:
         start = finding.find_start(head, line)
         first_line = line + head.count("\n", 0, start.place)
         own_text = _text_of_pattern(chain([head[start.place :]], blocks), start, first_line)
-        record = start.reader(Text(own_text, first_line), memory)
+        record = start.reader(TextReader(own_text, first_line), memory)
         for _ in blocks:  # The rule may follow in a code box of its own.
             pass
     for section in rules.sections:

@@ -54,9 +54,9 @@ class Record:
     highest_state: tuple[int, int | None] = (0, None)
     """This is that state, if it is above 1, and the first line that has it."""
     forgives_states: bool = False
-    """Whether a state that the rule lacks stands for 1."""
+    """This says whether a state that the rule lacks stands for 1."""
     is_macrocell: bool = False
-    """Whether it came from a macrocell file, which is how patterns are stored."""
+    """This says whether it came from a macrocell file, which is how patterns are stored."""
     _note_bytes: int = 0
     _unfinished: Note | None = None
     """This is the kind of the last note, if that was cut and goes on in the next comment."""

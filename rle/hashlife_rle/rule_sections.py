@@ -124,7 +124,7 @@ class _OpenSection:
     def __init__(self, section: RuleSection) -> None:
         self._section = section
         self._part = ""
-        """The present part of the file, such as `@TABLE`."""
+        """This is the present part of the file, such as `@TABLE`."""
         self.has_data = False
         self._variables: set[str] = set()
         self._raw_lines: list[str] = []
@@ -140,6 +140,7 @@ class _OpenSection:
         return self.has_data and markup.opening_length(line) > 0
 
     def add(self, line: str, content: str) -> None:
+        """Take the next line. If it is surely the rule's, so are all the lines before it."""
         self._raw_lines.append(line)
         if heading := re.match(_SECTION_LINE, content):
             self._part = heading[0]

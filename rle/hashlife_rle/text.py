@@ -28,8 +28,8 @@ _MOST_BYTES_IN_MEMORY = 32 << 20
 """A stream that cannot be read twice is copied: into memory up to this size, and beyond it into a temporary file."""
 
 
-class Text:
-    """This is text that is consumed from the front. Its blocks end at line ends, unless a line is very long."""
+class TextReader:
+    """This hands out a text from the front, by lines or by blocks. Those end at line ends, unless a line is very long."""
 
     def __init__(self, blocks: Iterator[str], line: int = 1) -> None:
         self._blocks = blocks

@@ -29,6 +29,7 @@ def census(limit: int | None, **given: Unpack[options.BatchOptions]) -> None:
 
 
 def _show(facts: "Facts") -> None:
+    """Print the census, or why there is none."""
     from hashlife.cli import answers
 
     if facts["census"] is None:

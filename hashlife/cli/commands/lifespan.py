@@ -32,6 +32,7 @@ def lifespan(expect: int | None, limit: int | None, **given: Unpack[options.Batc
 
 
 def _show(facts: "Facts") -> None:
+    """Print the lifespan and the census, or why there are none."""
     from hashlife.cli import answers, patterns
 
     if facts["verdict"] != "settles":

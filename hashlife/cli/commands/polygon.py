@@ -89,6 +89,7 @@ def polygon(
 
 
 def _read_grid(source: str) -> "Bytes":
+    """Read the text grid in a file or on standard input."""
     from hashlife.automata.polygon.text_grid import read_grid
     from hashlife.cli import patterns
     from hashlife.io.save import as_path

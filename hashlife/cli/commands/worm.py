@@ -83,6 +83,7 @@ def _in_words(run: "WormRun") -> "Facts":
 
 
 def _list_all(steps: int, as_json: bool) -> None:
+    """Print the fate of every distinct worm within so many steps."""
     from hashlife.automata.worm.run import worms
     from hashlife.cli import patterns
 

@@ -14,7 +14,7 @@ from hashlife_rle.errors import FormatError
 from hashlife_rle.formats import headings
 from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.record import Record, rule_named_by
-from hashlife_rle.text import Text, visible
+from hashlife_rle.text import TextReader, visible
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import Integers, Quadtree
@@ -43,7 +43,7 @@ _LETTER_OF_VALUE = bytes.maketrans(bytes(range(_NEXT_CODE + 1)), f"{_DIGITS} ".e
 """This translates a column's value into its letter. A space parts one code from the next."""
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern of a text that has one apgcode, perhaps with `/RULE` after it, and any `#` comments."""
     record = Record()
     code, line = _find_code(text, record)
@@ -61,7 +61,7 @@ def read(text: Text, memory: int) -> Record:
     return record
 
 
-def _find_code(text: Text, record: Record) -> tuple[str, int]:
+def _find_code(text: TextReader, record: Record) -> tuple[str, int]:
     """Give the record the comments, and return the one other line with its number."""
     code = ""
     code_line = 0

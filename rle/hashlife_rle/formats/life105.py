@@ -10,7 +10,7 @@ from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.text_rows import Canvas
 from hashlife_rle.limits import require_text_size
 from hashlife_rle.record import Note, Record
-from hashlife_rle.text import Text, encode, visible
+from hashlife_rle.text import TextReader, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.quadtree import LEAF_SIDE, Leaves, Quadtree, big_number_bytes
 from hashlife_rle.tree.reframe import reframe
@@ -22,7 +22,7 @@ _LETTERS_PER_BYTE = 3
 """Each byte of a number adds fewer than this many digits to it."""
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern in a text of Life 1.05."""
     record = Record()
     canvas = Canvas(memory)

@@ -10,7 +10,7 @@ from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.life105 import take_comment
 from hashlife_rle.limits import require_text_size
 from hashlife_rle.record import COMMENT_LINE, Record
-from hashlife_rle.text import Text, as_bytes, visible
+from hashlife_rle.text import TextReader, as_bytes, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.builder import TreeBuilder
@@ -25,7 +25,7 @@ _OTHER_LETTERS_PER_CELL = 6
 """These are two signs, the space, the line end, and one more digit for each of the two numbers."""
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern in a text of Life 1.06. It may have the comments of Life 1.05."""
     record = Record()
     builder = TreeBuilder(memory)

@@ -17,7 +17,7 @@ from hashlife_rle.digits import Bytes, Places, is_digit, numbers_in, spell, to_i
 from hashlife_rle.errors import FormatError, LimitError
 from hashlife_rle.limits import MAX_LEVEL, require_memory
 from hashlife_rle.record import COMMENT_LINE, Record
-from hashlife_rle.text import Text, as_bytes, encode, visible
+from hashlife_rle.text import TextReader, as_bytes, encode, visible
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.box import Box
 from hashlife_rle.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, PLANE_BYTES, Ids, Leaves, Quadtree, build, distinct_rows
@@ -63,7 +63,7 @@ class _Nodes(NamedTuple):
         return _Nodes(np.zeros(count, np.int32), children, np.zeros(count, np.uint64), np.zeros(count, np.int32))
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern in a text that begins with `[M2]`."""
     record = Record(is_macrocell=True)
     nodes, last_block = _read_nodes(text, record, memory)
@@ -84,7 +84,7 @@ def read(text: Text, memory: int) -> Record:
     return record
 
 
-def _read_nodes(text: Text, record: Record, memory: int) -> tuple[_Nodes, str]:
+def _read_nodes(text: TextReader, record: Record, memory: int) -> tuple[_Nodes, str]:
     """Give the record the comments, and return the nodes and the last block of the text."""
     block = text.peek()
     next(text.lines())  # This is the heading.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hashlife_rle.errors import FormatError
 from hashlife_rle.formats.runs import RunReader
 from hashlife_rle.record import Record
-from hashlife_rle.text import Text, visible
+from hashlife_rle.text import TextReader, visible
 from hashlife_rle.tree import measure
 from hashlife_rle.tree.states import highest_state, recoded
 
@@ -23,11 +23,13 @@ _EXTENDED_HISTORY_STATES = {3: 5, 5: 3, 8: 4}
 
 
 class _Setting(NamedTuple):
+    """This is what follows a tag, and the number of its line."""
+
     value: str
     line: int
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern in a text that begins with `#MCell`."""
     record = Record(forgives_states=True)
     cells = RunReader(record, memory, first_prefix="a")

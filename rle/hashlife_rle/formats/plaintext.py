@@ -13,7 +13,7 @@ from hashlife_rle.formats import headings
 from hashlife_rle.formats.text_rows import LIVE_LETTERS, Canvas
 from hashlife_rle.limits import MAX_LINE_BYTES, require_text_size
 from hashlife_rle.record import Note, Record, rule_named_by
-from hashlife_rle.text import BLOCK, Text, encode, visible
+from hashlife_rle.text import BLOCK, TextReader, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import ONE_CELL
 from hashlife_rle.tree.quadtree import Integers, moved
@@ -30,7 +30,7 @@ _COMMENT_MARK = re.compile(r"^!(  (?= *(?i:rule))| ?)")
 """This is the `!` and a space. Before the word "rule" we write two spaces, so that it is not read as the rule."""
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern in a text that begins with its comments or its first row."""
     record = Record()
     canvas = Canvas(memory)
@@ -66,6 +66,7 @@ def read(text: Text, memory: int) -> Record:
 
 
 def _take_comment(line: str, record: Record) -> None:
+    """Give the record a `!` or `#` line, which may hold its name, its author or its rule."""
     if named := rule_named_by(visible(line)):
         record.rule = named
     elif line.startswith("#"):

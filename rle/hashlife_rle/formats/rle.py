@@ -21,7 +21,7 @@ from hashlife_rle.formats.apgcode import ANY_CODE
 from hashlife_rle.formats.runs import RunReader
 from hashlife_rle.limits import MAX_SOLID_CELLS, require_text_size
 from hashlife_rle.record import Record, rule_named_by
-from hashlife_rle.text import Text, encode, visible
+from hashlife_rle.text import TextReader, encode, visible
 from hashlife_rle.tree import measure, scan
 from hashlife_rle.tree.box import NO_BOX
 from hashlife_rle.tree.quadtree import FULL_ROW, INT64_LIMIT, LEAF_SIDE, Quadtree, big_number_bytes, moved, occupied
@@ -68,7 +68,7 @@ _BYTES_PER_RUN = 5
 """A run and the gap before it take about this much text, unless their counts are enormous."""
 
 
-def read(text: Text, memory: int) -> Record:
+def read(text: TextReader, memory: int) -> Record:
     """Return the pattern in a text that begins with its comments, its header or its cells."""
     record = Record()
     corner = _read_comments(text, record, may_name_rule=True)
@@ -99,7 +99,7 @@ def listed_body(row: str) -> str | None:
     return None if is_exclamation else parts[1]
 
 
-def _read_comments(text: Text, record: Record, may_name_rule: bool) -> Pair | None:
+def _read_comments(text: TextReader, record: Record, may_name_rule: bool) -> Pair | None:
     """Take the `#` lines that come next, and return the position if they give one."""
     corner = None
     while text.peek() and visible(text.peek()).lstrip()[:1] in ("", "#"):
@@ -137,7 +137,7 @@ def _set_rule(record: Record, rule: str) -> None:
     record.rule = rule
 
 
-def _read_header(text: Text, record: Record) -> Pair | None:
+def _read_header(text: TextReader, record: Record) -> Pair | None:
     """Take the header, if there is one, and return the size that it declares."""
     line = visible(text.peek())
     indentation = len(line) - len(line.lstrip())
@@ -161,7 +161,7 @@ def _read_header(text: Text, record: Record) -> Pair | None:
     return max(to_int(size[1]), 0), max(to_int(size[2]), 0)
 
 
-def _with_wrapped_lines(header: str, text: Text) -> str:
+def _with_wrapped_lines(header: str, text: TextReader) -> str:
     """Return a header together with the lines onto which a mail program has wrapped it."""
     while _is_wrapped(header, visible(text.peek())):
         _, more = next(text.lines())
@@ -180,7 +180,7 @@ def _is_wrapped(header: str, following: str) -> bool:
     return bool(begins_like_rule) and len(header) < _LONGEST_SETTINGS
 
 
-def _blocks_of_cells(text: Text, record: Record, has_header: bool) -> Iterator[tuple[int, str]]:
+def _blocks_of_cells(text: TextReader, record: Record, has_header: bool) -> Iterator[tuple[int, str]]:
     """Yield the text up to and with `!`. Comments among the cells and after them go to the record."""
     blocks = text.blocks(whole_lines=False)
     for number, block in blocks:

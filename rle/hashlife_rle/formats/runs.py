@@ -47,7 +47,7 @@ class RunReader:
         """The record is told of the highest state. `first_prefix` is the letter before the states from 25 to 48."""
         self.builder = TreeBuilder(memory)
         self.is_closed = False
-        """Whether the `!` has come."""
+        """This says whether the `!` has come."""
         self._record = record
         self._memory = memory
         self._first_prefix = ord(first_prefix)
@@ -79,6 +79,7 @@ class RunReader:
         return not is_line_open and self._widest_row >= width and rows >= max(height, 1)
 
     def _add_piece(self, piece: str, line: int) -> None:
+        """Turn a piece into counts and meanings, and add their runs. What is unfinished at its end is kept."""
         raw = as_bytes(piece)
         is_kept = ~_is_space(raw)
         carried = len(self._unfinished)

@@ -54,10 +54,10 @@ class TreeBuilder:
         self._used = 0
         self._solid_cells = 0
         self._words: list[tuple[Integers, Integers, Leaves]] = []
-        """The words that are not yet in leaves: their columns of leaves, their ys, and their bits in each plane."""
+        """These words are not yet in leaves. Each has its column of leaves, its y, and its bits in each plane."""
         self._word_count = 0
         self._placed: list[tuple[Integers, Integers, Ids]] = []
-        """The columns, rows and ids of the leaves of each batch."""
+        """These are the columns, rows and ids of the leaves of each batch."""
         self._leaves = [EMPTY.leaves]
         self._leaf_count = 1
 
@@ -83,6 +83,7 @@ class TreeBuilder:
             self._add_words(columns[runs] + leaves_on, ys[runs], _low_bits(cells_in_word), own_bits)
 
     def _check_limits(self, xs: Integers, ys: Integers, lengths: Integers) -> None:
+        """Refuse runs that lie too far out, or that are so long that a small file could fill the memory."""
         longest = int(lengths.max())
         if longest > _LONGEST_FREE_RUN:
             excess = lengths[lengths > _LONGEST_FREE_RUN] - _LONGEST_FREE_RUN
