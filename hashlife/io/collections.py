@@ -52,9 +52,10 @@ class Item(NamedTuple):
         """Return an item that can be kept, or sent to another process."""
         if self.content is None or isinstance(self.content, str | bytes | HashlifeError):
             return self
-        content = self.content.read(memory_cap() + 1)
-        require_memory(len(content), memory_cap())
-        return self._replace(content=content)
+        size = self.content.seek(0, os.SEEK_END)
+        require_memory(size, memory_cap())
+        self.content.seek(0)
+        return self._replace(content=self.content.read())
 
     def read(self, rule: Rule | str | None) -> sources.Found:
         """Read the pattern. `rule` replaces its own."""
