@@ -29,7 +29,7 @@ _MOST_BYTES_IN_MEMORY = 32 << 20
 
 
 class TextReader:
-    """This hands out a text from the front, by lines or by blocks. Those end at line ends, unless a line is very long."""
+    """This hands out a text by lines or by blocks. A block ends at a line end, unless a line is very long."""
 
     def __init__(self, blocks: Iterator[str], line: int = 1) -> None:
         self._blocks = blocks
