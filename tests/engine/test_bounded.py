@@ -1,4 +1,4 @@
-"""Bounded grids, against a naive stepper and bgolly."""
+"""Steps on bounded grids agree with a naive stepper and with bgolly."""
 
 from collections import Counter
 
@@ -17,11 +17,11 @@ GRIDS += ["K21,14*+1", "K21*+1,14", "C21,14", "S17", "T0,14", "T21,0", "P0,14", 
 
 
 def filled(grid_text, seed=0):
+    """Return a soup that fills the grid, or 30 cells of an endless side."""
     rule = hl.Rule.parse(f"B3/S23:{grid_text}")
     grid = rule.grid
-    return hl.Pattern.from_cells(
-        oracle.moved(soup(seed, grid.width or 30, grid.height or 30), grid.left, grid.top), rule
-    )
+    cells = soup(seed, grid.width or 30, grid.height or 30)
+    return hl.Pattern.from_cells(oracle.moved(cells, grid.left, grid.top), rule)
 
 
 @settings(max_examples=60)
@@ -47,10 +47,11 @@ def test_every_kind_of_grid_agrees_with_bgolly(bgolly, tmp_path, grid):
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_stepping_the_tree_agrees_with_the_board(grid):
-    starts = [filled(grid, seed) for seed in range(3)]
-    expected = [start.advance(5) for start in starts]
     engine = Engine(tuning=Tuning(largest_board_bytes=0))
-    assert [hl.Pattern(engine.advance(tree_of(start), start.rule, 5), start.rule) for start in starts] == expected
+    for seed in range(3):
+        start = filled(grid, seed)
+        assert hl.Pattern(engine.advance(tree_of(start), start.rule, 5), start.rule) == start.advance(5)
+    assert engine.statistics.boards == 0
 
 
 @pytest.mark.parametrize("side", [20, 3000, 10**9])

@@ -1,4 +1,4 @@
-"""Stepping on the plane, against the naive stepper and published figures."""
+"""Steps on the plane agree with the naive stepper and with published figures."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -28,7 +28,9 @@ def test_agrees_with_the_naive_stepper(cells, rule, generations, dx, dy):
     later = pattern_of(cells, rule).shift(dx, dy).advance(generations)
     expected = oracle.moved(oracle.run_array(cells, generations, *rule), dx, dy)
     assert set(later.cells()) == expected
-    assert (later.generation, later.population, later.bounds) == (generations, len(expected), oracle.box(expected))
+    assert later.generation == generations
+    assert later.population == len(expected)
+    assert later.bounds == oracle.box(expected)
 
 
 @settings(max_examples=40)
@@ -60,7 +62,9 @@ def test_populations_beyond_64_bits_are_exact():
 
 def test_a_pattern_that_dies_stays_empty():
     gone = hl.load("diehard").advance(130)
-    assert (gone.population, gone.bounds, gone.advance(10**9).generation) == (0, None, 10**9 + 130)
+    assert gone.population == 0
+    assert gone.bounds is None
+    assert gone.advance(10**9).generation == 10**9 + 130
 
 
 def stepped(engine, pattern, generations, budget=None):
@@ -70,7 +74,8 @@ def stepped(engine, pattern, generations, budget=None):
 @settings(max_examples=8)
 @given(st.integers(0, 999), st.sampled_from([({3}, {2, 3}), ({3, 6}, {2, 3})]), st.integers(500, 700))
 def test_collection_in_mid_step_changes_nothing(seed, rule, generations):
-    cells, engine = soup(seed, 200, 200), Engine(Limits(330_000))
+    cells = soup(seed, 200, 200)
+    engine = Engine(Limits(330_000))
     start = pattern_of(cells, rule)
     assert set(stepped(engine, start, generations).cells()) == oracle.run_array(cells, generations, *rule)
     assert engine.statistics.collections
@@ -84,6 +89,7 @@ def test_a_live_pattern_that_cannot_fit_is_refused():
     assert stepped(engine, pattern_of(GLIDER), 4) == pattern_of(GLIDER).shift(1, 1)
 
 
+@pytest.mark.slow
 def test_a_step_that_only_redoes_lost_work_is_refused():
     with pytest.raises(hl.MemoryCapError, match="redoing work"):
         stepped(Engine(Limits(3 << 20)), hl.load("metapixel-galaxy"), 2**60)
@@ -100,8 +106,10 @@ def test_a_long_step_that_makes_new_nodes_is_not_taken_for_thrashing():
     st.integers(0, 999), st.integers(1, 20), st.integers(200, 300), st.sampled_from([KeyboardInterrupt, CancelledError])
 )
 def test_an_interrupted_step_leaves_everything_valid(seed, reports, generations, interruption):
-    cells, seen, engine = soup(seed, 64, 64), [], Engine(tuning=Tuning(work_per_slice=4))
+    cells = soup(seed, 64, 64)
     start = pattern_of(cells)
+    engine = Engine(tuning=Tuning(work_per_slice=4))
+    seen = []
 
     def interrupt(done, total):
         seen.append(done)
@@ -110,17 +118,22 @@ def test_an_interrupted_step_leaves_everything_valid(seed, reports, generations,
 
     with pytest.raises(interruption):
         stepped(engine, start, generations, Budget(generations, interrupt, seconds_per_report=0))
-    assert (seen == sorted(seen), seen[-1] < generations) == (True, True)
-    assert bool(engine.nbytes) == (interruption is CancelledError)
+    assert seen == sorted(seen)
+    assert seen[-1] < generations
+    has_kept_its_memos = engine.nbytes > 0
+    assert has_kept_its_memos == (interruption is CancelledError)
     assert set(start.cells()) == cells
     assert set(stepped(engine, start, generations).cells()) == oracle.run_array(cells, generations)
 
 
 def test_a_progress_callback_may_itself_step():
-    engine, glider, seen = Engine(tuning=Tuning(work_per_slice=500)), pattern_of(GLIDER), []
+    engine = Engine(tuning=Tuning(work_per_slice=500))
+    glider = pattern_of(GLIDER)
+    seen = []
     budget = Budget(5206, lambda *_: seen.append(stepped(engine, glider, 4)), seconds_per_report=0)
     assert stepped(engine, hl.load("acorn"), 5206, budget).population == 633
-    assert (len(seen) > 2, set(seen)) == (True, {glider.shift(1, 1)})
+    assert len(seen) > 2
+    assert set(seen) == {glider.shift(1, 1)}
 
 
 def test_progress_ends_at_the_total():
@@ -132,14 +145,19 @@ def test_progress_ends_at_the_total():
 @settings(max_examples=8)
 @given(st.lists(st.tuples(patches, rules, st.integers(1, 80)), min_size=8, max_size=8))
 def test_threads_do_not_disturb_each_other(jobs):
+    def run(job):
+        cells, rule, generations = job
+        return set(pattern_of(cells, rule).advance(generations).cells())
+
     with ThreadPoolExecutor(8) as pool:
-        results = list(pool.map(lambda job: set(pattern_of(job[0], job[1]).advance(job[2]).cells()), jobs))
+        results = list(pool.map(run, jobs))
     assert results == [oracle.run_array(cells, generations, *rule) for cells, rule, generations in jobs]
 
 
 def test_a_loop_of_small_steps_levels_off():
     engine = Engine(tuning=Tuning(steps_remembered=50, always_kept_bytes=0))
-    pattern, sizes = pattern_of(soup(0, 200, 200)), []
+    pattern = pattern_of(soup(0, 200, 200))
+    sizes = []
     for _ in range(600):
         pattern = stepped(engine, pattern, 1)
         sizes.append(engine.nbytes)
@@ -148,9 +166,10 @@ def test_a_loop_of_small_steps_levels_off():
 
 
 def test_each_rule_keeps_its_memos_until_the_cap_is_needed():
-    engine, acorn, other = Engine(Limits(4 << 20, 1)), hl.load("acorn"), hl.load("acorn", rule="B38/S23")
-    for pattern in (acorn, other):
-        stepped(engine, pattern, 1024)
+    engine = Engine(Limits(4 << 20, 1))
+    acorn = hl.load("acorn")
+    stepped(engine, acorn, 1024)
+    stepped(engine, acorn.with_rule("B38/S23"), 1024)
     solved = engine.statistics.solved
     stepped(engine, acorn, 1024)
     assert engine.statistics.solved - solved <= 1
@@ -173,7 +192,7 @@ def test_the_work_stays_under_its_ceiling(name, generations, ceiling):
 
 
 def test_collection_keeps_what_is_used_again():
-    """Keeping the newest rows alone takes 4.4 million."""
+    """A collector that kept only the newest rows would have to solve 4.4 million nodes."""
     engine = Engine(Limits(12 << 20, 1))
     stepped(engine, hl.load("metapixel-galaxy"), 2**20)
     assert engine.statistics.collections > 3

@@ -1,4 +1,4 @@
-"""Every family of rules against the naive stepper: on the plane and on grids, over threads and small caps."""
+"""Every family of rules agrees with the naive stepper: on the plane and on grids, over threads and small caps."""
 
 import random
 
@@ -10,14 +10,21 @@ import hashlife as hl
 import oracle
 from families import pattern_of, soup_of
 from hashlife.engine.engine import Engine
+from hashlife.engine.instant import Instant
 from hashlife.engine.tuning import Tuning
 from hashlife.pattern import tree_of
 from hashlife.rules import tree_building
+from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import Limits
 from strategies import soup, spelling
 
 EAGER = Tuning(work_alone=0, work_per_slice=200, share_of_stacks=1, least_shared_rows=100)
 cases = pytest.mark.parametrize(("family", "seed"), families.CASES)
+
+
+def has_long_range(case):
+    """Return whether the naive stepper is slow on this rule, so that it gets fewer generations."""
+    return len(case.around) > 30
 
 
 def stepped(engine, pattern, generations):
@@ -29,40 +36,45 @@ def stepped(engine, pattern, generations):
 def test_on_the_plane(family, seed):
     case = family(seed)
     cells = soup_of(case, seed, 23, 19, (-40, 21))
-    start, age = pattern_of(case, cells), 0
-    for count in (1, 2, 5) if len(case.around) > 30 else (1, 2, 5, 13):
-        cells, age = oracle.run_states(cells, count, case.next_state, case.around), age + count
+    start = pattern_of(case, cells)
+    counts = (1, 2, 5) if has_long_range(case) else (1, 2, 5, 13)
+    age = 0
+    for count in counts:
+        cells = oracle.run_states(cells, count, case.next_state, case.around)
+        age += count
         assert oracle.states_of(start.advance(age)) == cells
     assert cells != oracle.states_of(start)
 
 
 @cases
 def test_on_planes_and_tori_by_board_and_by_tree(family, seed):
-    case, chance = family(seed), random.Random(seed)
+    case = family(seed)
+    chance = random.Random(seed)
     for kind in "PT":
-        width, height, count = chance.randint(1, 36), chance.randint(1, 12), chance.randint(5, 20)
+        width, height = chance.randint(1, 36), chance.randint(1, 12)
+        count = chance.randint(5, 20)
         box = (-(width // 2), -(height // 2), width, height)
         cells = soup_of(case, seed, width, height, box)
         expected = oracle.run_states(cells, count, case.next_state, case.around, (box, kind == "T"))
+        start = pattern_of(case, cells, f":{kind}{width},{height}")
         for engine in (Engine(), Engine(tuning=Tuning(largest_board_bytes=0))):
-            assert (
-                oracle.states_of(stepped(engine, pattern_of(case, cells, f":{kind}{width},{height}"), count))
-                == expected
-            )
+            assert oracle.states_of(stepped(engine, start, count)) == expected
 
 
 @cases
 def test_threads_and_small_caps_change_nothing(family, seed):
     """Single generations, which the other tests check, make up the long step."""
     case = family(seed)
-    expected = start = pattern_of(case, soup_of(case, seed, 40, 40))
-    count = 16 if len(case.around) > 30 else 70
+    start = pattern_of(case, soup_of(case, seed, 40, 40))
+    count = 16 if has_long_range(case) else 70
+    expected = start
     for _ in range(count):
         expected = expected.advance(1)
     for threads, cap in ((1, 800_000), (2, 1 << 20), (8, 1 << 26)):
         assert stepped(Engine(Limits(cap, threads), EAGER), start, count) == expected
     direct = Engine(tuning=Tuning(always_direct=True))
-    assert (stepped(direct, start, count), direct.statistics.boards > 0) == (expected, True)
+    assert stepped(direct, start, count) == expected
+    assert direct.statistics.boards > 0
 
 
 @pytest.mark.parametrize(
@@ -71,16 +83,30 @@ def test_threads_and_small_caps_change_nothing(family, seed):
 )
 def test_collection_in_every_kind_of_leaf(rule, cap):
     case = families.Case(rule, hl.Rule.parse(rule).states, None, None)
-    start, engine = pattern_of(case, soup_of(case, 0, 120, 120)), Engine(Limits(cap, 2), EAGER)
+    start = pattern_of(case, soup_of(case, 0, 120, 120))
+    engine = Engine(Limits(cap, 2), EAGER)
     assert stepped(engine, start, 400) == start.advance(400)
     assert engine.statistics.collections
 
 
-@pytest.mark.parametrize("rule", ["345/2/4:T500,400", "Hutton32:K200*,150", "R3,C0,M1,S14..29,B14..19,NC:P300,300"])
+@pytest.mark.parametrize("rule", ["345/2/4:T700,600", "WireWorld:K200*,150", "R3,C0,M1,S14..29,B14..19,NC:P400,400"])
 def test_threads_share_a_board(rule):
-    case = families.Case(rule, hl.Rule.parse(rule).states, None, None)
-    start = pattern_of(case, soup_of(case, 0, 200, 150, (-100, -75)))
-    assert stepped(Engine(Limits(None, 4)), start, 600) == stepped(Engine(Limits(None, 1)), start, 600)
+    """A board gets helpers from its second step on. The steps go on until the system has given those enough turns."""
+    rule = hl.Rule.parse(rule)
+    grid = rule.grid
+    states = np.random.default_rng(0).integers(rule.states, size=(grid.height, grid.width))
+    start = hl.Pattern.from_array(states, grid.left, grid.top, rule)
+    shared = Engine(Limits(None, 3))
+    alone = Engine(Limits(None, 1))
+    expected = hl.Pattern(alone.advance(tree_of(start), rule, 16 + 256), rule)
+    for _ in range(100):
+        instant = shared.step(Instant(tree_of(start), rule), 16, Budget())
+        instant = shared.step(instant, 256, Budget())
+        assert hl.Pattern(shared.tree_of(instant), rule) == expected
+        if shared.statistics.bands_by_helpers > 10:
+            break
+    assert shared.statistics.bands_by_helpers > 10
+    assert alone.statistics.bands_by_helpers == 0
 
 
 @pytest.mark.parametrize("seed", range(0, 21, 4))
@@ -101,16 +127,18 @@ def test_birth_on_zero_shows_what_differs_from_empty_space(rule):
     birth, survival = rule
     everything = {(x, y) for x in range(-25, 35) for y in range(-25, 35)}
     start = hl.Pattern.from_cells(soup(5, 10, 10), spelling(*rule))
-    true, later = dict.fromkeys(everything - set(start.cells()) if 8 in survival else start.cells(), 1), start
+    is_space_alive = 8 in survival
+    true = dict.fromkeys(everything - set(start.cells()) if is_space_alive else start.cells(), 1)
+
+    def next_state(state, others):
+        return int(sum(others) in (survival if state else birth))
+
+    later = start
     for count in (1, 2, 17, 3):
-        true = oracle.run_states(
-            true,
-            count,
-            lambda state, others: int(sum(others) in (survival if state else birth)),
-            grid=((-25, -25, 60, 60), True),
-        )
+        true = oracle.run_states(true, count, next_state, grid=((-25, -25, 60, 60), True))
         later = hl.parse(later.advance(count).to_text())
-        assert set(later.cells()) == (everything - set(true) if (-25, -25) in true else set(true))
+        is_space_alive = (-25, -25) in true
+        assert set(later.cells()) == (everything - set(true) if is_space_alive else set(true))
         assert start.advance(later.generation) == later
 
 
@@ -128,5 +156,7 @@ def test_long_ranges_agree_with_bgolly(bgolly, tmp_path, radius, shape):
     rule = f"R{radius},C0,M1,S{cells // 5}..{cells // 2},B{cells // 9}..{cells // 3},N{shape}"
     start = hl.Pattern.from_cells(soup(1, 3 * radius, 2 * radius), rule)
     start.save(tmp_path / "in.rle")
-    ours, theirs = start.advance(4), hl.load(bgolly(tmp_path / "in.rle", 4, ".rle", "Larger than Life"))
-    assert (ours.population > 50, np.array_equal(ours.to_array(), theirs.to_array())) == (True, True)
+    ours = start.advance(4)
+    theirs = hl.load(bgolly(tmp_path / "in.rle", 4, ".rle", "Larger than Life"))
+    assert ours.population > 50
+    assert np.array_equal(ours.to_array(), theirs.to_array())

@@ -57,7 +57,6 @@ SOUTH_EAST, NORTH_EAST, EAST, SOUTH = range(4)
 STEPS = [(1, 1), (1, -1), (2, 0), (0, 2)]
 """A ship moves so far forwards in a period, on each axis."""
 BACKWARDS, STAYING, FORWARDS = range(3)
-POISON = 0xA5
 
 
 def lane_of(axis, x, y):
@@ -134,14 +133,14 @@ class Node:
 class Attempt:
     """This tries the proof on a node, in a scratch space that is full of rubbish, and checks that it stays within."""
 
-    def __init__(self, node, scratch_bytes=1 << 16, most_squares=1 << 30):
-        memory = np.full(scratch_bytes + (1 << 16), POISON, np.uint8)
+    def __init__(self, node, scratch_bytes=1 << 16, most_squares=1 << 30, rubbish=0xA5):
+        memory = np.full(scratch_bytes + (1 << 16), rubbish, np.uint8)
         start = memory.ctypes.data
         probe = compile_probe(LIFE)
         arguments = (node.height, most_squares, node.store.records, node.id, probe.address)
         self.is_proved = bool(_prove(start, start + scratch_bytes, *arguments))
         self.scratch = Scratch.from_buffer(memory, 0)
-        assert (memory[scratch_bytes:] == POISON).all()
+        assert (memory[scratch_bytes:] == rubbish).all()
         self.bands = []
         while self.is_proved:
             band = Band.from_buffer(memory, self.scratch.bands - start + len(self.bands) * Band.nbytes)
@@ -279,7 +278,7 @@ def test_random_nodes_get_the_bands_of_a_naive_stepper():
     outcomes = set()
     for seed in range(60):
         node = Node(random_scene(seed, 128) | {(0, 0)}, 2)
-        attempt = Attempt(node)
+        attempt = Attempt(node, rubbish=0xA5 if seed % 2 else 0)
         axis = next((axis for axis in range(4) if right_bands(node, axis)), None)
         outcomes.add(axis)
         assert attempt.is_proved == (axis is not None), seed
@@ -306,14 +305,15 @@ def test_empty_squares_are_not_listed():
     assert Attempt(Node(oracle.moved(BLOCK, 500, 500), 5), most_squares=40).is_proved
 
 
-def test_an_axis_whose_lanes_do_not_fit_is_passed_over():
-    """Each set has room for 2,048 lanes."""
+@pytest.mark.parametrize("rubbish", [0, 0xA5])
+def test_an_axis_whose_lanes_do_not_fit_is_passed_over(rubbish):
+    """Each set has room for 2,048 lanes. Sets that were never cleared must not count, even if they look empty."""
     on_one_antidiagonal = oracle.moved(BLOCK, 100, 4000) | oracle.moved(BLOCK, 4000, 100)
-    attempt = Attempt(Node(on_one_antidiagonal, 7), scratch_bytes=1 << 14)
+    attempt = Attempt(Node(on_one_antidiagonal, 7), scratch_bytes=1 << 14, rubbish=rubbish)
     assert attempt.is_proved
     assert attempt.scratch.axis == NORTH_EAST
     spread_out = on_one_antidiagonal | oracle.moved(BLOCK, 100, 100)
-    assert not Attempt(Node(spread_out, 7), scratch_bytes=1 << 14).is_proved
+    assert not Attempt(Node(spread_out, 7), scratch_bytes=1 << 14, rubbish=rubbish).is_proved
     assert Attempt(Node(spread_out, 7), scratch_bytes=1 << 17).is_proved
 
 

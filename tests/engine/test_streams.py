@@ -1,4 +1,4 @@
-"""Streams that pass each other, with the shortcut forced on, forced off, and left to the engine."""
+"""Streams that pass each other give the same cells with the shortcut forced on, forced off, and left to the engine."""
 
 import random
 from dataclasses import replace
@@ -16,30 +16,34 @@ from hashlife.runtime.limits import Limits
 from make_streams import GLIDER, irregular_times, passing_streams, stream
 from strategies import soup
 
-ON, OFF = Tuning(work_before_shortcut=0, search_factor=0), Tuning(work_before_shortcut=1 << 60)
+ON = Tuning(work_before_shortcut=0, search_factor=0)
+OFF = Tuning(work_before_shortcut=1 << 60)
 SOON = Tuning(work_before_shortcut=1 << 15, work_per_slice=1 << 12)
 
 
 def stepped(pattern, generations, tuning, cap=1 << 30, threads=1):
+    """Return the later pattern, and the statistics of a new engine that has stepped to it."""
     engine = Engine(Limits(cap, threads), tuning)
     return hl.Pattern(engine.advance(tree_of(pattern), pattern.rule, generations), pattern.rule), engine.statistics
 
 
 def shortcuts_taken(pattern, generations):
-    (on, statistics), (off, plain) = (stepped(pattern, generations, tuning) for tuning in (ON, OFF))
+    """Check that the shortcut changes no cell, and return how many nodes it solved."""
+    on, statistics = stepped(pattern, generations, ON)
+    off, plain = stepped(pattern, generations, OFF)
     assert on == off
     assert not plain.solved_by_shortcut
     return statistics.solved_by_shortcut
 
 
 def anywhere(pattern, chance):
-    """In some orientation, and at some place in its tree, which a far block settles."""
+    """Return the pattern in some orientation, and at some place in its tree, whose corner a far block decides."""
     turned = pattern.rotate(90 * chance.randrange(4))
-    turned = turned.flip_x() if chance.random() < 0.5 else turned
-    corner = hl.load("block").at(
-        turned.bounds.x - chance.randrange(3000, 5000), turned.bounds.y - chance.randrange(3000, 5000)
-    )
-    return hl.Pattern.from_cells([*corner.cells(), *turned.cells()], pattern.rule)
+    if chance.random() < 0.5:
+        turned = turned.flip_x()
+    x = turned.bounds.x - chance.randrange(3000, 5000)
+    y = turned.bounds.y - chance.randrange(3000, 5000)
+    return hl.Pattern.from_cells([*hl.load("block").at(x, y).cells(), *turned.cells()], pattern.rule)
 
 
 def ships(ship, generations, chance, gap=150):
@@ -47,9 +51,10 @@ def ships(ship, generations, chance, gap=150):
 
 
 def lanes_apart(first, second, distance):
-    """Two streams on the main diagonal, with the second moved sideways to that distance."""
-    own, other = (min(x - y for x, y in part.cells()) for part in (first, second))
-    return first | second.shift(distance + own - other, 0)
+    """Return two streams on the main diagonal, with the second moved sideways to that distance."""
+    first_lane = min(x - y for x, y in first.cells())
+    second_lane = min(x - y for x, y in second.cells())
+    return first | second.shift(first_lane + distance - second_lane, 0)
 
 
 def flying_east(name):
@@ -66,7 +71,9 @@ def test_streams_equal_the_naive_stepper(distance):
 
 
 def test_a_long_loop_equals_golly(bgolly, tmp_path):
-    (start := passing_streams(8000, 65, "loop")).save(path := tmp_path / "loop.mc")
+    start = passing_streams(8000, 65, "loop")
+    path = tmp_path / "loop.mc"
+    start.save(path)
     later, statistics = stepped(start, 2**16, SOON)
     assert later.at(0, 0) == hl.load(bgolly(path, 2**16)).at(0, 0)
     assert statistics.solved_by_shortcut
@@ -77,7 +84,8 @@ def test_a_long_loop_equals_golly(bgolly, tmp_path):
 def test_gliders_that_just_touch_and_just_miss(distance, seed):
     """They begin apart, so that only their lanes tell what will happen."""
     chance = random.Random(seed)
-    first, second = (ships(GLIDER, 3000, chance) for _ in range(2))
+    first = ships(GLIDER, 3000, chance)
+    second = ships(GLIDER, 3000, chance)
     start = anywhere(lanes_apart(first, second.rotate(180).at(900, 900), distance), chance)
     assert shortcuts_taken(start, 4096)
     assert (start.advance(4096).population == start.population) == (distance == 7)
@@ -85,9 +93,12 @@ def test_gliders_that_just_touch_and_just_miss(distance, seed):
 
 @pytest.mark.parametrize("name", ["lightweight-spaceship", "heavyweight-spaceship", "x66"])
 def test_straight_streams_at_every_near_distance(name):
-    chance, ship, outcomes = random.Random(name), flying_east(name), set()
+    chance = random.Random(name)
+    ship = flying_east(name)
+    outcomes = set()
     for distance in range(3, 17):
-        first, second = ships(ship, 1500, chance), ships(ship, 1500, chance).flip_x()
+        first = ships(ship, 1500, chance)
+        second = ships(ship, 1500, chance).flip_x()
         start = anywhere(first | second.at(900 + chance.randrange(4), distance), chance)
         assert shortcuts_taken(start, 2048)
         outcomes.add(start.advance(2048).population == start.population)
@@ -96,7 +107,8 @@ def test_straight_streams_at_every_near_distance(name):
 
 def test_a_pair_that_touches_only_in_a_later_phase():
     """A lightweight spaceship swings from side to side, so its cells at one time do not tell its lanes."""
-    ship, corner = flying_east("lightweight-spaceship"), hl.load("block").at(-3000, -3000)
+    ship = flying_east("lightweight-spaceship")
+    corner = hl.load("block").at(-3000, -3000)
     for first, second, distance in product(range(4), range(4), range(4, 9)):
         pair = ship.advance(first) | ship.advance(second).flip_x().shift(60, distance)
         assert shortcuts_taken(pair | corner, 256)
@@ -107,7 +119,8 @@ def test_other_ships_beside_gliders(name):
     """Only the crab keeps pace with any. The others must be left to the walk."""
     chance = random.Random(name)
     for distance in (10, 25, 60):
-        ship, gliders = chance.choice(hl.load(name).orientations()), ships(GLIDER, 6000, chance)
+        ship = chance.choice(hl.load(name).orientations())
+        gliders = ships(GLIDER, 6000, chance)
         others = [ship.at(place + distance, place) for place in range(100, 1500, 170)]
         start = hl.Pattern.from_cells([cell for part in (gliders, *others) for cell in part.cells()])
         assert shortcuts_taken(anywhere(start, chance), 1500)
@@ -116,14 +129,11 @@ def test_other_ships_beside_gliders(name):
 @pytest.mark.parametrize("seed", range(8))
 def test_streams_that_cross(seed):
     chance = random.Random(seed)
-    across = (
-        ships(flying_east("middleweight-spaceship"), 3000, chance, 400)
-        if seed % 2
-        else ships(GLIDER, 6000, chance, 400).flip_x()
-    )
-    start = passing_streams(3000, 9, gap=400, seed=seed) | across.at(
-        1500 * (1 - seed % 2) - seed, 1500 * (seed % 2) + seed
-    )
+    if seed % 2:
+        across = ships(flying_east("middleweight-spaceship"), 3000, chance, 400).at(-seed, 1500 + seed)
+    else:
+        across = ships(GLIDER, 6000, chance, 400).flip_x().at(1500 - seed, seed)
+    start = passing_streams(3000, 9, gap=400, seed=seed) | across
     assert shortcuts_taken(anywhere(start, chance), 6000)
 
 
@@ -157,7 +167,7 @@ def test_other_rules(rule, is_taken):
     assert bool(shortcuts_taken(start.with_rule(rule), 1024)) == is_taken
 
 
-@pytest.mark.parametrize("threads", [1, 2, 8])
+@pytest.mark.parametrize("threads", [1, 2, pytest.param(8, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("cap", [600_000, 1 << 20, 1 << 26])
 def test_threads_and_small_caps(threads, cap):
     start = passing_streams(4000, 41, "loop", seed=threads)
@@ -169,7 +179,8 @@ def test_threads_and_small_caps(threads, cap):
 
 
 def test_a_step_can_be_interrupted_and_taken_again():
-    start, engine = passing_streams(8000, 7, "reflectors"), Engine(Limits(None, 2), replace(SOON, work_alone=0))
+    start = passing_streams(8000, 7, "reflectors")
+    engine = Engine(Limits(None, 2), replace(SOON, work_alone=0))
 
     def interrupt(done, total):
         if done > total // 2:
@@ -182,7 +193,8 @@ def test_a_step_can_be_interrupted_and_taken_again():
 
 
 def test_a_loop_of_steps_takes_it_up():
-    start, engine = passing_streams(20_000, 65, "loop"), Engine(Limits(None, 1), SOON)
+    start = passing_streams(20_000, 65, "loop")
+    engine = Engine(Limits(None, 1), SOON)
     tree = tree_of(start)
     for _ in range(20):
         tree = engine.advance(tree, start.rule, 4096)
@@ -194,21 +206,25 @@ def test_a_loop_of_steps_takes_it_up():
 @pytest.mark.parametrize(("name", "distance"), [("glider", 7), ("crab", 40), ("lightweight-spaceship", 9)])
 @pytest.mark.parametrize("degrees", [0, 90])
 def test_streams_that_miss_are_moved_on_every_axis(name, distance, degrees):
+    chance = random.Random(name)
     forms = hl.load(name).orientations()
-    ship, chance = next(f for f in forms if f.advance(4) in (f.shift(1, 1), f.shift(2, 0))), random.Random(name)
-    first, second = ships(ship, 60_000, chance, 300), ships(ship, 60_000, chance, 300).rotate(180)
+    ship = next(form for form in forms if form.advance(4) in (form.shift(1, 1), form.shift(2, 0)))
+    first = ships(ship, 60_000, chance, 300)
+    second = ships(ship, 60_000, chance, 300).rotate(180)
     if name == "lightweight-spaceship":
         start = (first | second.at(0, first.bounds.y + distance)).rotate(degrees)
     else:
         start = lanes_apart(first, second.shift(15_000, 15_000), distance).rotate(degrees)
-    (later, statistics), (expected, plain) = (stepped(start, 2**15, tuning) for tuning in (ON, OFF))
+    later, statistics = stepped(start, 2**15, ON)
+    expected, plain = stepped(start, 2**15, OFF)
     assert later == expected
     assert statistics.solved < plain.solved // 4
 
 
 def test_ten_times_the_length_is_less_than_twenty_times_the_work():
-    short, long = (stepped(passing_streams(n, 65, "loop"), 4 * n, SOON)[1].solved for n in (10_000, 100_000))
-    assert long < 20 * short
+    _, short = stepped(passing_streams(10_000, 65, "loop"), 40_000, SOON)
+    _, long = stepped(passing_streams(100_000, 65, "loop"), 400_000, SOON)
+    assert long.solved < 20 * short.solved
 
 
 @pytest.mark.parametrize(
@@ -216,6 +232,7 @@ def test_ten_times_the_length_is_less_than_twenty_times_the_work():
 )
 def test_it_is_dropped_where_it_saves_nothing(name, generations):
     start = passing_streams(30_000, 9, gap=43) if name == "regular" else hl.load(name)
-    (later, statistics), (expected, plain) = (stepped(start, generations, tuning) for tuning in (SOON, OFF))
+    later, statistics = stepped(start, generations, SOON)
+    expected, plain = stepped(start, generations, OFF)
     assert later == expected
     assert statistics.solved <= 1.1 * plain.solved

@@ -1,4 +1,4 @@
-"""Several threads on one step, under caps so small that they are stopped for collection again and again."""
+"""Several threads take one step, under caps so small that they are stopped for collection again and again."""
 
 import random
 import threading
@@ -16,56 +16,69 @@ from hashlife.runtime.limits import Limits
 from strategies import soup
 
 EAGER = Tuning(work_alone=0, work_per_slice=200, share_of_stacks=1, least_shared_rows=100)
+MOST_ROUNDS = 1000
+"""The system may not run a helper for a long time. Tests go on until it has, but give up after so many rounds."""
 
 
 @cache
 def job(seed):
-    """A soup and a shifted copy, so that threads meet on the same nodes."""
+    """Return a start, a count and the right cells. The start is a soup and its copy, so threads meet on equal nodes."""
     chance = random.Random(seed)
-    cells, generations, birth = soup(seed, 90, 90), chance.randrange(100, 300), chance.choice([(3,), (3, 6)])
+    generations = chance.randrange(100, 300)
+    rule, birth = chance.choice([("B3/S23", (3,)), ("B36/S23", (3, 6))])
+    cells = soup(seed, 90, 90)
     later = oracle.run_array(cells, generations, birth)
-    start = hl.Pattern.from_cells(cells | oracle.moved(cells, 1024, 0), f"B{''.join(map(str, birth))}/S23")
+    start = hl.Pattern.from_cells(cells | oracle.moved(cells, 1024, 0), rule)
     return start, generations, later | oracle.moved(later, 1024, 0)
 
 
+def cells_after(engine, start, generations):
+    return set(hl.Pattern(engine.advance(tree_of(start), start.rule, generations)).cells())
+
+
 @pytest.mark.parametrize("threads", [1, 2, 8])
-def test_results_do_not_depend_on_the_threads(threads):
-    for seed in range(100):
-        start, generations, expected = job(seed % 25)
-        if seed % 3 == 0:
-            engine = Engine(Limits(None, threads), EAGER)
-        engine.limits.chosen_cap = [250_000, 400_000, 1 << 20, 1 << 26][seed % 4]
-        assert set(hl.Pattern(engine.advance(tree_of(start), start.rule, generations)).cells()) == expected
-
-
-def test_further_threads_take_a_share_of_the_work():
-    """The step goes on until they have, so this does not depend on when they are scheduled."""
-    engine, pattern = Engine(Limits(None, 2), Tuning(work_alone=0)), hl.Pattern.from_cells(soup(0, 99, 99), "B34/S34")
-    while engine.statistics.solved_by_helpers < 10_000:
-        assert engine.statistics.solved < 10**7
-        pattern = hl.Pattern(engine.advance(tree_of(pattern), pattern.rule, 512), pattern.rule)
+@pytest.mark.parametrize("cap", [250_000, 400_000, 1 << 20, 1 << 26])
+def test_results_do_not_depend_on_the_threads(threads, cap):
+    """Each engine takes three jobs, the last of them under another cap."""
+    has_helpers = threads > 1
+    solved_by_helpers = 0
+    for attempt in range(MOST_ROUNDS):
+        engine = Engine(Limits(cap, threads), EAGER)
+        for k in range(3):
+            start, generations, expected = job((3 * attempt + k) % 25)
+            if k == 2:
+                solved_by_helpers += engine.statistics.solved_by_helpers
+                engine.limits.chosen_cap = 400_000 if cap == 250_000 else 250_000
+            assert cells_after(engine, start, generations) == expected
+        if attempt >= 2 and (solved_by_helpers > 1000 or not has_helpers):
+            break
+    assert (solved_by_helpers > 1000) == has_helpers
 
 
 def test_an_interrupted_step_ends_its_threads():
-    (start, generations, expected), engine, seen = job(0), Engine(Limits(None, 4), EAGER), set()
+    start, generations, expected = job(0)
+    engine = Engine(Limits(None, 4), EAGER)
+    helpers = set()
 
     def interrupt(done, total):
-        seen.update(thread for thread in threading.enumerate() if thread.name.startswith("hashlife"))
-        if seen:
+        helpers.update(thread for thread in threading.enumerate() if thread.name.startswith("hashlife"))
+        if helpers:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         engine.advance(tree_of(start), start.rule, generations, Budget(generations, interrupt, seconds_per_report=0))
-    assert not any(thread.is_alive() for thread in seen)
-    assert set(hl.Pattern(engine.advance(tree_of(start), start.rule, generations)).cells()) == expected
+    assert not any(thread.is_alive() for thread in helpers)
+    assert cells_after(engine, start, generations) == expected
+
+
+def bytes_after_a_loop(threads):
+    engine = Engine(Limits(None, threads), EAGER)
+    start = hl.Pattern.from_cells(soup(1, 400, 400))
+    tree = tree_of(start)
+    for _ in range(150):
+        tree = engine.advance(tree, start.rule, 1)
+    return engine.nbytes
 
 
 def test_threads_waste_no_memory_in_a_loop_of_steps():
-    def bytes_after_a_loop(threads):
-        engine, start = Engine(Limits(None, threads), EAGER), hl.Pattern.from_cells(soup(1, 400, 400))
-        tree = tree_of(start)
-        for _ in range(150):
-            tree = engine.advance(tree, start.rule, 1)
-        return engine.nbytes
-
     assert bytes_after_a_loop(2) < 3 * bytes_after_a_loop(1)

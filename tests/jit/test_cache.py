@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -113,6 +114,13 @@ def test_changes_that_cannot_reach_the_code_do_not_compile_it_again(tmp_path):
     project.run(ASK)
     assert len(first) == 1
     assert project.entries() == first
+
+
+def test_processes_may_fill_an_empty_cache_together(tmp_path):
+    project = Project(tmp_path, EMITTED_ANSWER)
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(project.run, [ASK] * 3)) == [120] * 3
+    assert len(project.entries()) == 1
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from hashlife.jit.arrays import IntArray
 from hashlife.jit.bits import (
     bit_at,
     bit_count,
+    bits_below_lowest,
     highest_bit,
     low_bits,
     lowest_bit,
@@ -94,21 +95,23 @@ def _twiddle(word, position, found):
     found[5] = low_bits(position)
     found[6] = shift_in_zeros(word, position)
     found[7] = round_up(position, 8)
+    found[8] = bits_below_lowest(word)
 
 
 def test_operations_on_bits_agree_with_the_written_digits():
     chance = random.Random(0)
-    found = np.zeros(8, np.int64)
+    found = np.zeros(9, np.int64)
     for position in range(64):
         word = chance.getrandbits(64) >> chance.choice([0, 0, 9]) << chance.choice([0, 5]) & (2**64 - 1)
         set_bits = [k for k, digit in enumerate(reversed(f"{word:b}")) if digit == "1"]
         _twiddle(word, position, found)
-        lowest, highest, count, bit, rest, mask, shifted, rounded = found.view(np.uint64).tolist()
+        lowest, highest, count, bit, rest, mask, shifted, rounded, below = found.view(np.uint64).tolist()
         assert lowest == set_bits[0]
         assert highest == set_bits[-1]
         assert count == len(set_bits)
         assert bit == (position in set_bits)
         assert rest == word - 2 ** set_bits[0]
+        assert below == 2 ** set_bits[0] - 1
         assert mask == 2**position - 1
         assert shifted == word // 2**position
         assert rounded == min(multiple for multiple in range(0, 72, 8) if multiple >= position)
