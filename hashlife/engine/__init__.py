@@ -13,5 +13,6 @@ direct/         the direct steppers
 steppers/       one block of cells, for each family of rules
 store/          the hash tables
 shares          who may use how much of the memory cap
+helper_threads  the further threads of a team or a board
 tuning, stride  thresholds, and the length of the steps in a long run
 """

@@ -1,7 +1,11 @@
 """Several threads take one step, under caps so small that they are stopped for collection again and again."""
 
 import random
+import signal
+import sys
 import threading
+import time
+import traceback
 from functools import cache
 
 import pytest
@@ -9,6 +13,7 @@ import pytest
 import hashlife as hl
 import oracle
 from hashlife.engine.engine import Engine
+from hashlife.engine.helper_threads import HelperThreads
 from hashlife.engine.tuning import Tuning
 from hashlife.pattern import tree_of
 from hashlife.runtime.budget import Budget
@@ -82,3 +87,36 @@ def bytes_after_a_loop(threads):
 
 def test_threads_waste_no_memory_in_a_loop_of_steps():
     assert bytes_after_a_loop(2) < 3 * bytes_after_a_loop(1)
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it needs a signal that wakes a waiting thread")
+def test_ctrl_c_while_helpers_end_is_neither_lost_nor_cuts_the_wait_short():
+    main = threading.get_ident()
+    has_been_interrupted = threading.Event()
+    has_ended = threading.Event()
+
+    def note_and_raise(number, frame):
+        has_been_interrupted.set()
+        raise KeyboardInterrupt
+
+    def main_is_waiting_for_helpers():
+        names = [frame.f_code.co_name for frame, _ in traceback.walk_stack(sys._current_frames()[main])]
+        return "close" in names and names[0].lstrip("_").startswith("wait")
+
+    def last_job():
+        while not main_is_waiting_for_helpers():
+            time.sleep(0.001)
+        signal.pthread_kill(main, signal.SIGINT)
+        has_been_interrupted.wait(1)
+        time.sleep(0.1)
+        has_ended.set()
+
+    usual_handler = signal.signal(signal.SIGINT, note_and_raise)
+    try:
+        helpers = HelperThreads(1)
+        helpers.start(last_job)
+        with pytest.raises(KeyboardInterrupt):
+            helpers.close()
+        assert has_ended.is_set()
+    finally:
+        signal.signal(signal.SIGINT, usual_handler)

@@ -1,7 +1,6 @@
 """A board is a box of tiles, each a leaf of the rule's block stepper. It is stepped only where it changes."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from hashlife.engine.direct import passes
 from hashlife.engine.direct.passes import BoardRecord, SheetRecord
 from hashlife.engine.direct.sheet import Sheet
+from hashlife.engine.helper_threads import HelperThreads
 from hashlife.engine.steppers.by_family import stepper_for
 from hashlife.engine.steppers.interface import BlockStepper
 from hashlife.engine.store.memory_layout import CACHE_LINE, KEY_BYTES, line_aligned
@@ -224,13 +224,14 @@ class Board:
             self.bands_by_helpers = 0
             return self._run()
         self._record.bands = _BANDS_PER_THREAD * threads
-        with ThreadPoolExecutor(threads - 1, "hashlife") as executor:
-            try:
-                helpers = [executor.submit(passes.assist, self._record, self._scratch_of(k)) for k in range(1, threads)]
-                passes_done = self._run()
-            finally:
-                self._counters[passes.STOP // 4] = 1
-        self.bands_by_helpers = sum(helper.result() for helper in helpers)
+        helpers = HelperThreads(threads - 1)
+        try:
+            bands = [helpers.start(passes.assist, self._record, self._scratch_of(k)) for k in range(1, threads)]
+            passes_done = self._run()
+        finally:
+            self._counters[passes.STOP // 4] = 1
+            helpers.close()
+        self.bands_by_helpers = sum(taken.result() for taken in bands)
         return passes_done
 
     def _scratch_of(self, thread: int) -> int:

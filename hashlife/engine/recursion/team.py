@@ -13,10 +13,10 @@ index it afresh or collect, all threads end their slice and the leader does it a
 """
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from hashlife.engine.helper_threads import HelperThreads
 from hashlife.engine.recursion.claims import STOP, signal_count
 from hashlife.engine.recursion.worker import Worker
 from hashlife.engine.store.collector import Pin
@@ -60,7 +60,7 @@ class Team:
         self._put_to_work(size)
         self._work_to_rest = _WORK_TO_REST
         self._granting = threading.Lock()
-        self._executor = ThreadPoolExecutor(size - 1, "hashlife")
+        self._threads = HelperThreads(size - 1)
         store.share = self._share
         store.threads = size
 
@@ -75,7 +75,7 @@ class Team:
         self.shortage = None
         try:
             working_helpers = self.workers[1 : self._working]
-            futures = [self._executor.submit(self._work, helper, _ENDLESS) for helper in working_helpers]
+            futures = [self._threads.start(self._work, helper, _ENDLESS) for helper in working_helpers]
             statuses = [self._work(self._leader, work)]
         finally:
             self._signals[STOP] = 1
@@ -94,12 +94,7 @@ class Team:
     def close(self) -> None:
         """End the helpers. This returns only once no helper can touch the store any more."""
         self._signals[STOP] = 1
-        while True:
-            try:
-                self._executor.shutdown()
-                break
-            except KeyboardInterrupt:  # A second Ctrl-C must not free the tables under them.
-                continue
+        self._threads.close()
         self._store.share = None
         self._store.threads = 1
         self._leader.work_alone()
@@ -179,7 +174,7 @@ class Team:
                     return
                 job(worker.keys)
 
-        futures = [self._executor.submit(do_jobs, helper) for helper in self.helpers]
+        futures = [self._threads.start(do_jobs, helper) for helper in self.helpers]
         try:
             do_jobs(self._leader)
         finally:
