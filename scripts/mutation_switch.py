@@ -16,7 +16,7 @@ _CHOSEN = int(os.environ.get("HASHLIFE_MUTANT", "-1"))
 _ADDRESS = 0x2A00_0000_0000
 """Compiled code finds the chosen mutant here. It is cached, so the address must be the same in every process."""
 
-_words_at = view_as(np.dtype(np.int64))
+_words_at = view_as(np.int64)
 
 
 def mutated(condition: int, value: object) -> object:

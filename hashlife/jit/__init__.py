@@ -104,11 +104,10 @@ def _pack(arguments: Sequence[Any], named: object) -> tuple[tuple[ArgumentKind, 
     kinds: list[ArgumentKind] = []
     words = [0]
     for argument in arguments:
-        if isinstance(argument, np.ndarray | np.void):
-            array = np.asarray(argument)
-            assert array.flags.c_contiguous
-            kinds.append((array.dtype, array.ndim))
-            words += (array.ctypes.data, *array.shape)
+        if isinstance(argument, np.ndarray):
+            assert argument.flags.c_contiguous
+            kinds.append((argument.dtype, argument.ndim))
+            words += (argument.ctypes.data, *argument.shape)
         elif isinstance(argument, Struct):
             kinds.append((argument.dtype, 0))
             words.append(argument.own_address)
@@ -146,12 +145,8 @@ def view_as(kind: type[SomeStruct]) -> Callable[[int], SomeStruct]: ...
 def view_as(kind: type[np.integer]) -> Callable[[int], Pointer]: ...
 
 
-@overload
-def view_as(kind: np.dtype[Any]) -> Callable[[int], Any]: ...
-
-
-def view_as(kind: Any) -> object:
+def view_as(kind: type[Struct] | type[np.integer]) -> object:
     """Return a function with which kernels take an address as a struct, or as the start of an array of integers."""
-    if isinstance(kind, type) and issubclass(kind, Struct):
+    if issubclass(kind, Struct):
         return View(kind.dtype)
     return View(np.dtype(kind))

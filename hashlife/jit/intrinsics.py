@@ -4,17 +4,12 @@ Every integer here is signed, since numba turns a mix of signed and unsigned int
 """
 
 from collections.abc import Sized
-from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
 from hashlife.jit import helper, primitive, view_as
-from hashlife.jit.bits import bit_count as bit_count, highest_bit as highest_bit, lowest_bit as lowest_bit
 from hashlife.jit.circuit import I32, I64, Builder, Value
-
-Struct = Any
-Array = Any
 
 words_at = view_as(np.int64)
 """Take an address as the start of an array of 64-bit integers."""
@@ -24,11 +19,6 @@ bytes_at = view_as(np.uint8)
 """Take an address as the start of an array of unsigned bytes."""
 
 _BYTE_POINTER = ir.IntType(8).as_pointer()
-
-
-def struct_type(*names: str) -> np.dtype[np.void]:
-    """Return the type of a record of 64-bit integers."""
-    return np.dtype([(name, "i8") for name in names])
 
 
 @helper

@@ -22,6 +22,12 @@ EAGER = Tuning(work_alone=0, work_per_slice=200, share_of_stacks=1, least_shared
 cases = pytest.mark.parametrize(("family", "seed"), families.CASES)
 
 
+def slow_if_it_spreads(family, seed):
+    """Mark the cases whose soups grow so fast that the naive stepper takes many seconds."""
+    spreads = family is families.larger_than_life and seed in (0, 9)
+    return pytest.param(family, seed, marks=[pytest.mark.slow] if spreads else [])
+
+
 def has_long_range(case):
     """Return whether the naive stepper is slow on this rule, so that it gets fewer generations."""
     return len(case.around) > 30
@@ -32,7 +38,7 @@ def stepped(engine, pattern, generations):
     return hl.Pattern(tree, pattern.rule, pattern.generation + generations)
 
 
-@cases
+@pytest.mark.parametrize(("family", "seed"), [slow_if_it_spreads(*case) for case in families.CASES])
 def test_on_the_plane(family, seed):
     case = family(seed)
     cells = soup_of(case, seed, 23, 19, (-40, 21))
