@@ -51,6 +51,7 @@ class Schedule:
         self._batch_size = _FIRST_BATCH
         self._next_save_at = time.monotonic() + SECONDS_PER_SAVE
         self._failed_saves = 0
+        self._kept_seed_bytes = 0  # Between rankings this only grows, so it may be too high.
 
     def run_soups(self, soups: int) -> None:
         """Run random soups until the totals cover that many."""
@@ -103,10 +104,11 @@ class Schedule:
         try:
             for findings in self._workers.results(job, tasks):
                 self.totals += findings.totals
+                self._kept_seed_bytes += memory_shares.bytes_of_kept_seeds(findings.totals)
                 self._resize_batches(findings)
                 if self._has_too_many_contenders():
                     self._rank()
-                memory_shares.require_room_for_findings(self.totals)
+                memory_shares.require_room_for_findings(self.totals, self._kept_seed_bytes)
                 self._note_progress()
             self._rank()
         except BaseException:
@@ -127,7 +129,7 @@ class Schedule:
         """Return whether it is time to rank. With the user's own seeds, each contender keeps its seed in memory."""
         if len(self.totals.contenders) > _MOST_CONTENDERS:
             return True
-        return memory_shares.bytes_of_kept_seeds(self.totals) > memory_shares.bytes_for_seeds()
+        return self._kept_seed_bytes > memory_shares.bytes_for_seeds()
 
     def _rank(self) -> None:
         """Prove lifespans until no contender is left, and let go of the seeds of those that did not make the list."""
@@ -135,6 +137,7 @@ class Schedule:
             self.totals = ranking.rank_some(self.totals, self._config, self._workers)
             self._note_progress()
         self.totals = replace(self.totals, seeds=self.totals.mentioned_among(self.totals.seeds))
+        self._kept_seed_bytes = memory_shares.bytes_of_kept_seeds(self.totals)
 
     def _note_progress(self) -> None:
         """Report how many soups are done, and save them if it is time."""
