@@ -7,7 +7,7 @@ _REAL_REPLACE = Path.replace
 
 
 class FileLock:
-    """This refuses to let anything be renamed over one file: so many times, or until `renames` is set to 0."""
+    """This refuses to let anything be renamed over one file: for so many `renames`, or for ever."""
 
     def __init__(self, monkeypatch, path, renames=float("inf")):
         self.renames = renames

@@ -1,4 +1,4 @@
-"""The default memory cap and threads."""
+"""The default memory cap and threads keep within what the container and the system allow."""
 
 import os
 import subprocess
@@ -13,6 +13,7 @@ GIGABYTE = 1 << 30
 
 
 def lay_out(root, files):
+    """Write some files below a folder that stands for the root of the file system."""
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(f"{content}\n")
@@ -32,7 +33,13 @@ def test_the_default_cap_respects_containers(tmp_path, files, cap):
     assert safe_cap(available_memory(tmp_path)) == cap
 
 
-V1 = "sys/fs/cgroup/cpu/job/cpu.cfs_"
+def version_1_files(quota):
+    """Return the files with which version 1 of control groups gives a quota of time."""
+    return {
+        "proc/self/cgroup": "4:cpu,cpuacct:/job",
+        "sys/fs/cgroup/cpu/job/cpu.cfs_quota_us": quota,
+        "sys/fs/cgroup/cpu/job/cpu.cfs_period_us": 100_000,
+    }
 
 
 @pytest.mark.parametrize(
@@ -40,8 +47,8 @@ V1 = "sys/fs/cgroup/cpu/job/cpu.cfs_"
     [
         ({"sys/fs/cgroup/cpu.max": "max 100000"}, 64),
         ({"proc/self/cgroup": "0::/a/b", "sys/fs/cgroup/a/cpu.max": "250000 100000"}, 3),
-        ({"proc/self/cgroup": "4:cpu,cpuacct:/job", f"{V1}quota_us": 200_000, f"{V1}period_us": 100_000}, 2),
-        ({"proc/self/cgroup": "4:cpu,cpuacct:/job", f"{V1}quota_us": -1, f"{V1}period_us": 100_000}, 64),
+        (version_1_files(quota=200_000), 2),
+        (version_1_files(quota=-1), 64),
     ],
 )
 def test_the_default_threads_respect_quotas(tmp_path, monkeypatch, files, cores):
@@ -50,6 +57,7 @@ def test_the_default_threads_respect_quotas(tmp_path, monkeypatch, files, cores)
     assert available_cores(tmp_path) == cores
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce it")
 def test_the_default_cap_respects_ulimit():
     command = [sys.executable, "-m", "hashlife", "run", "metacatacryst", "-g", "2^35"]

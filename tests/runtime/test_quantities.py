@@ -1,3 +1,5 @@
+"""Counts and sizes are read exactly."""
+
 import pytest
 
 import hashlife as hl
@@ -29,5 +31,8 @@ def test_bad_counts(text):
         parse_count(text)
 
 
-def test_sizes():
-    assert [parse_size(text) for text in ("16M", "2g", "1.5GiB", "512MB")] == [16 << 20, 2 << 30, 3 << 29, 512 << 20]
+@pytest.mark.parametrize(
+    ("text", "size"), [("4096", 4096), ("16M", 16 << 20), ("2g", 2 << 30), ("1.5GiB", 3 << 29), ("512MB", 512 << 20)]
+)
+def test_sizes(text, size):
+    assert parse_size(text) == size
