@@ -18,7 +18,7 @@ from hashlife import analysis
 from hashlife.engine.engine import DEFAULT_ENGINE
 from hashlife.engine.instant import Instant
 from hashlife.errors import ArgumentError, RuleError
-from hashlife.geometry import boolean, compare, transform
+from hashlife.geometry import boolean, compare, marks, transform
 from hashlife.io import records, save, sources
 from hashlife.rule import LIFE, Rule
 from hashlife.rules.marked import WALL, Marked, without_marks
@@ -438,7 +438,7 @@ class Pattern:
         return Pattern(cells, self._rule, self._generation)
 
     def replace(self, old: Source, new: Source, *, exact: bool = False, margin: Count = 1) -> "Pattern":
-        """Return the pattern with one part in the place of each match of another.
+        """Return the pattern with one part in the place of each match of another. Marks stay where they are.
 
         Args:
             old: The part to look for, as for `find`.
@@ -452,8 +452,13 @@ class Pattern:
             28
         """
         removed, added = self._search_for(old, exact, margin).replacement(self._cells_of(new))
-        kept = boolean.combine(self._tree, removed, boolean.on_states("-", self._has_marks), memory_cap())
-        return changed(self, tree=boolean.combine(kept, added, boolean.on_states("|", self._has_marks), memory_cap()))
+        states = self._rule.states
+        tree = marks.live_cells(self._tree, states) if self._has_marks else self._tree
+        tree = boolean.combine(tree, removed, boolean.on_states("-", has_marks=False), memory_cap())
+        tree = boolean.combine(tree, added, boolean.on_states("|", has_marks=False), memory_cap())
+        if self._has_marks:
+            tree = marks.among_marks(tree, self._tree, states, memory_cap())
+        return changed(self, tree=tree)
 
     def _search_for(self, part: Source, exact: bool, margin: Count) -> "PartSearch":
         rule = self._present_rule.plain

@@ -96,6 +96,11 @@ class Context:
         return Tracer(self.rule, self.budget)
 
     @property
+    def latest(self) -> Quadtree:
+        """This is the pattern at the latest generation that the search has reached."""
+        return self._remembered_trees[-1]
+
+    @property
     def is_out_of_work(self) -> bool:
         """This tells whether only the work for a last look is left."""
         return self.budget.spent > _SEARCHING_SHARE * self.work

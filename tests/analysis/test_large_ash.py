@@ -115,6 +115,11 @@ def test_a_list_that_the_cap_prevents_is_named_as_the_reason():
     assert "memory cap" in found.reason
 
 
+def test_too_many_cells_to_list_are_named_as_the_reason():
+    ash = field_of("blinker", 2**20, 8) | hl.load("glider").rotate(180).at(-30, -30)
+    assert "too many to be cut into objects" in hl.lifespan(ash, limit=100).reason
+
+
 def test_where_a_code_begins_with_ov():
     """The manual says: when the area of its bounds, times its period, is above 10^8."""
     block = hl.load("block")

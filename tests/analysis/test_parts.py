@@ -122,6 +122,14 @@ def test_states_marks_and_hexagons():
         marked.find(hl.Pattern())
 
 
+def test_replacing_leaves_the_marks_where_they_are():
+    marked = hl.parse("DCD$BCB$.CD!", rule="LifeHistory")
+    assert marked.replace("blinker", "blinker") == marked
+    assert marked.replace("blinker", "!") == hl.parse("3D$BDB$.2D!", rule="LifeHistory")
+    coloured = hl.parse("2I3.2A$2I3.A.A$6.A!", rule="LifeSuper")
+    assert coloured.replace("boat", "!").states == {9: 4}
+
+
 @settings(max_examples=20)
 @given(seeds, st.integers(0, 70), st.sampled_from(["Life", "LifeHistory"]))
 def test_envelope(seed, generations, rule):

@@ -2,9 +2,11 @@
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.fates.interface import Fate
+from hashlife.analysis.objects.cells import MOST_LISTED_CELLS
 from hashlife.analysis.report import phrases
 from hashlife.analysis.report.results import Classification, Lifespan
 from hashlife.errors import LimitError
+from hashlife_rle.tree import measure
 
 
 class Undecided(Fate):
@@ -21,6 +23,8 @@ class Undecided(Fate):
             return Lifespan("undecided", False, f"{reason}, and then {self.obstacle}")
         if context.lacked_room:
             return Lifespan("undecided", False, f"{reason}; the list of its objects does not fit under the memory cap")
+        if context.is_life_like and not context.rule.grid and measure.population(context.latest) > MOST_LISTED_CELLS:
+            reason += f"; it has over {MOST_LISTED_CELLS:,} cells, which are too many to be cut into objects"
         return Lifespan("undecided", False, reason, limit_reached=True)
 
     def classification(self) -> Classification:
