@@ -12,6 +12,10 @@ from hashlife.viewer import editing
 pytestmark = pytest.mark.browser
 
 GLIDER = "bo$2bo$3o!"
+IS_UNCOVERED = """control => {
+    const { left, right, top, height } = control.getBoundingClientRect();
+    return [left + 3, right - 3].every((x) => document.elementFromPoint(x, top + height / 2) === control);
+}"""
 
 
 def test_space_plays_after_a_click_on_a_button(user):
@@ -201,19 +205,20 @@ def test_the_keyboard_reaches_the_buttons_and_the_help(user):
     user.sees("#scale", "8:1")
 
 
-@pytest.mark.parametrize(("width", "height"), [(320, 568), (568, 320)])
+@pytest.mark.parametrize(("width", "height"), [(320, 568), (568, 320), (780, 500)])
 def test_a_small_window_hides_neither_the_pattern_nor_a_control(visit, launcher, width, height):
     gun = hl.load("gosper-glider-gun")
     user = visit(launcher(gun), viewport={"width": width, "height": height})
     box = gun.bounds
     for switch in (None, "#panel-switch", "#menu-switch"):
-        if switch:
+        if switch and user.is_visible(switch):
             user.click(switch)
         user.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         for corner in ((box.x, box.y), (box.right, box.bottom)):
             assert user.evaluate("at => document.elementFromPoint(...at).id", user.pixel_of(*corner)) == "canvas"
         for control in user.locator(":is(header, footer, #status) :is(button, input, select):visible").all():
             expect(control).to_be_in_viewport(ratio=1)
+            assert control.evaluate(IS_UNCOVERED), control.get_attribute("id")
 
 
 def test_the_speed_is_set_by_buttons_on_a_phone(visit, launch):
