@@ -24,8 +24,8 @@ _MULTIPLES = (1, 2, 3, 4, 6)
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    """This is what is reported of a walker at some step."""
+class Standing:
+    """This is how a walker stands at some step."""
 
     steps: int
     position: Cell
@@ -48,7 +48,7 @@ class RepeatFinder:
         self._goal = goal
         self._looks_beyond = looks_beyond
         self._budget = Budget(goal, progress)
-        self._at_goal: Snapshot | None = None
+        self._at_goal: Standing | None = None
 
     def search(self) -> Repeat | None:
         """Walk until a repeat is proved, the goal is reached, or the walker comes to its end."""
@@ -64,17 +64,17 @@ class RepeatFinder:
             if self._walk(until_next_attempt) < until_next_attempt:
                 return None
 
-    def run(self) -> Snapshot:
-        """Return the snapshot at the goal, or where the walker came to its end before that."""
+    def run(self) -> Standing:
+        """Return the standing at the goal, or where the walker came to its end before that."""
         repeat = self.search()
         if self._at_goal:
             return self._at_goal
         if not repeat:
-            return self._snapshot()
+            return self._standing()
         # Walk the part of a lap that is left over, and then skip the whole laps.
         laps, rest = divmod(self._goal - self._walker.steps, repeat.period)
         self._walk(rest)
-        now = self._snapshot()
+        now = self._standing()
         x, y = now.position
         dx, dy = repeat.displacement
         position = (x + laps * dx, y + laps * dy)
@@ -99,9 +99,9 @@ class RepeatFinder:
                 return prove_repeat(self._walker, notes, self._walk_logged)
         return None
 
-    def _snapshot(self) -> Snapshot:
+    def _standing(self) -> Standing:
         walker = self._walker
-        return Snapshot(walker.steps, walker.position, walker.mode, walker.grid.count_nonzero(), walker.cell)
+        return Standing(walker.steps, walker.position, walker.mode, walker.grid.count_nonzero(), walker.cell)
 
     def _walk_logged(self, steps: int) -> Bytes:
         """Walk, and return the notes of the steps that were taken."""
@@ -109,12 +109,12 @@ class RepeatFinder:
         return log[: self._walk(steps, log)]
 
     def _walk(self, steps: int, log: Bytes | None = None) -> int:
-        """Walk, and return how many steps were taken. If the walker passes the goal, keep its snapshot there."""
+        """Walk, and return how many steps were taken. If the walker passes the goal, keep its standing there."""
         walker = self._walker
         done = 0
         while done < steps:
             if walker.steps == self._goal:
-                self._at_goal = self._snapshot()
+                self._at_goal = self._standing()
             wanted = min(steps - done, STEPS_PER_SLICE)
             if walker.steps < self._goal:
                 wanted = min(wanted, self._goal - walker.steps)

@@ -13,7 +13,7 @@ from hashlife.runtime.limits import DEFAULT_LIMITS, MOST_THREADS, available_core
 from hashlife.runtime.quantities import Count, count_of
 from hashlife.soups import jobs, memory_shares, search_file, search_results
 from hashlife.soups.config import Config
-from hashlife.soups.schedule import Schedule
+from hashlife.soups.dispatch import Dispatcher
 from hashlife.soups.search_results import SeedSearch, SoupSearch
 from hashlife.soups.seeds import Seed, seeds_of
 from hashlife.soups.totals import Totals
@@ -79,11 +79,11 @@ def search_soups(
         stored = search_file.resume(path, config, soups)
     with closing(_start_workers(workers, scheduler, soups - stored.totals.soups)) as pool:
         next(pool.results(jobs.require_settling, [(config,)]))  # A worker does this, so that only workers compile.
-        schedule = Schedule(config, stored.totals, pool, Budget(soups, progress), path)
+        dispatcher = Dispatcher(config, stored.totals, pool, Budget(soups, progress), path)
         if stored.has_old_proofs:
-            schedule.examine_again()
-        schedule.run_soups(soups)
-    return search_results.soup_search(config, schedule.totals)
+            dispatcher.examine_again()
+        dispatcher.run_soups(soups)
+    return search_results.soup_search(config, dispatcher.totals)
 
 
 def search(
@@ -130,9 +130,9 @@ def search(
     expected = enough_for_all_cores if has_more else len(first_seeds)
     config = Config.checked("", _rule_of_first(first_seeds) if rule is None else rule, "C1", longest, limit)
     with closing(_start_workers(workers, scheduler, expected)) as pool:
-        schedule = Schedule(config, Totals(), pool, Budget(MOST_SOUPS, progress))
-        schedule.run_seeds(chain(first_seeds, seeds), rule_overrides=rule is not None)
-    return search_results.seed_search(config, schedule.totals)
+        dispatcher = Dispatcher(config, Totals(), pool, Budget(MOST_SOUPS, progress))
+        dispatcher.run_seeds(chain(first_seeds, seeds), rule_overrides=rule is not None)
+    return search_results.seed_search(config, dispatcher.totals)
 
 
 def _rule_of_first(seeds: list[Seed]) -> Rule:
@@ -147,8 +147,10 @@ def _rule_of_first(seeds: list[Seed]) -> Rule:
 
 def _start_workers(workers: int | None, scheduler: str | None, soups: int) -> Workers:
     """Return the workers that the user asked for, or else as many as are of use for that many soups."""
-    if workers is not None and not 0 < count_of(workers, "a number of workers") <= MOST_THREADS:
-        raise ArgumentError(f"there must be from 1 to {MOST_THREADS} workers")
+    if workers is not None:
+        workers = count_of(workers, "a number of workers")
+        if not 0 < workers <= MOST_THREADS:
+            raise ArgumentError(f"there must be from 1 to {MOST_THREADS} workers")
     if workers is not None and scheduler is not None:
         raise ArgumentError("a cluster has workers of its own; give a scheduler or a number of workers, not both")
     if scheduler is not None:

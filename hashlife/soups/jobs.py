@@ -20,7 +20,7 @@ from hashlife.soups.kernel.namer import Namer
 from hashlife.soups.kernel.settling import GAVE_UP
 from hashlife.soups.kernel.soup_runner import SoupRunner, columns_of
 from hashlife.soups.seeds import ReadSeeds, Seed
-from hashlife.soups.totals import OLDEST, SAMPLES, Growing, Totals, Undecided, Unreadable
+from hashlife.soups.totals import OLDEST, SAMPLES, GrowingSoup, Totals, UndecidedSoup, Unreadable
 
 _SOUPS_AT_ONCE = 4096
 """The cells of this many soups take a few megabytes, and are enough to make numpy's cost for each call negligible."""
@@ -77,7 +77,7 @@ def require_settling(config: Config) -> None:
 def run_soups(config: Config, numbers: range, least_age: int) -> BatchFindings:
     """Run the random soups with those numbers. Those that reach `least_age` become contenders."""
     began = time.perf_counter()
-    batch = _Batch(config, len(numbers), least_age, config.pattern)
+    batch = _BatchRunner(config, len(numbers), least_age, config.pattern)
     for start in range(0, len(numbers), _SOUPS_AT_ONCE):
         some = numbers[start : start + _SOUPS_AT_ONCE]
         batch.run_small(columns_of(config.cells_of(some)), np.arange(some.start, some.stop))
@@ -92,7 +92,7 @@ def run_seeds(config: Config, first: int, seeds: list[Seed], rule_overrides: boo
     def pattern_of(number: int) -> Pattern:
         return seeds[number - first].pattern(config.rule)
 
-    batch = _Batch(config, len(seeds), least_age, pattern_of)
+    batch = _BatchRunner(config, len(seeds), least_age, pattern_of)
     batch.run_small(read.words[read.fits], first + np.flatnonzero(read.fits))
     for place in np.flatnonzero(~read.fits).tolist():
         if place in read.errors:
@@ -109,7 +109,7 @@ def prove_lifespan(config: Config, number: int, age: int, seed: Seed | None) -> 
     return fallback.exact_lifespan(soup, age)
 
 
-class _Batch:
+class _BatchRunner:
     """This gathers the totals of one job. `pattern_of` gives the soup that has a certain number."""
 
     def __init__(self, config: Config, soups: int, least_age: int, pattern_of: Callable[[int], Pattern]) -> None:
@@ -147,7 +147,7 @@ class _Batch:
             self.totals.count(found.census, 1, [number])
             return min(found.lifespan, OLDEST)
         if found.verdict == "grows":
-            self.totals.growing.append(Growing(number, found.proved, found.reason))
+            self.totals.growing.append(GrowingSoup(number, found.proved, found.reason))
         else:
-            self.totals.undecided.append(Undecided(number, found.reason))
+            self.totals.undecided.append(UndecidedSoup(number, found.reason))
         return GAVE_UP

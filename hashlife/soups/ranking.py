@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hashlife.soups import jobs
 from hashlife.soups.config import Config
-from hashlife.soups.totals import OLDEST, Ranked, Totals, Unranked
+from hashlife.soups.totals import OLDEST, RankedSoup, Totals, UnrankedSoup
 from hashlife.workers.ordered import TASKS_PER_WORKER, Workers
 
 
@@ -39,9 +39,9 @@ def rank_some(totals: Totals, config: Config, workers: Workers) -> Totals:
     unranked = list(totals.unranked)
     for (number, age), lifespan in zip(chosen, workers.results(jobs.prove_lifespan, tasks), strict=True):
         if lifespan is None:
-            unranked.append(Unranked(number, age))
+            unranked.append(UnrankedSoup(number, age))
         else:
-            longest.append(Ranked(number, lifespan))
+            longest.append(RankedSoup(number, lifespan))
     longest.sort(key=lambda soup: (-soup.lifespan, soup.number))
     ranked = replace(totals, longest=longest[: config.longest], contenders=contenders[count:])
 

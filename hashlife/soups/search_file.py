@@ -17,7 +17,7 @@ from hashlife.rule import Rule
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife.runtime.atomic import check_writable, replacing
 from hashlife.soups.config import Config
-from hashlife.soups.totals import Growing, Ranked, Totals, Undecided, Unranked
+from hashlife.soups.totals import GrowingSoup, RankedSoup, Totals, UndecidedSoup, UnrankedSoup
 
 FORMAT = "hashlife soup search"
 VERSION = 1
@@ -101,9 +101,9 @@ def _read(path: Path) -> Document:
 
 def _totals_in(document: Document) -> Totals:
     """Return the findings in a file. If they are damaged, one of Python's own errors is raised."""
-    undecided = [Undecided(_count(number), str(reason)) for number, reason in document["undecided"]]
+    undecided = [UndecidedSoup(_count(number), str(reason)) for number, reason in document["undecided"]]
     if "unranked" in document:
-        unranked = [Unranked(_count(number), _count(age)) for number, age in document["unranked"]]
+        unranked = [UnrankedSoup(_count(number), _count(age)) for number, age in document["unranked"]]
     else:
         unranked = _unranked_in_old_file(undecided)
     unranked_numbers = {soup.number for soup in unranked}
@@ -112,10 +112,12 @@ def _totals_in(document: Document) -> Totals:
         soups=_count(document["soups"]),
         census=Counter({code: _count(times) for code, times in document["census"].items()}),
         samples={code: list(map(_count, document["samples"][code])) for code in document["census"]},
-        growing=[Growing(_count(number), bool(proved), str(reason)) for number, proved, reason in document["growing"]],
+        growing=[
+            GrowingSoup(_count(number), bool(proved), str(reason)) for number, proved, reason in document["growing"]
+        ],
         undecided=[soup for soup in undecided if soup.number not in unranked_numbers],
         unranked=unranked,
-        longest=[Ranked(_count(number), _count(lifespan)) for number, lifespan in document["lifespans"]],
+        longest=[RankedSoup(_count(number), _count(lifespan)) for number, lifespan in document["lifespans"]],
         contenders=np.array(contenders, np.int64).reshape(-1, 2),
     )
 
@@ -127,12 +129,12 @@ def _count(value: object) -> int:
     return value
 
 
-def _unranked_in_old_file(undecided: list[Undecided]) -> list[Unranked]:
+def _unranked_in_old_file(undecided: list[UndecidedSoup]) -> list[UnrankedSoup]:
     unranked = []
     for number, reason in undecided:
         found = _UNRANKED_IN_OLD_FILES.fullmatch(reason)
         if found:
-            unranked.append(Unranked(number, int(found[1].replace(",", ""))))
+            unranked.append(UnrankedSoup(number, int(found[1].replace(",", ""))))
     return unranked
 
 

@@ -19,7 +19,7 @@ OLDEST = 1 << 62
 """Ages are kept in 64 bits. This one stands for itself and for any greater age."""
 
 
-class Growing(NamedTuple):
+class GrowingSoup(NamedTuple):
     """This is a soup that grows for ever, or seems to."""
 
     number: int
@@ -27,21 +27,21 @@ class Growing(NamedTuple):
     reason: str
 
 
-class Undecided(NamedTuple):
+class UndecidedSoup(NamedTuple):
     """This is a soup whose fate is not known."""
 
     number: int
     reason: str
 
 
-class Unranked(NamedTuple):
+class UnrankedSoup(NamedTuple):
     """This is a soup whose ash is in the census, but whose exact lifespan could not be proved."""
 
     number: int
     age: int
 
 
-class Ranked(NamedTuple):
+class RankedSoup(NamedTuple):
     """This is a soup with its proved lifespan."""
 
     number: int
@@ -67,10 +67,10 @@ class Totals:
     census: Counter[str] = field(default_factory=Counter)
     samples: dict[str, list[int]] = field(default_factory=dict)
     """For each apgcode, these are the numbers of the first few soups that hold it."""
-    growing: list[Growing] = field(default_factory=list)
-    undecided: list[Undecided] = field(default_factory=list)
-    unranked: list[Unranked] = field(default_factory=list)
-    longest: list[Ranked] = field(default_factory=list)
+    growing: list[GrowingSoup] = field(default_factory=list)
+    undecided: list[UndecidedSoup] = field(default_factory=list)
+    unranked: list[UnrankedSoup] = field(default_factory=list)
+    longest: list[RankedSoup] = field(default_factory=list)
     """The longest-lived comes first, and of two that tie, the earlier."""
     contenders: NDArray[np.int64] = field(default_factory=_no_contenders)
     """Each row has the number and the age of a soup that may yet be among the longest-lived."""
@@ -93,10 +93,10 @@ class Totals:
             return {}
         return {number: seeds[number] for number in self.numbers()}
 
-    def reported_as_undecided(self) -> list[Undecided]:
+    def reported_as_undecided(self) -> list[UndecidedSoup]:
         """Return the soups that a report lists as undecided, which include the unranked ones, in their order."""
         unranked = [
-            Undecided(number, f"its ash is counted, but its lifespan is only known to be at most {age:,}")
+            UndecidedSoup(number, f"its ash is counted, but its lifespan is only known to be at most {age:,}")
             for number, age in self.unranked
         ]
         return sorted(self.undecided + unranked)

@@ -17,9 +17,9 @@ import oracle
 from hashlife.analysis.tracing import ROW
 from hashlife.jit import kernel
 from hashlife.soups.kernel import settling
+from hashlife.soups.kernel.ash_list import MOST_CELLS
 from hashlife.soups.kernel.ash_proof import prove_ash
 from hashlife.soups.kernel.field import HEIGHT, RIM, STRIP_ROWS, WIDTH, wake
-from hashlife.soups.kernel.islands import MOST_CELLS
 from hashlife.soups.kernel.namer import Namer
 from hashlife.soups.kernel.settling import ALLOWED, GAVE_UP, _run, restore_ships_in_reach
 from hashlife.soups.kernel.ships import FOR_EVER, LARGEST_SHIP, MOST_SHIPS, NO_SHIP, first_within_reach, remove

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hashlife as hl
-from hashlife.soups import fallback, schedule
+from hashlife.soups import dispatch, fallback
 from hashlife.soups.config import Config
 
 SMALL_CAP = 16 << 20
@@ -67,10 +67,10 @@ def test_seeds_give_the_same_under_any_cap():
 def test_which_soups_are_unranked_does_not_depend_on_when_they_are_ranked(monkeypatch):
     exact_lifespan = fallback.exact_lifespan
     monkeypatch.setattr(fallback, "exact_lifespan", lambda soup, age: exact_lifespan(soup, age) if age > 500 else None)
-    monkeypatch.setattr(schedule, "_FIRST_BATCH", 1)
+    monkeypatch.setattr(dispatch, "_FIRST_BATCH", 1)
     seeds = ["3o!", "4o!", "b2o$2o$bo!"]
     ranked_at_the_end = hl.search(seeds, longest=1)
-    monkeypatch.setattr(schedule, "_MOST_CONTENDERS", 0)
+    monkeypatch.setattr(dispatch, "_MOST_CONTENDERS", 0)
     assert hl.search(seeds, longest=1) == ranked_at_the_end
 
 

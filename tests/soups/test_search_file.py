@@ -11,15 +11,15 @@ import pytest
 
 import hashlife as hl
 from hashlife.runtime import atomic
-from hashlife.soups import fallback, schedule
+from hashlife.soups import dispatch, fallback
 from locks import FileLock
 
 DATA = Path(__file__).parents[1] / "data"
 VERSION_1 = DATA / "search-version-1.json"
 SAVING_AFTER_EVERY_BATCH = """
 from hashlife import cli
-from hashlife.soups import schedule
-schedule.SECONDS_PER_SAVE = 0
+from hashlife.soups import dispatch
+dispatch.SECONDS_PER_SAVE = 0
 cli.main()
 """
 
@@ -27,7 +27,7 @@ cli.main()
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     """Return the path of a search that saves after every batch, and tries each rename only once."""
-    monkeypatch.setattr(schedule, "SECONDS_PER_SAVE", 0)
+    monkeypatch.setattr(dispatch, "SECONDS_PER_SAVE", 0)
     monkeypatch.setattr(atomic, "_SECONDS_BETWEEN_TRIES", ())
     return tmp_path / "search.json"
 
@@ -51,7 +51,7 @@ def test_a_failed_last_save_is_an_error(path, monkeypatch):
 
 
 def test_a_search_that_can_no_longer_save_stops(path, monkeypatch):
-    monkeypatch.setattr(schedule, "_MOST_FAILED_SAVES", 2)
+    monkeypatch.setattr(dispatch, "_MOST_FAILED_SAVES", 2)
     FileLock(monkeypatch, path)
     with pytest.raises(hl.FileError, match="Access is denied"):
         hl.search_soups(10**15, seed="locked", longest=0, workers=1, path=path)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import hashlife as hl
-from hashlife.soups import schedule
+from hashlife.soups import dispatch
 from hashlife.workers.cluster import Cluster
 from hashlife.workers.local import LocalPool
 
@@ -27,7 +27,7 @@ def expected():
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(schedule, "_SECONDS_PER_BATCH", 0.02)
+    monkeypatch.setattr(dispatch, "_SECONDS_PER_BATCH", 0.02)
 
 
 class Killer:

@@ -6,7 +6,7 @@ from hashlife.api.loading import Source, load
 from hashlife.automata.ant.stages import Highway, Stage, highway_of, stages_of
 from hashlife.automata.ant.walking import HEADINGS, Ant
 from hashlife.automata.repeat_proof import Repeat
-from hashlife.automata.repeats import RepeatFinder, Snapshot
+from hashlife.automata.repeats import RepeatFinder, Standing
 from hashlife.automata.tiles import Cell
 from hashlife.pattern import Pattern
 from hashlife.runtime.budget import Progress
@@ -72,7 +72,7 @@ def ant(rule: str = "RL", *, steps: Count, start: Source | None = None, progress
     return AntRun(rule, steps, end.position, HEADINGS[end.mode], end.cells, highway, stages, pattern)
 
 
-def _walk(walker: Ant, steps: int, progress: Progress | None) -> tuple[str, Snapshot, Repeat | None]:
+def _walk(walker: Ant, steps: int, progress: Progress | None) -> tuple[str, Standing, Repeat | None]:
     """Return the ant's rule in its usual spelling, the ant after that many steps, and any repeat that was proved."""
     finder = RepeatFinder(walker, steps, progress, looks_beyond=True)
     end = finder.run()

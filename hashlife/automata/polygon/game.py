@@ -12,7 +12,7 @@ from hashlife.automata.polygon.stepping import (
     SCRATCH_SHAPE,
     TILE_BYTES,
     Commit,
-    Limits,
+    Fence,
     commit_tiles,
     step_tiles,
 )
@@ -75,9 +75,9 @@ class Game:
         self._lay_out(start)
         self._thresholds = np.array(astuple(thresholds), np.uint8)
         if size:
-            self._limits = Limits(left=0, top=0, end_x=size[0], end_y=size[1])
+            self._fence = Fence(left=0, top=0, end_x=size[0], end_y=size[1])
         else:
-            self._limits = Limits(left=-_UNBOUNDED, top=-_UNBOUNDED, end_x=_UNBOUNDED, end_y=_UNBOUNDED)
+            self._fence = Fence(left=-_UNBOUNDED, top=-_UNBOUNDED, end_x=_UNBOUNDED, end_y=_UNBOUNDED)
         self._scratch = np.zeros(SCRATCH_SHAPE, np.uint8)
         # The active tiles are those that may change in the next generation, each given by its column and row.
         tiles = self.grid.tiles()[:, :2]
@@ -112,7 +112,7 @@ class Game:
         working_bytes = len(self._active) * _BYTES_PER_ACTIVE_TILE
         grid.require_room(working_bytes)
         later = np.empty((len(self._active), TILE_BYTES), np.uint8)
-        step_tiles(grid.slots, self._active, self._thresholds, self._limits, self._scratch, later)
+        step_tiles(grid.slots, self._active, self._thresholds, self._fence, self._scratch, later)
         woken = np.empty((MOST_WOKEN * len(self._active), 2), np.int64)
         commit = Commit()
         while not commit_tiles(grid.spare, grid.slots, self._active, later, woken, commit):

@@ -27,7 +27,7 @@ _FIRST_BYTE = 0xFF
 _LAST_BYTE = -1 << 56
 
 
-class Limits(Struct):
+class Fence(Struct):
     """Only cells from (left, top) up to but not including (end_x, end_y) may hold a shape."""
 
     left: int
@@ -48,7 +48,7 @@ def step_tiles(
     slots: Slots,
     active: IntMatrix[np.int64],
     thresholds: IntArray[np.uint8],
-    limits: Limits,
+    fence: Fence,
     scratch: IntMatrix[np.uint8],
     later: IntMatrix[np.uint8],
 ) -> None:
@@ -61,7 +61,7 @@ def step_tiles(
         _apply_rule(states, scratch[1], scratch[2], thresholds, next_states)
         for y in range(_SIDE):
             _copy_row(address_of(next_states) + y * _WIDE, address_of(later[index]) + y * _SIDE)
-        _clear_outside(limits, column * _SIDE, row * _SIDE, later[index])
+        _clear_outside(fence, column * _SIDE, row * _SIDE, later[index])
 
 
 @helper
@@ -138,13 +138,13 @@ def _copy_row(source: int, target: int) -> None:
 
 
 @helper
-def _clear_outside(limits: Limits, left: int, top: int, tile: IntArray[np.uint8]) -> None:
-    """Empty those cells of a tile, whose corner is at (left, top), that lie outside the limits."""
-    if left >= limits.left and top >= limits.top and left + _SIDE <= limits.end_x and top + _SIDE <= limits.end_y:
+def _clear_outside(fence: Fence, left: int, top: int, tile: IntArray[np.uint8]) -> None:
+    """Empty those cells of a tile, whose corner is at (left, top), that lie outside the fence."""
+    if left >= fence.left and top >= fence.top and left + _SIDE <= fence.end_x and top + _SIDE <= fence.end_y:
         return
     for y in range(_SIDE):
         for x in range(_SIDE):
-            if not (limits.left <= left + x < limits.end_x and limits.top <= top + y < limits.end_y):
+            if not (fence.left <= left + x < fence.end_x and fence.top <= top + y < fence.end_y):
                 tile[y * _SIDE + x] = EMPTY
 
 

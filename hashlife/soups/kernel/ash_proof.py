@@ -7,10 +7,10 @@ chunks are asleep. It also shows every cell that the ash ever uses, which the ce
 import numpy as np
 
 from hashlife.jit import helper, subroutine
+from hashlife.soups.kernel.ash_list import Ash, list_islands
 from hashlife.soups.kernel.corners import Corners, grown, is_within
 from hashlife.soups.kernel.field import STRIP_ROWS, Field, put_to_sleep, step, wake
 from hashlife.soups.kernel.field_cells import bounds, strip_words
-from hashlife.soups.kernel.islands import Ash, list_islands
 from hashlife.soups.kernel.ships import FOR_EVER, NO_SHIP, Ships, first_within_reach
 
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from hashlife.jit import kernel
 from hashlife.jit.arrays import IntArray, IntMatrix, StructArray
-from hashlife.soups.kernel.islands import Island
+from hashlife.soups.kernel.ash_list import Island
 
 _FREE = -1
 _MIXER = 0x1E3779B97F4A7C15

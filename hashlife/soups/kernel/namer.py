@@ -23,7 +23,7 @@ from hashlife.engine.engine import Engine
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.limits import SMALLEST_CAP, Limits
-from hashlife.soups.kernel.islands import ROW_BITS
+from hashlife.soups.kernel.ash_list import ROW_BITS
 from hashlife.soups.kernel.kinds import count_kinds, number_kinds
 from hashlife.soups.kernel.settling import LONGEST_PERIOD
 from hashlife.soups.kernel.soup_runner import Ashes

@@ -14,6 +14,7 @@ from hashlife.jit.arrays import IntArray, IntMatrix
 from hashlife.jit.branchless import select
 from hashlife.jit.intrinsics import address_of
 from hashlife.jit.structs import Inline, Struct
+from hashlife.soups.kernel.ash_list import MOST_CELLS, Ash
 from hashlife.soups.kernel.ash_proof import prove_ash
 from hashlife.soups.kernel.corners import (
     BOTTOM,
@@ -29,7 +30,6 @@ from hashlife.soups.kernel.corners import (
 )
 from hashlife.soups.kernel.field import HEIGHT, RIM, WIDTH, Field, is_asleep, signature, step, take_stepped_box
 from hashlife.soups.kernel.field_cells import SMALL_FIELD_BYTES, SMALL_SIDE, bounds, toggle
-from hashlife.soups.kernel.islands import MOST_CELLS, Ash
 from hashlife.soups.kernel.ships import FOR_EVER, LARGEST_SHIP, NO_SHIP, Ships, first_within_reach, remove, restore
 
 GAVE_UP = -1

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from hashlife.rule import Rule
 from hashlife.runtime.pages import allocate
+from hashlife.soups.kernel.ash_list import CANVAS_BYTES, MOST_CELLS, Ash, Island
 from hashlife.soups.kernel.field import FIELD_BYTES, SCRATCH_BYTES, Field
 from hashlife.soups.kernel.field_cells import SMALL_FIELD_BYTES, SMALL_SIDE
-from hashlife.soups.kernel.islands import CANVAS_BYTES, MOST_CELLS, Ash, Island
 from hashlife.soups.kernel.settling import GAVE_UP, Watch, settle
 from hashlife.soups.kernel.ships import MOST_SHIPS, Ship, Ships
 from hashlife.soups.kernel.sweep import VECTOR_BYTES, compile_sweeps

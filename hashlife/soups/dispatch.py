@@ -34,7 +34,7 @@ _MOST_CONTENDERS = 1 << 17
 """Ranking is put off until there are this many, since the later it is done, the fewer proofs are wasted."""
 
 
-class Schedule:
+class Dispatcher:
     """This runs one search on some workers, and keeps it in the file at `path` if there is one.
 
     `totals` is only ever replaced, never changed, so that it is whole wherever Ctrl-C strikes.
