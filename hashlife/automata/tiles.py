@@ -5,6 +5,7 @@ return to Python, which calls `grow` and then calls them again.
 """
 
 from collections.abc import Iterator
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +66,17 @@ class TileGrid:
         self.slots: Tiles = np.zeros((0, 3), np.int64)
         self._chunks: list[Bytes] = []
         self._capacity = 0
+        self._companions: WeakSet[TileGrid] = WeakSet()
         self.grow()
+
+    @property
+    def nbytes(self) -> int:
+        """This is the memory that the grid takes."""
+        return self._capacity * self.tile_bytes + self.slots.nbytes
+
+    def share_cap_with(self, other: "TileGrid") -> None:
+        """Count another grid against the cap too whenever this one grows, for as long as the other exists."""
+        self._companions.add(other)
 
     def grow(self, beside: int = 0) -> None:
         """Replace the spare chunk, which is used up. `beside` is memory that the caller holds under the same cap."""
@@ -73,7 +84,7 @@ class TileGrid:
         new_tiles = min(self._capacity + _FEWEST_NEW_TILES, largest_chunk // self.tile_bytes)
         capacity = self._capacity + new_tiles
         slot_count = 1 << (2 * capacity).bit_length()  # The hash table is never more than half full.
-        _require_room(capacity * self.tile_bytes + slot_count * _BYTES_PER_SLOT + beside)
+        self._require_fit(capacity * self.tile_bytes + slot_count * _BYTES_PER_SLOT + beside)
         chunk = allocate(new_tiles * self.tile_bytes)
         self._chunks.append(chunk)
         self._capacity = capacity
@@ -86,7 +97,11 @@ class TileGrid:
 
     def require_room(self, beside: int) -> None:
         """Raise a `MemoryCapError` unless that many more bytes fit under the cap together with the grid."""
-        _require_room(self._capacity * self.tile_bytes + self.slots.nbytes + beside)
+        self._require_fit(self.nbytes + beside)
+
+    def _require_fit(self, needed: int) -> None:
+        if needed + sum(other.nbytes for other in self._companions) > memory_cap():
+            raise MemoryCapError(f"the grid does not fit under the memory cap of {format_size(memory_cap())}")
 
     def tiles(self) -> Tiles:
         """Return all the tiles that exist, in no particular order. Some may be blank."""
@@ -161,11 +176,6 @@ class TileGrid:
         for start in range(0, len(tiles), _TILES_PER_PAINTING):
             _paint(tiles[start : start + _TILES_PER_PAINTING], self.level, box.x, box.y, shrink, window)
         return window
-
-
-def _require_room(needed: int) -> None:
-    if needed > memory_cap():
-        raise MemoryCapError(f"the grid does not fit under the memory cap of {format_size(memory_cap())}")
 
 
 @helper

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import hashlife as hl
+from hashlife.automata.worm.picture import WormAutomaton
+from hashlife.runtime.budget import Budget
 
 SMALL_CAP = 16 << 20
 
@@ -73,3 +75,14 @@ def test_a_crowded_track_is_examined_within_the_cap():
     # This ant goes straight north along coloured cells, so its repeat is guessed, and the whole road is on its track.
     road = hl.parse("#CXRLE Pos=-20,-60000\nx = 40, y = 60001\n" + "40o$" * 60_001 + "!")
     assert peak_bytes_of(lambda: hl.ant("RN", steps=100, start=road)) < 2 * SMALL_CAP
+
+
+@pytest.mark.slow
+def test_a_picture_that_needs_a_second_grid_counts_both_against_the_cap():
+    hl.set_memory_cap(SMALL_CAP)
+    # This worm's grid takes over half of the cap, and drawing it has another worm walk the same path.
+    steps = 22_000_000
+    automaton = WormAutomaton("1042015", end=steps)
+    automaton.go_to(steps, Budget())
+    with pytest.raises(hl.MemoryCapError):
+        automaton.pixels(automaton.view_of(100))

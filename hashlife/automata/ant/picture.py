@@ -78,7 +78,12 @@ class AntAutomaton(Automaton):
             budget.report(self.time)
 
     def _new_ant(self) -> Ant:
-        return Ant(self.rule, self._start)
+        """Return an ant at its start, whose grid must fit under the cap beside those that are kept."""
+        ant = Ant(self.rule, self._start)
+        ant.grid.share_cap_with(self._ant.grid)
+        if self._laps:
+            ant.grid.share_cap_with(self._laps.rest)
+        return ant
 
     def _search(self, time: int, budget: Budget) -> None:
         """Send another ant ahead to that time at least, to look for a repeat."""

@@ -79,6 +79,7 @@ class PolygonAutomaton(Automaton):
             return
         if time < self.time or self._game is self._run.game:  # The run's own game must stay as it is.
             self._game = Game(self._run.start, self._run.thresholds, self._run.size)
+            self._game.grid.share_cap_with(self._run.game.grid)
         self._game.advance(time - self.time, budget.part(start=self.time))
 
     def facts(self) -> dict[str, int | str]:

@@ -201,7 +201,10 @@ class WormAutomaton(Automaton):
         return [f'<g transform="scale({0.5**view.level})" {style}>', *lines, "</g>"]
 
     def _new_worm(self) -> Worm:
-        return Worm(self.rule, self._worm.cycle)
+        """Return a worm at its start, whose grid must fit under the cap beside that of the present one."""
+        worm = Worm(self.rule, self._worm.cycle)
+        worm.grid.share_cap_with(self._worm.grid)
+        return worm
 
 
 def replay_worm(run: WormRun) -> tuple[Automaton, int]:
