@@ -1,6 +1,11 @@
-"""Random rules of every family, each with its definition for the naive stepper."""
+"""Make random rules of every family, each with its definition for the naive stepper in `oracle.py`.
+
+Each function named after a family takes a seed and returns a `Case`. The seed also cycles through the family's options,
+so that the first few seeds cover them all.
+"""
 
 import random
+import re
 from collections import namedtuple
 from functools import cache
 from itertools import permutations
@@ -10,7 +15,7 @@ from oracle import AROUND
 from strategies import spelling
 
 Case = namedtuple("Case", ["rule", "states", "next_state", "around"])
-"""A table's `rule` is the text of its file."""
+"""`next_state` gets a cell's state and the states at the offsets `around`. A table's `rule` is the text of its file."""
 
 RINGS = {
     "Moore": [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)],
@@ -18,49 +23,94 @@ RINGS = {
     "hexagonal": [(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
     "oneDimensional": [(-1, 0), (1, 0)],
 }
+"""These are the neighbours in the order of a table's lines."""
 SYMMETRIES = [
-    ("Moore", name) for name in ("rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal")
+    *(("Moore", name) for name in ("rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal")),
+    *(("vonNeumann", name) for name in ("rotate4", "rotate4reflect", "reflect_horizontal")),
+    *(("hexagonal", name) for name in ("rotate2", "rotate3", "rotate6", "rotate6reflect")),
+    ("oneDimensional", "reflect"),
+    *((shape, name) for shape in RINGS for name in ("none", "permute")),
 ]
-SYMMETRIES += [("vonNeumann", name) for name in ("rotate4", "rotate4reflect", "reflect_horizontal")]
-SYMMETRIES += [("hexagonal", name) for name in ("rotate2", "rotate3", "rotate6", "rotate6reflect")]
-SYMMETRIES += [("oneDimensional", "reflect")] + [(shape, name) for shape in RINGS for name in ("none", "permute")]
+WALL = 6
 
 
 def pattern_of(case, cells, grid=""):
+    """Return a pattern under the case's rule. A grid is given with its colon."""
     if case.rule.startswith("@RULE"):
-        return hl.Pattern.from_cells(cells, hl.parse(f"x = 0, y = 0, rule = Random{grid}\n!\n{case.rule}").rule)
-    if grid and case.rule.startswith("R"):  # The grid may be narrower than the neighbourhood.
-        return hl.Pattern.from_cells(cells, f"{case.rule},literal{grid}")
-    return hl.Pattern.from_cells(cells, case.rule + grid)
+        rule = hl.parse(f"x = 0, y = 0, rule = Random{grid}\n!\n{case.rule}").rule
+    elif grid and case.rule.startswith("R"):  # The grid may be narrower than the neighbourhood.
+        rule = f"{case.rule},literal{grid}"
+    else:
+        rule = case.rule + grid
+    return hl.Pattern.from_cells(cells, rule)
 
 
-def _counts(chance, most=8):
-    return {n for n in range(2, most + 1) if chance.random() < 0.4} | {3}, {
-        n for n in range(most + 1) if chance.random() < 0.4
-    }
+def soup_of(case, seed, width, height, corner=(0, 0)):
+    """Return random cells with their states. They favour state 1 and the states that a random table reacts to."""
+    chance = random.Random(seed)
+    favourites = [1, 1]
+    if live := re.search(r"var live=\{(.*)\}", case.rule):
+        favourites += map(int, live[1].split(","))
+    cells = {}
+    for x in range(width):
+        for y in range(height):
+            if chance.random() < 0.55:
+                cells[corner[0] + x, corner[1] + y] = chance.choice([*favourites, chance.randrange(1, case.states)])
+    return cells
+
+
+def _random_counts(chance, most=8):
+    """Return counts for birth and survival. With B3 and without B1, a soup neither dies at once nor only explodes."""
+    birth = {count for count in range(2, most + 1) if chance.random() < 0.4} | {3}
+    survival = {count for count in range(most + 1) if chance.random() < 0.4}
+    return birth, survival
 
 
 def _decayed(state, is_born, survives, states):
-    return int(is_born) if state == 0 else 1 if state == 1 and survives else (state + 1) % states
+    """Return the next state where cells that do not survive pass through all the higher states."""
+    if state == 0:
+        return 1 if is_born else 0
+    if state == 1 and survives:
+        return 1
+    return (state + 1) % states
 
 
 def generations(seed):
-    chance = random.Random(seed)
     suffix, around = [("", AROUND), ("H", RINGS["hexagonal"]), ("V", RINGS["vonNeumann"])][seed % 3]
-    (birth, survival), states = _counts(chance, len(around)), [3, 4, 5, 17, 256][seed % 5]
+    birth, survival = _random_counts(random.Random(seed), len(around))
+    states = [3, 4, 5, 17, 256][seed % 5]
 
     def next_state(state, others):
-        return _decayed(state, others.count(1) in birth, others.count(1) in survival, states)
+        count = others.count(1)
+        return _decayed(state, count in birth, count in survival, states)
 
     return Case(f"{spelling(birth, survival)}{suffix}/C{states}", states, next_state, around)
 
 
 def wolfram(seed):
     number = 2 * random.Random(seed).randrange(128)
-    return Case(f"W{number}", 2, lambda state, up: state or number >> (4 * up[0] + 2 * up[1] + up[2]) & 1, AROUND[:3])
+
+    def next_state(state, above):
+        north_west, north, north_east = above
+        return state or (number >> (4 * north_west + 2 * north + north_east)) & 1
+
+    return Case(f"W{number}", 2, next_state, AROUND[:3])
 
 
-def _super_birth(parents):
+_LIVE_MARKS = set(range(1, 26, 2))
+_LEFT_BY_DEATH = {1: 2, 3: 4, 5: 4, 7: 8, 9: 10, 11: 12}
+_REACTIONS = {
+    16: (_LIVE_MARKS | {14}, 14),
+    18: ({22}, 22),
+    20: ({18}, 18),
+    22: ({20}, 20),
+    24: (_LIVE_MARKS | {14, 18}, 18),
+}
+"""For a label of the Super form, this gives the neighbours that change it, and what it becomes."""
+
+
+def _born_of(parents):
+    """Return the state of a cell that is born in a Super form, from the set of its parents' states."""
     for state in parents:
         if state >= 9 and parents <= {state, 3 if state >= 13 else 7}:
             return state
@@ -68,126 +118,148 @@ def _super_birth(parents):
 
 
 def marked(seed):
-    birth, survival = _counts(random.Random(seed)) if seed > 1 else ({3}, {2, 3})
+    birth, survival = _random_counts(random.Random(seed)) if seed > 1 else ({3}, {2, 3})
     form, states = [("History", 7), ("Super", 26)][seed % 2]
-    live = set(range(1, 26, 2))
-    reactions = {16: (live | {14}, 14), 18: ({22}, 22), 20: ({18}, 18), 22: ({20}, 20), 24: (live | {14, 18}, 18)}
 
     def next_state(state, others):
         count = sum(other % 2 for other in others)
-        if state == 6 or (6 in others and (state in (7, 8) or state >= 13)):
-            return 6 * (state == 6)
+        if state == WALL:
+            return WALL
+        if WALL in others and (state in (7, 8) or state >= 13):
+            return 0
         if state % 2:
-            return (
-                state
-                if count in survival and 6 not in others
-                else {1: 2, 3: 4, 5: 4, 7: 8, 9: 10, 11: 12}.get(state, 0)
-            )
+            survives = count in survival and WALL not in others
+            return state if survives else _LEFT_BY_DEATH.get(state, 0)
         if count in birth:
-            return {4: 3, 8: 7}.get(state) or _super_birth(live & set(others))
-        causes, result = reactions.get(state, (set(), 0))
-        return result if causes & set(others) or state == 14 else state
+            return {4: 3, 8: 7}.get(state) or _born_of(_LIVE_MARKS & set(others))
+        if state == 14:
+            return 0
+        causes, result = _REACTIONS.get(state, (set(), state))
+        return result if causes & set(others) else state
 
     return Case(spelling(birth, survival) + form, states, next_state, AROUND)
 
 
+_DISTANCES = {
+    "M": lambda x, y: max(abs(x), abs(y)),
+    "N": lambda x, y: abs(x) + abs(y),
+    "C": lambda x, y: abs(complex(x, y)),
+}
+
+
 def larger_than_life(seed):
     chance = random.Random(seed)
-    radius, shape, middle, states = [1, 2, 3, 5, 9][seed % 5], "MNC"[seed % 3], seed % 2, chance.choice([2, 2, 3, 200])
-    distance = {
-        "M": lambda x, y: max(abs(x), abs(y)),
-        "N": lambda x, y: abs(x) + abs(y),
-        "C": lambda x, y: abs(x + y * 1j),
-    }[shape]
-    square = range(-radius, radius + 1)
-    around = [(x, y) for x in square for y in square if distance(x, y) < radius + 0.5 and (middle or x or y)]
-    birth, survival = ((1 + len(around) // chance.randint(4, 6), len(around) // chance.randint(2, 3) + 1) for _ in "BS")
+    radius = [1, 2, 3, 5, 9][seed % 5]
+    shape = "MNC"[seed % 3]
+    middle = seed % 2
+    states = chance.choice([2, 2, 3, 200])
+    span = range(-radius, radius + 1)
+    around = [(x, y) for x in span for y in span if _DISTANCES[shape](x, y) < radius + 0.5]
+    if not middle:
+        around.remove((0, 0))
+
+    def random_range():
+        """Return counts from about a fifth of the cells to nearly half, which keep a soup alive."""
+        least = 1 + len(around) // chance.randint(4, 6)
+        most = 1 + len(around) // chance.randint(2, 3)
+        return range(least, most + 1)
+
+    birth = random_range()
+    survival = random_range()
 
     def next_state(state, others):
         count = others.count(1)
-        return _decayed(state, birth[0] <= count <= birth[1], survival[0] <= count <= survival[1], states)
+        return _decayed(state, count in birth, count in survival, states)
 
-    return Case(
-        "R{},C{},M{},S{}..{},B{}..{},N{}".format(radius, states, middle, *survival, *birth, shape),
-        states,
-        next_state,
-        around,
-    )
-
-
-def _orders(shape, symmetry):
-    places = list(range(len(RINGS[shape])))
-    step = len(places) // int(symmetry[6]) if symmetry.startswith("rotate") else len(places)
-    turns = [places[k:] + places[:k] for k in places[::step]]
-    mirror = [RINGS[shape].index((-x, y) if shape != "hexagonal" else (y - x, y)) for x, y in RINGS[shape]]
-    return turns + [[mirror[k] for k in turn] for turn in turns if "reflect" in symmetry]
+    rule = f"R{radius},C{states},M{middle},S{survival[0]}..{survival[-1]},B{birth[0]}..{birth[-1]},N{shape}"
+    return Case(rule, states, next_state, around)
 
 
 def table(seed):
-    """Lines have states, sets, and variables that stand twice. In all that a state changes, some cell is not 0."""
-    chance, (shape, symmetry) = random.Random(seed), SYMMETRIES[seed % len(SYMMETRIES)]
-    states, size = chance.choice([2, 3, 4, 6, 40]), len(RINGS[shape])
-    some = chance.sample(range(1, states), min(states - 1, 4))
-    sets = {f"any{k}": list(range(states)) for k in range(size + 1)} | {"live": some, "twice": [0, *some]}
-    lines = []
-    for _ in range(12):
-        words = [f"any{k}" for k in range(size + 1)]
-        chosen = chance.sample(range(size + 1), 3)
-        for k, word in zip(
-            chosen,
-            chance.choice([["live", "0", "0"], [str(some[0]), "twice", "twice"], ["live", "live"]]),
-            strict=False,
-        ):
-            words[k] = word
-        lines.append([*words, chance.choice([words[chosen[0]], words[chosen[1]], "0", str(chance.choice(some))])])
-    text = f"@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{shape}\nsymmetries:{symmetry}\n"
-    text += "".join(f"var {name}={{{','.join(map(str, values))}}}\n" for name, values in sets.items())
+    """Lines have states, sets, and variables that stand twice. Empty space stays empty."""
+    chance = random.Random(seed)
+    shape, symmetry = SYMMETRIES[seed % len(SYMMETRIES)]
+    states = chance.choice([2, 3, 4, 6, 40])
+    cells = len(RINGS[shape]) + 1
+    live = chance.sample(range(1, states), min(states - 1, 4))
+    variables = {f"any{place}": list(range(states)) for place in range(cells)} | {"live": live, "twice": [0, *live]}
+    lines = [_random_line(chance, cells, live) for _ in range(12)]
 
-    def results(line, cells):
-        """Of each way in which the line matches."""
-        wanted = [k for k in range(1, size + 1) if not line[k].startswith("any")]
-        orders = (
-            permutations(range(size), len(wanted))
-            if symmetry == "permute"
-            else ([order[k - 1] for k in wanted] for order in _orders(shape, symmetry))
-        )
-        for order in orders:
-            bound, pairs = (
-                {},
-                [(line[0], cells[0]), *((line[k], cells[1 + place]) for k, place in zip(wanted, order, strict=True))],
-            )
-            if all(state in sets.get(word, ()) or word == str(state) for word, state in pairs) and all(
-                bound.setdefault(word, state) == state for word, state in pairs
-            ):
-                yield bound.get(line[-1]) if line[-1] in sets else int(line[-1])
+    text = ["@RULE Random", "@TABLE", f"n_states:{states}", f"neighborhood:{shape}", f"symmetries:{symmetry}"]
+    text += [f"var {name}={{{','.join(map(str, values))}}}" for name, values in variables.items()]
+    text += [",".join(line) for line in lines]
 
     @cache
-    def first_match(cells):
+    def first_match(state, others):
         """Golly goes through a variable's values in order, and only then through the symmetries."""
         for line in lines:
-            if found := set(results(line, cells)):
-                return min(found, key=sets.get(line[-1], [*found]).index)
-        return cells[0]
+            if results := set(_results(line, state, others, variables, shape, symmetry)):
+                values_in_order = variables.get(line[-1], list(results))
+                return min(results, key=values_in_order.index)
+        return state
 
-    return Case(
-        text + "\n".join(map(",".join, lines)),
-        states,
-        lambda state, others: first_match((state, *others)),
-        RINGS[shape],
-    )
+    return Case("\n".join(text), states, lambda state, others: first_match(state, tuple(others)), RINGS[shape])
+
+
+def _random_line(chance, cells, live):
+    """Return the words of a transition in which two or three cells matter, and one of those is not empty."""
+    words = [f"any{place}" for place in range(cells)]
+    places = chance.sample(range(cells), 3)
+    conditions = chance.choice([["live", "0", "0"], [str(live[0]), "twice", "twice"], ["live", "live"]])
+    for place, condition in zip(places, conditions, strict=False):
+        words[place] = condition
+    result = chance.choice([words[places[0]], words[places[1]], "0", str(chance.choice(live))])
+    return [*words, result]
+
+
+def _results(line, state, others, variables, shape, symmetry):
+    """Yield the result of each way in which a line matches a cell and its neighbours."""
+    centre, *ring, result = line
+    places = [place for place, word in enumerate(ring) if not word.startswith("any")]
+    words = [centre, *(ring[place] for place in places)]
+    for moved_places in _images(places, shape, symmetry):
+        found = [state, *(others[place] for place in moved_places)]
+        value_of = dict(zip(words, found, strict=True))
+        is_allowed = all(value in (variables.get(word) or [int(word)]) for word, value in value_of.items())
+        is_consistent = [value_of[word] for word in words] == found
+        if is_allowed and is_consistent:
+            yield value_of[result] if result in variables else int(result)
+
+
+def _images(places, shape, symmetry):
+    """Return where those places of the ring go under each of a symmetry's arrangements."""
+    ring = RINGS[shape]
+    if symmetry == "permute":
+        return permutations(range(len(ring)), len(places))
+    turns = int(symmetry.removeprefix("rotate")[0]) if symmetry.startswith("rotate") else 1
+    shifts = range(0, len(ring), len(ring) // turns)
+    images = [[(place + shift) % len(ring) for place in places] for shift in shifts]
+    if "reflect" in symmetry:
+        mirrored = [ring.index((y - x, y) if shape == "hexagonal" else (-x, y)) for x, y in ring]
+        images += [[mirrored[place] for place in image] for image in images]
+    return images
+
+
+_TREE_ORDER = [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1)]
+_NODES_PER_LEVEL = 9
 
 
 def tree(seed):
-    chance, around = (
-        random.Random(seed),
-        [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1)][4 * (seed % 2) :],
-    )
-    states, width, nodes = chance.choice([2, 3, 7, 256]), 9, []
-    for level in range(len(around) + 1):
-        for k in range(1 if level == len(around) else width):
-            row = [chance.randrange(width if level else states) for _ in range(states)]
-            row[0] *= k > 0  # Empty space stays empty.
-            nodes.append([entry + width * (level - 1) for entry in row] if level else row)
+    """Each level has the same number of random nodes, except for the root's. Empty space stays empty."""
+    chance = random.Random(seed)
+    around = _TREE_ORDER[4:] if seed % 2 else _TREE_ORDER
+    states = chance.choice([2, 3, 7, 256])
+    root_level = len(around) + 1
+    nodes = []
+    lines = []
+    for level in range(1, root_level + 1):
+        below = range(states) if level == 1 else range(len(nodes) - _NODES_PER_LEVEL, len(nodes))
+        for number in range(1 if level == root_level else _NODES_PER_LEVEL):
+            entries = [chance.choice(below) for _ in range(states)]
+            if number == 0:  # The first node of each level is the one that empty cells lead to.
+                entries[0] = below[0]
+            nodes.append(entries)
+            lines.append(" ".join(map(str, [level, *entries])))
 
     def next_state(state, others):
         found = len(nodes) - 1
@@ -195,31 +267,9 @@ def tree(seed):
             found = nodes[found][cell]
         return found
 
-    text = f"@RULE Random\n@TREE\nnum_states={states}\nnum_neighbors={len(around)}\nnum_nodes={len(nodes)}\n"
-    return Case(
-        text + "\n".join(" ".join(map(str, [1 + k // width, *row])) for k, row in enumerate(nodes)),
-        states,
-        next_state,
-        around,
-    )
+    head = ["@RULE Random", "@TREE", f"num_states={states}", f"num_neighbors={len(around)}", f"num_nodes={len(nodes)}"]
+    return Case("\n".join(head + lines), states, next_state, around)
 
 
-def soup_of(case, seed, width, height, corner=(0, 0)):
-    chance = random.Random(seed)
-    states = [1, 1, *(int(word) for word in case.rule.partition("live={")[2].partition("}")[0].split(",") if word)]
-    places = ((corner[0] + x, corner[1] + y) for x in range(width) for y in range(height) if chance.random() < 0.55)
-    return {place: chance.choice([*states, chance.randrange(1, case.states)]) for place in places}
-
-
-CASES = [
-    (family, seed)
-    for family, count in [
-        (generations, 6),
-        (wolfram, 2),
-        (marked, 4),
-        (larger_than_life, 10),
-        (table, len(SYMMETRIES)),
-        (tree, 4),
-    ]
-    for seed in range(count)
-]
+_SEEDS = {generations: 6, wolfram: 2, marked: 4, larger_than_life: 10, table: len(SYMMETRIES), tree: 4}
+CASES = [(family, seed) for family, count in _SEEDS.items() for seed in range(count)]

@@ -1,6 +1,7 @@
-"""Metapixels, against plain generations and published populations."""
+"""Test metapixels against plain generations and published populations."""
 
 import json
+from itertools import product
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -16,6 +17,7 @@ GLIDER = hl.parse("bo$2bo$3o!")
 
 
 def bare(pattern):
+    """Drop the comment that tells what a grid was made from."""
     return pattern.with_notes(comments=[])
 
 
@@ -25,7 +27,8 @@ def test_periods_are_generations(rule, seed, periods):
     pattern = hl.Pattern.from_cells(soup(seed, 3, 3, 0.6), rule).shift(-seed, 7)
     played = hl.metafy(pattern, margin=periods + 1).advance(periods * PERIOD)
     for read in (hl.demetafy(played), hl.demetafy(bare(played))):
-        assert (read, read.generation) == (pattern.advance(periods), periods)
+        assert read == pattern.advance(periods)
+        assert read.generation == periods
 
 
 @settings(max_examples=10)
@@ -37,15 +40,19 @@ def test_any_pattern_reads_back_before_it_has_run(cells, margin, shift):
 
 def test_substitution_is_laying_the_tiles_one_by_one():
     laid = hl.Pattern()
-    for x, y in ((x, y) for x in range(-1, 4) for y in range(-1, 4)):
+    for x, y in product(range(-1, 4), repeat=2):
         laid |= hl.load("otca-on" if (x, y) in GLIDER else "otca-off").shift(2048 * x, 2048 * y)
     assert (hl.metafy(GLIDER, margin=1) ^ laid).population == 3 * 25  # Three cells program a tile for Life.
 
 
-def test_the_published_populations_and_bgolly(bgolly, tmp_path):
+def test_the_published_populations():
     grid = hl.Pattern(substitute.solid(hl.Box(0, 0, 5, 5), 1 << 30))
     start = tile.tiled(grid, tile.off_tile([3], [2, 3])) ^ tile.tiled(GLIDER, tile.switch())
-    assert [start.advance(k * PERIOD).population for k in range(7)] == [809359, 774964, *[774988] * 2, *[775012] * 3]
+    populations = [start.advance(periods * PERIOD).population for periods in range(7)]
+    assert populations == [809359, 774964, 774988, 774988, 775012, 775012, 775012]
+
+
+def test_a_grid_that_bgolly_has_run_reads_back(bgolly, tmp_path):
     hl.metafy(GLIDER, margin=2).save(tmp_path / "glider.mc")
     assert hl.demetafy(hl.load(bgolly(tmp_path / "glider.mc", 2 * PERIOD))) == GLIDER.advance(2)
 
@@ -77,14 +84,23 @@ def test_a_pattern_that_has_outgrown_its_grid_is_refused():
         hl.demetafy(hl.metafy(hl.parse("3o!"), margin=0).advance(3 * PERIOD))
 
 
-def test_other_things_are_refused():
-    two_rules = hl.metafy(GLIDER, margin=0) | hl.metafy(GLIDER.shift(3, 0), rule="HighLife", margin=0)
-    for pattern in (GLIDER, hl.Pattern(), two_rules, hl.metafy(GLIDER) | GLIDER.shift(60, 600)):
-        with pytest.raises(hl.HashlifeError):
+def test_what_is_no_intact_grid_is_refused():
+    damaged = hl.metafy(GLIDER) | GLIDER.shift(60, 600)
+    for pattern in (GLIDER, hl.Pattern(), damaged):
+        with pytest.raises(hl.FormatError, match="not a grid of intact"):
             hl.demetafy(pattern)
-    for rule in ("B2-a/S12", "B3/S23:T9,9"):
-        with pytest.raises(hl.RuleError, match="cannot play"):
-            hl.metafy(GLIDER, rule=rule)
+
+
+def test_tiles_of_two_rules_are_refused():
+    two_rules = hl.metafy(GLIDER, margin=0) | hl.metafy(GLIDER.shift(3, 0), rule="HighLife", margin=0)
+    with pytest.raises(hl.RuleError, match="programmed alike"):
+        hl.demetafy(two_rules)
+
+
+@pytest.mark.parametrize("rule", ["B2-a/S12", "B3/S23:T9,9"])
+def test_a_rule_that_tiles_cannot_play_is_refused(rule):
+    with pytest.raises(hl.RuleError, match="cannot play"):
+        hl.metafy(GLIDER, rule=rule)
 
 
 def test_the_verbs_nest(cli):

@@ -1,3 +1,5 @@
+"""Test pictures by reading their pixels back, and plots against the naive stepper."""
+
 import io
 from xml.etree import ElementTree
 
@@ -20,11 +22,14 @@ from strategies import anywhere, clumps, near
 @given(clumps(st.integers(-3000, 3000)), st.integers(0, 13), near, near, anywhere)
 def test_a_pixel_is_lit_just_if_its_block_has_a_live_cell(cells, level, left, top, far):
     tree = tree_of(hl.Pattern.from_cells(cells))
-    tree = tree.shift(dx := -tree.x % (1 << level), dy := -tree.y % (1 << level))
-    blocks = {(x + dx >> level, y + dy >> level) for x, y in cells}
-    left, top = (
-        corner - 100 + offset // 2 for corner, offset in zip(min(blocks, default=(0, 0)), (left, top), strict=True)
-    )
+    # Move the cells so that the tree's corner is that of a pixel.
+    dx, dy = -tree.x % (1 << level), -tree.y % (1 << level)
+    tree = tree.shift(dx, dy)
+    blocks = {((x + dx) >> level, (y + dy) >> level) for x, y in cells}
+    # Put the window near one of the blocks, so that it usually shows some.
+    block_x, block_y = min(blocks, default=(0, 0))
+    left = block_x - 100 + left // 2
+    top = block_y - 100 + top // 2
     image = shades(tree.shift(far << level, 0), level, Box(left + far, top, 150, 130))
     lit = {(left + x, top + y) for y, x in np.argwhere(image).tolist()}
     assert lit == {(x, y) for x, y in blocks if left <= x < left + 150 and top <= y < top + 130}
@@ -51,8 +56,10 @@ def frames_of(path):
 def test_a_ship_is_followed_round_a_clean_loop(tmp_path, name):
     hl.draw(hl.load(name), tmp_path / "loop.gif")
     hl.draw(hl.load(name), tmp_path / "twice.gif", generations=8)
-    loop, twice = frames_of(tmp_path / "loop.gif"), frames_of(tmp_path / "twice.gif")
-    assert (len(loop), len(twice)) == (4, 9)
+    loop = frames_of(tmp_path / "loop.gif")
+    twice = frames_of(tmp_path / "twice.gif")
+    assert len(loop) == 4
+    assert len(twice) == 9
     assert all(np.array_equal(frame, loop[index % 4]) for index, frame in enumerate(twice))
 
 
@@ -65,13 +72,16 @@ def test_an_svg_holds_the_cells_and_keeps_text_as_text(tmp_path):
 
 
 def blocks_of(path, side):
-    """Which squares of that side are lit in the middle, in the last frame."""
+    """Return the squares of that side that are lit in the middle, in the last frame."""
     middles = frames_of(path)[-1][side // 2 :: side, side // 2 :: side]
     return oracle.at_origin({(x, y) for y, x in np.argwhere((middles != BACKGROUND).any(axis=2)).tolist()})
 
 
 def ant_cells(steps):
-    cells, (x, y), (dx, dy) = set(), (0, 0), (0, -1)
+    """Return the cells that Langton's ant leaves black, and the one that it stands on."""
+    cells = set()
+    x, y = 0, 0
+    dx, dy = 0, -1
     for _ in range(steps):
         dx, dy = (dy, -dx) if (x, y) in cells else (-dy, dx)
         cells ^= {(x, y)}
@@ -97,25 +107,33 @@ def test_a_picture_shows_the_right_cells(cli, tmp_path, arguments, cells, suffix
 
 def test_a_worm_is_drawn_along_its_path(tmp_path):
     run = hl.worm("2014141", steps=40)
-    hl.draw(run, tmp_path / "out.svg"), hl.draw(run, tmp_path / "out.png")
+    hl.draw(run, tmp_path / "out.svg")
+    hl.draw(run, tmp_path / "out.png")
     root = ElementTree.parse(tmp_path / "out.svg").getroot()
     lines = [line.get("points").split() for line in root.iter("{http://www.w3.org/2000/svg}polyline")]
     points = np.array([point.split(",") for point in [lines[0][0], *(line[1] for line in lines)]], float)
     assert np.allclose(points - points[0], [(q + r / 2, r * 3**0.5 / 2) for q, r in run.path()], atol=0.02)
-    (image,) = frames_of(tmp_path / "out.png")
+
+    # In the PNG, the middle of each step is bright, and most of the rest is not.
+    [image] = frames_of(tmp_path / "out.png")
     scale = image.shape[1] / float(root.get("viewBox").split()[2])
     xs, ys = ((points[1:] + points[:-1]) / 2 * scale).astype(int).T
     assert (image[ys, xs].max(axis=1) > 150).all()
     assert (image.max(axis=2) > 150).mean() < 0.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["png", "gif", "svg"])
 @pytest.mark.parametrize("arguments", ["ant --steps 1e18", "worm 1040512", "polygon -g 300", "draw acorn -g 5206"])
 def test_a_large_run_fills_the_size_that_is_asked_for(cli, tmp_path, arguments, suffix):
-    cli(*arguments.split(), "-o", path := tmp_path / f"out.{suffix}", "--size", 200, "--frames", 3)
-    is_svg = suffix == "svg"
-    sides = map(ElementTree.parse(path).getroot().get, ["width", "height"]) if is_svg else frames_of(path)[0].shape
-    assert 100 < max(map(int, sides)) <= 200
+    path = tmp_path / f"out.{suffix}"
+    cli(*arguments.split(), "-o", path, "--size", 200, "--frames", 3)
+    if suffix == "svg":
+        root = ElementTree.parse(path).getroot()
+        width, height = int(root.get("width")), int(root.get("height"))
+    else:
+        height, width, _ = frames_of(path)[0].shape
+    assert 100 < max(width, height) <= 200
 
 
 def test_the_terminal(cli):
@@ -125,25 +143,32 @@ def test_the_terminal(cli):
     assert 8 < len(lines) <= 18
 
 
-def test_plots(cli, tmp_path):
-    cells, rows = set(hl.load("acorn").cells()), cli("plot", "acorn", "-g", 30, "-o", "-").out.split()
-    assert rows == ["generation,population", *(f"{k},{len(oracle.run(cells, k))}" for k in range(31))]
-    series = hl.populations(hl.load("acorn"), 2**60, points=200)
-    assert (series[-1], len(series) <= 200, len([time for time, _ in series if time < 5206]) > 10) == (
-        (2**60, 633),
-        True,
-        True,
-    )
+def test_a_plot_as_csv_has_the_exact_populations(cli):
+    cells = set(hl.load("acorn").cells())
+    rows = [f"{generation},{len(oracle.run(cells, generation))}" for generation in range(31)]
+    assert cli("plot", "acorn", "-g", 30, "-o", "-").out.split() == ["generation,population", *rows]
+
+
+def test_a_long_plot_samples_the_early_life_too():
+    series = hl.populations("acorn", 2**60, points=200)
+    assert series[-1] == (2**60, 633)
+    assert len(series) <= 200
+    assert len([generation for generation, _ in series if generation < 5206]) > 10
+
+
+def test_a_chart_marks_the_lifespan_and_takes_no_name_for_a_formula(tmp_path):
     hl.plot(hl.load("acorn").with_notes(name="$\\frac{"), tmp_path / "out.svg", generations=2**60, points=100)
     assert "lifespan 5,206" in (tmp_path / "out.svg").read_text()
 
 
 def test_a_gun_loops_without_a_seam(tmp_path):
-    gun, box = hl.load("gosper-gun"), (-5, -5, 60, 40)
+    gun = hl.load("gosper-gun")
+    box = (-5, -5, 60, 40)
     assert hl.draw(gun, tmp_path / "gun.gif", box=box, size=60, delay=50) is None
     frames = frames_of(tmp_path / "gun.gif")
+    assert len(frames) == 30
     with Image.open(tmp_path / "gun.gif") as image:
-        assert (len(frames), image.info["duration"]) == (30, 50)
+        assert image.info["duration"] == 50
     for time, frame in enumerate(frames):
         assert ((frame != BACKGROUND).any(axis=2) == gun.advance(3000 + time).to_array(box)).all()
     hl.draw(gun, tmp_path / "gun.gif")
@@ -151,10 +176,11 @@ def test_a_gun_loops_without_a_seam(tmp_path):
 
 
 def test_a_highlight_a_light_theme_and_a_label(tmp_path):
-    later, box = hl.load("gosper-gun").advance(120), (0, 0, 300, 60)
+    later = hl.load("gosper-gun").advance(120)
+    box = (0, 0, 300, 60)
     hl.draw(later, tmp_path / "gun.png", box=box, size=300, highlight="glider", theme="light", label=True)
     [picture] = frames_of(tmp_path / "gun.png")
-    gliders = later.to_array(box) & (np.arange(60) > 8)[:, None]
+    gliders = later.to_array(box) & (np.arange(60) > 8)[:, None]  # The gun itself fills the first nine rows.
     assert ((picture[:60] == (240, 70, 40)).all(axis=2) == gliders).all()
     assert ((picture[:60] != 255).any(axis=2) == later.to_array(box)).all()
     assert (picture[62:] < 128).any()
@@ -165,6 +191,7 @@ def test_a_highlight_a_light_theme_and_a_label(tmp_path):
 def test_a_zoom_ends_with_the_whole(tmp_path):
     hl.draw("gosper-gun", tmp_path / "zoom.gif", generations="2^200", whole=True, zoom=True, frames=12, size=120)
     first, *_, last = ((frame != BACKGROUND).any(axis=2) for frame in frames_of(tmp_path / "zoom.gif"))
+    # At first a few cells show, each 12 pixels wide. At last the stream is one diagonal line.
     assert 3 * 12 * 12 <= first.sum() < 20 * 12 * 12
     assert last[np.arange(8, 112), np.arange(8, 112)].mean() > 0.9
     assert not last[:30, 60:].any()

@@ -1,4 +1,4 @@
-"""Parents, Gardens of Eden and twins, checked by the naive stepper."""
+"""Test parents, Gardens of Eden and twins against the naive stepper."""
 
 import json
 import random
@@ -20,6 +20,7 @@ ORPHANS = {
     "garden-of-eden-10": (5, 4),
     "beluchenko-12x12": (6, 6),
 }
+"""Each of these published orphans has a parent once this one cell is changed."""
 
 
 @pytest.mark.parametrize("name", ORPHANS)
@@ -37,6 +38,7 @@ def test_nothing_within_the_margin_is_not_a_garden_of_eden():
     assert boxed.advance(1).crop(*changed.bounds) == changed
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(rules, st.integers(0, 999), st.integers(1, 2))
 def test_a_successor_is_never_called_a_garden_of_eden(rule, seed, generations):
@@ -50,7 +52,8 @@ def test_the_fewest_cells_are_those_of_brute_force():
     tub = hl.parse("bo$obo$bo!")
     found = hl.predecessor(tub, fewest=True)
     places = list(product(range(-1, 4), repeat=2))
-    assert (found.parent.population, found.is_fewest) == (4, True)
+    assert found.parent.population == 4
+    assert found.is_fewest
     assert not any(oracle.step(set(cells)) == set(tub.cells()) for cells in combinations(places, 3))
 
 
@@ -58,6 +61,9 @@ def test_far_apart_cells_other_rules_and_the_empty_pattern():
     far = hl.load("acorn") | hl.load("glider").shift(2**70, 0)
     for pattern in (far, hl.load("glider", rule="B2-a/S12").advance(1), hl.Pattern()):
         assert hl.predecessor(pattern).parent.advance(1) == pattern
+
+
+def test_where_everything_dies_a_cell_has_no_ancestor():
     assert hl.predecessor(hl.parse("o!", rule="B/S"), generations=2).verdict == "no-ancestor"
 
 
@@ -70,6 +76,9 @@ def test_a_solve_can_be_timed_out_and_interrupted():
 
     with pytest.raises(KeyboardInterrupt):
         hl.predecessor(hard, generations=3, progress=interrupt)
+
+
+def test_a_pattern_past_the_limit_is_refused():
     with pytest.raises(hl.LimitError, match="limit"):
         hl.predecessor(hl.load("turing-machine"))
 
@@ -78,7 +87,8 @@ def test_a_solve_can_be_timed_out_and_interrupted():
     "rule", [({3}, {2, 3}), ({1}, {0}), ({3}, {0, 2, 3}), ({1, 2}, {1})], ids=lambda r: spelling(*r)
 )
 def test_twins_have_one_successor_in_any_surroundings(rule):
-    found, chance = hl.twins(spelling(*rule)), random.Random(0)
+    found = hl.twins(spelling(*rule))
+    chance = random.Random(0)
     first, second = (set(hl.parse(body).cells()) for body in found.twins)
     assert first != second
     outside = set(product(range(-3, found.size + 3), repeat=2)) - set(product(range(found.size), repeat=2))
@@ -94,13 +104,24 @@ def test_the_verbs(cli):
     assert hl.parse(cli("predecessor", "acorn", "-o", "-").out).advance(1) == hl.load("acorn")
 
 
+PEAK_OF_COMMAND = """
+import resource, subprocess, sys
+code = subprocess.call(sys.argv[1:])
+print(code, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)
+"""
+"""This program runs a command, and prints its exit code and its peak memory in megabytes."""
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="peak memory is counted in other units elsewhere")
 def test_the_solvers_share_the_memory_cap(tmp_path):
     hl.Pattern.from_cells(soup(3, 40, 40, 0.5)).advance(1).save(tmp_path / "in.rle")
+    hl.load("glider").advance(1)  # Compiling would take memory of its own.
     command = [sys.executable, "-m", "hashlife", "predecessor", "in.rle", "--memory", "160M", "--seconds", "12"]
-    watcher = "import resource as r, subprocess as s, sys; print(s.call(sys.argv[1:]), r.getrusage(-1).ru_maxrss >> 10)"
-    printed = subprocess.check_output([sys.executable, "-c", watcher, *command], cwd=tmp_path).split()
-    assert (int(printed[-2]) in (0, 3), int(printed[-1]) < 160 + 160) == (True, True)
+    printed = subprocess.check_output([sys.executable, "-c", PEAK_OF_COMMAND, *command], cwd=tmp_path)
+    code, megabytes = map(int, printed.split()[-2:])
+    assert code in (0, 3)
+    assert megabytes < 160 + 120
 
 
 def test_a_margin_that_the_cap_cuts_short_is_not_said_to_be_searched():

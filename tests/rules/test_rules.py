@@ -1,4 +1,4 @@
-"""Rule spellings, and stepping under rules that are not outer-totalistic."""
+"""Test the spellings of rules, and stepping under two-state rules that are not outer-totalistic."""
 
 import base64
 import random
@@ -13,6 +13,7 @@ from hashlife.rules.names import RULE_NAMES
 from strategies import soup
 
 LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]
+"""These are the letters of isotropic rules, by the number of neighbours."""
 
 
 @pytest.mark.parametrize(
@@ -124,13 +125,19 @@ def test_a_map_rule_need_not_be_symmetric():
 
 
 def random_isotropic_rule(seed):
+    """Spell a rule in which some counts have letters, some stand alone, and some are missing."""
     chance = random.Random(seed)
 
-    def part(counts):
-        chosen = {n: "".join(letter for letter in LETTERS[n] if chance.random() < 0.45) for n in counts}
-        return "".join(f"{n}{letters}" for n, letters in chosen.items() if letters or chance.random() < 0.3)
+    def terms(counts):
+        text = ""
+        for count in counts:
+            letters = "".join(letter for letter in LETTERS[count] if chance.random() < 0.45)
+            if letters or chance.random() < 0.3:
+                text += f"{count}{letters}"
+        return text
 
-    return f"B{part(range(1 + seed % 2, 9))}/S{part(range(9))}"
+    least_birth = 2 if seed % 2 else 1
+    return f"B{terms(range(least_birth, 9))}/S{terms(range(9))}"
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -144,11 +151,12 @@ def test_isotropic_rules_agree_with_bgolly(bgolly, tmp_path, seed):
 
 
 def random_spelling(seed):
+    """Return an odd spelling of a grid or of a rule, which may well be no spelling at all."""
     chance = random.Random(seed)
 
     def part(letter):
-        terms = ["2", "3", "2a", "2-a", "2c", "3-", "3-ai", "4k", "1e"]
-        return chance.choice(["{0}{1}", "{0}{1}", "{1}{0}", "{1}"]).format(letter, "".join(chance.sample(terms, 2)))
+        terms = "".join(chance.sample(["2", "3", "2a", "2-a", "2c", "3-", "3-ai", "4k", "1e"], 2))
+        return chance.choice([letter + terms, letter + terms, terms + letter, terms])
 
     def side():
         return chance.choice(["", "14", "15", "16"]) + chance.choice(["", "", "*", "+1", "*+2", "*+16", "*-3", "+14"])
@@ -160,6 +168,7 @@ def random_spelling(seed):
 
 GOLLYS = ["MAPFgFoF2gXgH5oF4B+gH4A6A", "mapFgFoF2gXgH5oF4B+gH4A6A==", "MAPB1r3kQ", "S23", "B2-3/S", "3B/23S", "23S"]
 GOLLYS += ["MAPNKx1c0Fq9B2mZr7TyWe3Lg", "B3/S23:T20,", "B3/S23:K14*+14,15", "B2a2c/S", "B33/S23"]
+"""Golly takes these unusual spellings, so we must too."""
 
 
 def test_a_spelling_means_what_it_means_to_bgolly_or_is_refused(bgolly, tmp_path):
@@ -167,16 +176,19 @@ def test_a_spelling_means_what_it_means_to_bgolly_or_is_refused(bgolly, tmp_path
     for text in GOLLYS + [random_spelling(seed) for seed in range(400)]:
         (tmp_path / "in.rle").write_text(f"x = 3, y = 1, rule = {text}\n3o!")
         try:
-            ours, theirs = hl.Rule.parse(text), bgolly(tmp_path / "in.rle", 1)
+            ours = hl.Rule.parse(text)
+            theirs = bgolly(tmp_path / "in.rle", 1)
         except (hl.RuleError, subprocess.CalledProcessError):
             continue
         assert ours == hl.load(theirs).rule, text
         agreed.append(text)
-    assert (agreed[: len(GOLLYS)], len(agreed) > 100) == (GOLLYS, True)
+    assert agreed[: len(GOLLYS)] == GOLLYS
+    assert len(agreed) > 100
 
 
 @pytest.mark.parametrize("rule", ["MAPNKx1c0Fq9B2mZr7TyWe3Lg", "MAPB1r3kQ"])
 def test_short_maps_step_as_in_bgolly(bgolly, tmp_path, rule):
     start = hl.Pattern.from_cells(soup(4, 20, 20), rule)
+    # We would write the long form, so the short one is put back.
     (tmp_path / "in.rle").write_text(start.to_text().replace(str(start.rule), rule))
     assert start.advance(9) == hl.load(bgolly(tmp_path / "in.rle", 9))

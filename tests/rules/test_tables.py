@@ -1,4 +1,4 @@
-"""Rule files and built-in tables: what they mean, where they are found, and how they are refused."""
+"""Test rule files and built-in tables: what they mean, where they are found, and how they are refused."""
 
 import pickle
 import random
@@ -16,6 +16,7 @@ TREE = "@RULE Mine\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 
 
 
 def turning_into(state):
+    """Return a rule file under which a lone cell takes that state."""
     return f"{HEAD}1,0,0,0,0,{state}\n"
 
 
@@ -33,8 +34,10 @@ def random_states(rule, side):
 )
 @pytest.mark.parametrize("grid", ["", ":K400*+1,400", ":S400", ":C400,400"])
 def test_named_rules_agree_with_bgolly(bgolly, tmp_path, rule, algorithm, grid):
-    start, count = random_states(rule + grid, 400), 3 if grid else 1
-    start.save(path := tmp_path / ("in.rle" if grid else "in.mc"))
+    start = random_states(rule + grid, 400)
+    count = 3 if grid else 1  # It takes several generations to show what has crossed an edge.
+    path = tmp_path / ("in.rle" if grid else "in.mc")
+    start.save(path)
     assert start.advance(count) == hl.load(bgolly(path, count, algorithm=algorithm))
 
 
@@ -46,9 +49,8 @@ def test_random_rule_files_agree_with_bgolly(bgolly, tmp_path, family, seed):
     (tmp_path / "Random.rule").write_text(case.rule + "\n")
     start = families.pattern_of(case, families.soup_of(case, seed, 60, 60))
     start.save(tmp_path / "in.mc")
-    assert start.advance(4) == hl.load(
-        bgolly(tmp_path / "in.mc", 4, algorithm="RuleLoader", rules=tmp_path), rule=start.rule
-    )
+    theirs = bgolly(tmp_path / "in.mc", 4, algorithm="RuleLoader", rules=tmp_path)
+    assert start.advance(4) == hl.load(theirs, rule=start.rule)
 
 
 def test_a_table_is_looked_for_in_order(tmp_path, monkeypatch):
@@ -56,11 +58,13 @@ def test_a_table_is_looked_for_in_order(tmp_path, monkeypatch):
         return hl.load(source).advance(1)[0, 0]
 
     text = "x = 1, y = 1, rule = WireWorld\nA!\n"
-    (path := tmp_path / "in.rle").write_text(text)
+    path = tmp_path / "in.rle"
+    path.write_text(text)
     assert second_state(path) == 2
     (tmp_path / "WireWorld.table").write_text(turning_into(1).partition("@TABLE\n")[2])
     assert second_state(path) == 1
-    (chosen := tmp_path / "chosen").mkdir()
+    chosen = tmp_path / "chosen"
+    chosen.mkdir()
     (chosen / "WireWorld.rule").write_text(turning_into(0))
     monkeypatch.setenv("HASHLIFE_RULES", str(chosen))
     assert second_state(path) == 0
@@ -85,17 +89,21 @@ def test_the_command_line_takes_a_folder_or_a_file(cli, tmp_path):
 def test_a_name_in_a_file_is_never_a_path(tmp_path, name):
     (tmp_path / "Mine.rule").write_text(turning_into(2))
     (tmp_path / "below").mkdir()
-    (path := tmp_path / "below/in.rle").write_text(f"x = 1, y = 1, rule = {name.format(tmp_path)}\nA!")
+    path = tmp_path / "below/in.rle"
+    path.write_text(f"x = 1, y = 1, rule = {name.format(tmp_path)}\nA!")
     with pytest.raises(hl.RuleError, match="unknown"):
         hl.load(path)
 
 
 def test_a_pattern_takes_its_table_along(tmp_path):
-    (path := tmp_path / "Mine.rule").write_text(turning_into(2) + "@COLORS\n2 10 20 30\n")
+    path = tmp_path / "Mine.rule"
+    path.write_text(turning_into(2) + "@COLORS\n2 10 20 30\n")
     start = hl.Pattern.from_cells({(3, 4): 1}, hl.Rule.parse(f"{path}:T10,10"))
     path.unlink()
     for again in (pickle.loads(pickle.dumps(start)), hl.parse(start.to_text()), hl.parse(start.to_text("mc"))):
-        assert (again, again.advance(1)[3, 4], again.rule.transitions.colours) == (start, 2, {2: (10, 20, 30)})
+        assert again == start
+        assert again.advance(1)[3, 4] == 2
+        assert again.rule.transitions.colours == {2: (10, 20, 30)}
     assert pickle.loads(pickle.dumps(start.rule)) == start.rule
 
 
@@ -135,20 +143,30 @@ def test_a_table_past_the_limit_is_refused(tmp_path):
         hl.Rule.parse(tmp_path / "Mine.rule")
 
 
-def test_a_mangled_rule_file_is_run_or_refused(tmp_path):
-    chance, outcomes = random.Random(0), set()
-    samples = [HEAD + "var a={0,1}\nvar b={a,2}\n1,a,a,b,0,b\n210002\n@COLORS\n1 9 9 9\n0 0 0 9 9 9\n", TREE]
+def mangled(text, chance):
+    """Replace up to three characters by up to two others, in one place or two."""
+    for place in chance.sample(range(len(text)), chance.randint(1, 2)):
+        inserted = "".join(chance.sample("0129a,{}=: \n#@-\xb2\0", chance.randrange(3)))
+        text = text[:place] + inserted + text[place + chance.randrange(4) :]
+    return text
+
+
+def test_a_mangled_rule_file_is_run_or_refused_in_one_line(tmp_path):
+    chance = random.Random(0)
+    table = HEAD + "var a={0,1}\nvar b={a,2}\n1,a,a,b,0,b\n210002\n@COLORS\n1 9 9 9\n0 0 0 9 9 9\n@NAMES\n1 one\n"
+    path = tmp_path / "Mine.rule"
+    refusals = []
     for _ in range(1500):
-        text = chance.choice(samples)
-        for place in chance.sample(range(len(text)), chance.randint(1, 2)):
-            text = (
-                text[:place]
-                + "".join(chance.sample("0129a,{}=: \n#@-\xb2\0", chance.randrange(3)))
-                + text[place + chance.randrange(4) :]
-            )
-        (tmp_path / "Mine.rule").write_text(text, "utf-8")
+        path.write_text(mangled(chance.choice([table, TREE]), chance), "utf-8")
         try:
-            outcomes.add(hl.Pattern.from_cells([(0, 0)], hl.Rule.parse(tmp_path / "Mine.rule")).advance(2).generation)
+            hl.Pattern.from_cells([(0, 0)], hl.Rule.parse(path)).advance(2)
         except hl.HashlifeError as error:
-            outcomes.add(str(error).count("\n"))
-    assert outcomes == {0, 2}
+            refusals.append(str(error))
+    assert 500 < len(refusals) < 1400
+    assert [refusal for refusal in refusals if "\n" in refusal] == []
+
+
+def test_an_empty_rule_file_is_called_empty(tmp_path):
+    (tmp_path / "Mine.rule").write_text("\n")
+    with pytest.raises(hl.RuleError, match="is empty"):
+        hl.Rule.parse(tmp_path / "Mine.rule")
