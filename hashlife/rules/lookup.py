@@ -137,4 +137,6 @@ def read(stream: IO[bytes], name: str) -> "RuleFile":
     if "\0" in parts[0]:
         raise RuleError("this is UTF-16 or binary data; save the rule as UTF-8 text")
     lines = "".join(parts).rstrip().split("\n")
+    if lines == [""]:
+        raise RuleError("the file is empty")
     return rule_file.parse([visible(line) for line in lines], name)
