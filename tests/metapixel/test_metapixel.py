@@ -31,6 +31,7 @@ def test_periods_are_generations(rule, seed, periods):
         assert read.generation == periods
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(clumps(anywhere, most=2), st.integers(0, 3), anywhere)
 def test_any_pattern_reads_back_before_it_has_run(cells, margin, shift):
@@ -103,6 +104,7 @@ def test_a_rule_that_tiles_cannot_play_is_refused(rule):
         hl.metafy(GLIDER, rule=rule)
 
 
+@pytest.mark.slow
 def test_the_verbs_nest(cli):
     cli("metafy", "3o!", "--rule", "HighLife", "--margin", 1, "--depth", 2, "-o", "deep.mc.gz")
     assert json.loads(cli("demetafy", "deep.mc.gz", "-o", "once.mc", "--json").out)["bounds"][2] == 5 * 2048 + 10

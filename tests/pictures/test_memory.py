@@ -38,10 +38,10 @@ def frames_of(path):
 @pytest.mark.parametrize(
     ("side", "rule", "name", "options"),
     [
-        (1100, "Life", "out.svg", {}),
+        pytest.param(1100, "Life", "out.svg", {}, marks=pytest.mark.slow),
         (3000, "345/2/4", "out.png", {"size": 300}),
         pytest.param(1000, "Life", "out.gif", {"generations": 150, "frames": 150}, marks=pytest.mark.slow),
-        (500, "Life", "out.gif", {"zoom": True}),
+        pytest.param(500, "Life", "out.gif", {"zoom": True}, marks=pytest.mark.slow),
     ],
 )
 def test_a_picture_takes_no_more_than_the_cap(tmp_path, side, rule, name, options):
@@ -49,6 +49,7 @@ def test_a_picture_takes_no_more_than_the_cap(tmp_path, side, rule, name, option
     assert peak_under_cap(lambda: hl.draw(pattern, tmp_path / name, **options)) < CAP
 
 
+@pytest.mark.slow
 def test_a_long_gif_needs_no_more_room_than_a_short_one(tmp_path):
     hl.set_memory_cap(CAP)
     hl.draw("acorn", tmp_path / "out.gif", generations=299, frames=300)

@@ -23,7 +23,9 @@ ORPHANS = {
 """Each of these published orphans has a parent once this one cell is changed."""
 
 
-@pytest.mark.parametrize("name", ORPHANS)
+@pytest.mark.parametrize(
+    "name", [name if name == "garden-of-eden-6" else pytest.param(name, marks=pytest.mark.slow) for name in ORPHANS]
+)
 def test_published_orphans_and_their_near_misses(name):
     orphan = hl.load(name)
     assert hl.predecessor(orphan).verdict == "garden-of-eden"
@@ -97,6 +99,7 @@ def test_twins_have_one_successor_in_any_surroundings(rule):
         assert oracle.step(first | around, *rule) == oracle.step(second | around, *rule)
 
 
+@pytest.mark.slow
 def test_the_verbs(cli):
     assert json.loads(cli("twins", "--json").out)["twins"] == ["5b$5b$5b$5b$5b!", "5b$5b$2bo2b$5b$5b!"]
     assert json.loads(cli("twins", "--rule", "B1357/S1357", "--size", 7, "--json", code=3).out)["twins"] is None

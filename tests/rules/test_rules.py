@@ -171,6 +171,7 @@ GOLLYS += ["MAPNKx1c0Fq9B2mZr7TyWe3Lg", "B3/S23:T20,", "B3/S23:K14*+14,15", "B2a
 """Golly takes these unusual spellings, so we must too."""
 
 
+@pytest.mark.slow
 def test_a_spelling_means_what_it_means_to_bgolly_or_is_refused(bgolly, tmp_path):
     agreed = []
     for text in GOLLYS + [random_spelling(seed) for seed in range(400)]:

@@ -42,8 +42,8 @@ def test_a_pickle_goes_on_as_it_did(stored, number):
 
 def test_a_document_of_the_viewer_opens(stored):
     _, document = Storage(DATA).read("0123456789abcdef")
-    assert document.start == stored[2][1]
-    assert document.pattern == stored[0][1]
+    assert document.timeline.start_pattern == stored[2][1]
+    assert document.timeline.pattern == stored[0][1]
 
 
 def test_a_progress_file_is_taken_up_only_under_the_meaning_that_it_had(cli, tmp_path, stored):

@@ -12,6 +12,7 @@ import families
 import hashlife as hl
 
 HEAD = "@RULE Mine\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n"
+TWISTED_GRIDS = [":K400*+1,400", ":S400", ":C400,400"]
 TREE = "@RULE Mine\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n"
 
 
@@ -32,7 +33,7 @@ def random_states(rule, side):
     + [(name, "RuleLoader") for name in ("WireWorld", "Langtons-Loops", "LifeHistory", "Codd", "Perrier")]
     + [("345/2/4", "Generations"), ("2-a3/2c3/9", "Generations"), ("W30", "HashLife")],
 )
-@pytest.mark.parametrize("grid", ["", ":K400*+1,400", ":S400", ":C400,400"])
+@pytest.mark.parametrize("grid", ["", *(pytest.param(grid, marks=pytest.mark.slow) for grid in TWISTED_GRIDS)])
 def test_named_rules_agree_with_bgolly(bgolly, tmp_path, rule, algorithm, grid):
     start = random_states(rule + grid, 400)
     count = 3 if grid else 1  # It takes several generations to show what has crossed an edge.
@@ -76,6 +77,7 @@ def test_a_table_is_looked_for_in_order(tmp_path, monkeypatch):
     assert second_state(path) == 1
 
 
+@pytest.mark.slow
 def test_the_command_line_takes_a_folder_or_a_file(cli, tmp_path):
     (tmp_path / "rules").mkdir()
     (tmp_path / "rules/Mine.rule").write_text(turning_into(2))
@@ -151,6 +153,7 @@ def mangled(text, chance):
     return text
 
 
+@pytest.mark.slow
 def test_a_mangled_rule_file_is_run_or_refused_in_one_line(tmp_path):
     chance = random.Random(0)
     table = HEAD + "var a={0,1}\nvar b={a,2}\n1,a,a,b,0,b\n210002\n@COLORS\n1 9 9 9\n0 0 0 9 9 9\n@NAMES\n1 one\n"
