@@ -1,6 +1,6 @@
 """The rules that the picker offers, by family. Any other can be typed."""
 
-from hashlife.rule import Rule
+from hashlife.rules.families import parse_with_nicknames
 from hashlife.viewer.messages import Message
 
 _FAMILIES: dict[str, dict[str, str | None]] = {
@@ -30,6 +30,11 @@ def rule_menu() -> list[Message]:
     """Return the families of the picker, each with its rules."""
     menu = []
     for family, examples in _FAMILIES.items():
-        rules = [{"name": name, "rule": str(Rule.named(name)), "example": entry} for name, entry in examples.items()]
+        rules = [{"name": name, "rule": _spelling(name), "example": entry} for name, entry in examples.items()]
         menu.append({"family": family, "rules": rules})
     return menu
+
+
+def _spelling(name: str) -> str:
+    """Spell out a nickname without looking in any folder, where a file may have taken it. A table keeps its name."""
+    return str(parse_with_nicknames(name) or name)

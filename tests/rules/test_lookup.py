@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 import hashlife as hl
+from hashlife.viewer.rule_menu import rule_menu
 
 TABLE = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n1,0,0,0,0,2\n"
 """A lone cell turns to state 2."""
@@ -124,3 +125,10 @@ def test_a_table_that_comes_with_a_pattern_keeps_its_states_under_a_spelled_name
 def test_rules_that_golly_runs_and_we_do_not_are_refused_as_such(text, cause):
     with pytest.raises(hl.RuleError, match=cause):
         hl.Rule.parse(text)
+
+
+def test_a_broken_file_under_a_nickname_leaves_the_viewers_menu_as_it_is(tmp_path, monkeypatch):
+    expected = rule_menu()
+    (tmp_path / "Maze.rule").write_text("@TABLE\nn_states:1\n")
+    monkeypatch.setenv("HASHLIFE_RULES", str(tmp_path))
+    assert rule_menu() == expected
