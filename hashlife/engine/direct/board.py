@@ -158,8 +158,8 @@ class Board:
         self._remember_if_due()
         record.generations = min(self._pass_length, generations)
         record.passes = self._passes_for(generations, record.generations)
-        record.even_tables = self._steppers[start % 2].tables
-        record.odd_tables = self._steppers[(start + record.generations) % 2].tables
+        record.even_rule_data = self._steppers[start % 2].rule_data
+        record.odd_rule_data = self._steppers[(start + record.generations) % 2].rule_data
 
         passes_done = self._run_on(min(threads, self._threads_worth_having(record.passes)))
         self._age += passes_done * record.generations

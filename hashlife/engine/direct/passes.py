@@ -56,7 +56,7 @@ class SheetRecord(Struct):
     joins: int
     """An array of pairs: the first bit of a cell, and that of the place in the rim that stands for it."""
     generations: int
-    stepper_tables: int
+    rule_data: int
     """These two are as they were in the sheet's last pass."""
 
 
@@ -81,9 +81,9 @@ class BoardRecord(LeafShapeRecord):
     passes: int
     generations: int
     """Each pass takes so many."""
-    even_tables: int
-    odd_tables: int
-    """These are the stepper's tables for the even and the odd passes. They differ under a rule with B0."""
+    even_rule_data: int
+    odd_rule_data: int
+    """These are the stepper's data for the even and the odd passes. They differ under a rule with B0."""
     most_blocks: int
 
     is_forced: bool
@@ -139,10 +139,10 @@ def run(board: BoardRecord, scratch: int) -> int:
     counters = board.counters
     for done in range(board.passes):
         target = _sheet(board, 1 - board.front)
-        tables = board.odd_tables if done % 2 else board.even_tables
-        board.is_forced = target.generations != board.generations or target.stepper_tables != tables
+        rule_data = board.odd_rule_data if done % 2 else board.even_rule_data
+        board.is_forced = target.generations != board.generations or target.rule_data != rule_data
         target.generations = board.generations
-        target.stepper_tables = tables
+        target.rule_data = rule_data
         offered = acquire(counters + _OFFERED) + board.bands
         publish(counters + _OFFERED, offered)
         while acquire(counters + _FINISHED) != offered:
@@ -239,7 +239,7 @@ def _step_batch(board: BoardRecord, source: SheetRecord, target: SheetRecord, co
     size = board.leaf_bytes
     centres = keys + round_up(board.batch * KEY_BYTES, CACHE_LINE)
     scratch = centres + board.batch * size
-    call_kernel(board.stepper, target.stepper_tables, source.tiles, keys, count, target.generations, scratch, centres)
+    call_kernel(board.stepper, target.rule_data, source.tiles, keys, count, target.generations, scratch, centres)
     new_blocks = 0
     for j in range(count):
         key = _block_key_at(keys + j * KEY_BYTES)

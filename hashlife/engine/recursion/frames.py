@@ -85,7 +85,7 @@ class ThreadRecord(Cursor):
 
     # These serve the rule's `BlockStepper`.
     stepper: int
-    stepper_tables: int
+    rule_data: int
     scratch: int
     centres: int
     most_centres: int

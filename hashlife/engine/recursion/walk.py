@@ -272,7 +272,7 @@ def _step_blocks(
         count = min(thread.most_centres, len(results) - start)
         first_key = address_of(keys) + start * KEY_BYTES
         call_kernel(
-            thread.stepper, thread.stepper_tables, leaves.rows, first_key, count, generations, thread.scratch, centres
+            thread.stepper, thread.rule_data, leaves.rows, first_key, count, generations, thread.scratch, centres
         )
         intern_leaves(leaves, centres, keys, results[start : start + count])
 

@@ -67,7 +67,7 @@ class Worker:
         centres = line_aligned(self._scratch)
         self.record = ThreadRecord(
             stepper=stepper.address,
-            stepper_tables=stepper.tables,
+            rule_data=stepper.rule_data,
             block_bits=stepper.generations.bit_length() - 1,
             centres=centres,
             most_centres=most_centres,

@@ -43,7 +43,7 @@ _CHANGED_ROWS = _PLANES_TOGETHER * _BLOCK_PLANE_BYTES
 _BUSY_BLOCKS = _CHANGED_ROWS + _WORD_BYTES * _PLANES_TOGETHER
 """This lists the numbers of the blocks that still have rows to step."""
 
-# The kernel's `tables` are three words. The first two are the addresses of the code that steps some rows, in even and
+# The kernel's `rule_data` is three words. The first two are the addresses of the code that steps some rows, in even and
 # in odd generations. The third is the number of planes.
 _PLANES_WORD = 2
 
@@ -61,8 +61,8 @@ class BitPlaneStepper(BlockStepper):
         """The two rules take turns. They differ only where empty space blinks."""
         self._planes = planes_for(first.states)
         self._code = {rule: compile_rows(rule, _BLOCK_PLANE_BYTES) for rule in {first, second}}
-        self._tables = np.array([self._code[first].address, self._code[second].address, self._planes], np.int64)
-        self.tables = self._tables.ctypes.data
+        self._rule_data = np.array([self._code[first].address, self._code[second].address, self._planes], np.int64)
+        self.rule_data = self._rule_data.ctypes.data
         self.address = _step_blocks.address()
         self.leaf_bytes = self._planes * _LEAF_PLANE_BYTES
         live_planes = (
@@ -83,9 +83,11 @@ class BitPlaneStepper(BlockStepper):
 
 
 @kernel
-def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int) -> None:
+def _step_blocks(
+    rule_data: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int
+) -> None:
     """Step a batch of blocks, a group at a time. `BlockStepper` explains the arguments."""
-    planes = words_at(tables)[_PLANES_WORD]
+    planes = words_at(rule_data)[_PLANES_WORD]
     leaf_bytes = planes * _LEAF_PLANE_BYTES
     block_bytes = planes * _BLOCK_PLANE_BYTES
     for place in range(min(_FETCHED_AHEAD, count)):
@@ -98,7 +100,7 @@ def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: i
             live_rows = _lay_out(leaves, planes, key_at(keys, first + block), scratch + block * block_bytes)
             words_at(scratch + _CHANGED_ROWS)[block] = live_rows
             words_at(scratch + _BUSY_BLOCKS)[block] = block
-        _advance(tables, blocks, scratch, block_bytes, generations)
+        _advance(rule_data, blocks, scratch, block_bytes, generations)
         for plane in range(blocks * planes):
             last_array = scratch + plane * _BLOCK_PLANE_BYTES + (generations & 1) * _ARRAY_BYTES
             _copy_centre(last_array + _WORD_BYTES * _BORDER, centres + first * leaf_bytes + plane * _LEAF_PLANE_BYTES)
@@ -131,9 +133,9 @@ def _lay_out(leaves: int, planes: int, key: NodeKey, block: int) -> int:
 
 
 @helper
-def _advance(tables: int, blocks: int, scratch: int, block_bytes: int, generations: int) -> None:
+def _advance(rule_data: int, blocks: int, scratch: int, block_bytes: int, generations: int) -> None:
     """Advance the blocks that are laid out, one generation of all of them at a time."""
-    step_rows = words_at(tables)
+    step_rows = words_at(rule_data)
     rows = words_at(scratch + _CHANGED_ROWS)
     busy = words_at(scratch + _BUSY_BLOCKS)
     for done in range(generations):

@@ -17,7 +17,7 @@ class BlockStepper(ABC):
     A block decides its centre for as long as light takes to cross half a leaf. The kernel at `address` is called once
     for a batch of blocks, with these integers:
 
-        tables       the address of whatever it needs to know of the rule
+        rule_data    the address of whatever it needs to know of the rule
         leaves       the address of the leaves, each `leaf_bytes` long
         keys, count  the address of so many keys, each with the ids of a block's leaves
         generations  from 0 to `generations`
@@ -26,7 +26,7 @@ class BlockStepper(ABC):
     """
 
     address: int
-    tables: int
+    rule_data: int
     leaf_bytes: int
     generations: int
     """A block can be advanced by at most so many. It is a power of two, and is even if empty space blinks."""

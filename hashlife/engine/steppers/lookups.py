@@ -33,7 +33,7 @@ Square = dict[tuple[int, int], Value]
 
 
 class LookupStepper(ByteStepper):
-    """This steps a table. The kernel's `tables` are the words that `_walk_tree` or `_match_lines` takes."""
+    """This steps a table. The kernel's `rule_data` is the words that `_walk_tree` or `_match_lines` takes."""
 
     generations = _MOST_GENERATIONS
     scratch_bytes = 0
@@ -49,8 +49,8 @@ class LookupStepper(ByteStepper):
             self._results = np.array([result for _, result in table.lines], np.uint8)
             bytes_per_cell, bytes_per_state, _ = self._matches.strides
             words = [self._matches.ctypes.data, self._results.ctypes.data, bytes_per_cell, bytes_per_state]
-        self._tables = np.array(words, np.int64)
-        self.tables = self._tables.ctypes.data
+        self._rule_data = np.array(words, np.int64)
+        self.rule_data = self._rule_data.ctypes.data
         self._code = machine.load(_emit, table.neighbourhood, bool(table.tree))
         self.address = self._code.address
 
@@ -72,8 +72,8 @@ def _with_places(tree: Tree, levels: int) -> NDArray[np.int32]:
 
 def _emit(neighbourhood: Neighbourhood, has_tree: bool) -> str:
     """Emit the kernel that `BlockStepper` describes. It has a loop of its own for each number of generations."""
-    builder, (tables, leaves, keys, count, generations, _, centres) = new_kernel(7)
-    words = [load(builder, I64, tables, I64(place)) for place in range(2 if has_tree else 4)]
+    builder, (rule_data, leaves, keys, count, generations, _, centres) = new_kernel(7)
+    words = [load(builder, I64, rule_data, I64(place)) for place in range(2 if has_tree else 4)]
     next_states = partial(_walk_tree if has_tree else _match_lines, builder, *words)
 
     def step_block(times: int, key: Value, centre: Value) -> list[Value]:

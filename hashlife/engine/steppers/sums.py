@@ -90,7 +90,7 @@ class SumStepper(ByteStepper):
             is_inverted_when_even=rule.is_inverted(0),
             is_inverted_when_odd=rule.is_inverted(1),
         )
-        self.tables = self._rule.own_address
+        self.rule_data = self._rule.own_address
         self.address = _step_blocks.address()
 
 
@@ -117,9 +117,11 @@ def _spread(rule: LargerThanLife, side: int) -> int:
 
 
 @kernel
-def _step_blocks(tables: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int) -> None:
+def _step_blocks(
+    rule_data: int, leaves: int, keys: int, count: int, generations: int, scratch: int, centres: int
+) -> None:
     """Step a batch of blocks, one after another. `BlockStepper` explains the arguments."""
-    rule = _rule_at(tables)
+    rule = _rule_at(rule_data)
     side = rule.side
     reach = generations * rule.radius
     for block in range(count):
