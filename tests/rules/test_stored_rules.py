@@ -42,8 +42,9 @@ def test_a_pickle_goes_on_as_it_did(stored, number):
 
 def test_a_document_of_the_viewer_opens(stored):
     _, document = Storage(DATA).read("0123456789abcdef")
-    assert document.timeline.start_pattern == stored[2][1]
-    assert document.timeline.pattern == stored[0][1]
+    _, start, _, _, later = stored[0]
+    assert document.timeline.start_pattern == start
+    assert states_in_box(document.timeline.pattern) == later
 
 
 def test_a_progress_file_is_taken_up_only_under_the_meaning_that_it_had(cli, tmp_path, stored):
