@@ -17,6 +17,7 @@ from hashlife.rules.transitions import Colour, Transitions
 Sections = dict[str, list[FileLine]]
 """The lines under each heading, in the file's order. Those before the first heading count as under `@RULE`."""
 
+_RULE_HEADING = re.compile(r"\s*@RULE\s+(\S+)")
 _READERS = {"@TABLE": table_text.read_table, "@TREE": tree_text.read_tree}
 
 
@@ -57,11 +58,18 @@ def file_name_of(rule: str) -> str:
 
 
 def lines_of_rule(name: str, lines: Sequence[str]) -> Sequence[str]:
-    """Return the lines from `@RULE name` up to the next rule's heading, or none if there is no rule of that name."""
-    headings = [(place, line.split()[1:2]) for place, line in enumerate(lines) if line.split()[:1] == ["@RULE"]]
-    start = next((place for place, given in headings if given == [name]), len(lines))
-    stop = next((place for place, given in headings if place > start and given != [name]), len(lines))
-    return lines[start:stop]
+    """Return the lines from `@RULE name` up to the next rule's heading, or none if there is no rule of that name.
+
+    If no name is the same, one that differs only in case will do.
+    """
+    headings = {place: match[1] for place, line in enumerate(lines) if (match := _RULE_HEADING.match(line))}
+    same = [place for place, given in headings.items() if given == name]
+    alike = [place for place, given in headings.items() if given.lower() == name.lower()]
+    if not alike:
+        return []
+    start = (same or alike)[0]
+    later_rules = [place for place, given in headings.items() if place > start and given != headings[start]]
+    return lines[start : min(later_rules, default=len(lines))]
 
 
 def split_sections(lines: Iterable[str]) -> Sections:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
-from hashlife.errors import LimitError
+from hashlife.errors import LimitError, RuleError
 from hashlife.rules.file_lines import Definition, FileLine, begins_with_number, number_in, setting_in, split_settings
 from hashlife.rules.rings import arrangements
 from hashlife.rules.table import MOORE, VON_NEUMANN, Cases, Line, Neighbourhood, state_set
@@ -33,6 +33,8 @@ _SYMMETRIES = {
 }
 _MOST_STATES_WITHOUT_COMMAS = 10
 """While every state is one digit, a transition may be written as a run of digits."""
+_LONGEST_QUOTE = 60
+"""A message quotes so much of a line, since a rule that came with a pattern has no file in which to look it up."""
 
 _VARIABLE = re.compile(r"var\s+(?P<name>[^\s={]+)[\s={]+(?P<members>.*)", re.IGNORECASE)
 _MEMBER = re.compile(r"[^\s,={}]+")
@@ -47,16 +49,19 @@ def read_table(lines: Sequence[FileLine]) -> Definition:
     symmetry = _checked_symmetry(settings["symmetries"], settings["neighborhood"].text)
 
     reader = _Reader(states, len(_NEIGHBOURHOODS[shape]) + 1, symmetry)
-    last_used = max(setting.number for setting in settings.values())
-    variables = {variable["name"] for line in body if (variable := _VARIABLE.fullmatch(line.text))}
-    while body and body[-1].number > last_used and _is_talk(body[-1].text, variables, reader.width):
-        body.pop()
-    for line in body:
-        reader.read(line)
-        last_used = max(last_used, line.number)
-
-    cases = Cases(_NEIGHBOURHOODS[shape], list(reader.results.items()))
-    return Definition(states, cases, [line for line in lines if line.number <= last_used])
+    last_setting = max(setting.number for setting in settings.values())
+    used = list(lines)
+    for place, line in enumerate(body):
+        try:
+            reader.read(line)
+        except RuleError as error:
+            is_prose = line.number > last_setting and reader.is_prose(line)
+            if not is_prose or any(reader.accepts(later) for later in body[place + 1 :]):
+                raise RuleError(f"{error}, in {line.text[:_LONGEST_QUOTE]!a}") from None
+            # The table has ended, and the rest is talk, as in a forum post.
+            used = [earlier for earlier in lines if earlier.number < line.number]
+            break
+    return Definition(states, Cases(_NEIGHBOURHOODS[shape], list(reader.results.items())), used)
 
 
 def _checked_shape(last: FileLine, lines: Sequence[FileLine], body: Sequence[FileLine]) -> str:
@@ -78,32 +83,11 @@ def _checked_symmetry(symmetry: FileLine, shape: str) -> str:
     return symmetry.text
 
 
-def _is_talk(text: str, variables: set[str], width: int) -> bool:
-    """Say whether a line at the end of a table is prose, as in a forum post, rather than a line of the table.
-
-    A damaged line must be reported and not dropped, so anything that resembles a line of a table is taken for one.
-    """
-    words = _ENTRY.findall(text)
-    if not words:
-        return True
-    are_entries = [word in variables or begins_with_number(word) for word in words]
-    signs_of_a_table = (
-        _VARIABLE.fullmatch(text),
-        re.fullmatch(r"\w+:\w+", text),  # A misspelt setting.
-        all(are_entries),  # A transition that is cut short.
-        are_entries[:4].count(True) >= 3,  # The shortest transition has four entries, and one may be misspelt.
-        are_entries[0] and text.startswith(f"{words[0]},"),
-        re.match(r"(?:[^\s,]+\s*,\s*){3}", text),  # A transition of variables that are not defined.
-        are_entries[0] and len(re.findall("[0-9]", words[0])) >= width - 1,  # A transition without commas.
-    )
-    return not any(signs_of_a_table)
-
-
 class _Reader:
     """It takes variables and transitions in order, and spells them out as lines of which the first match wins."""
 
     def __init__(self, states: int, width: int, symmetry: str) -> None:
-        self.width = width
+        self._width = width
         """The number of entries in a transition, with its result."""
         self.results: dict[tuple[int, ...], int] = {}
         """The result of each distinct line so far, by the sets of states that it allows."""
@@ -124,16 +108,45 @@ class _Reader:
                 self._lines_spelled += 1
                 _require_few_lines(self._lines_spelled, line)
 
+    def accepts(self, line: FileLine) -> bool:
+        """Take in a line if it is a sound one, and say whether it was."""
+        try:
+            self.read(line)
+        except RuleError:
+            return False
+        return True
+
+    def is_prose(self, line: FileLine) -> bool:
+        """Say whether a line that cannot be read is prose, rather than a damaged line of the table.
+
+        A damaged line must be reported and not dropped, so anything that resembles a line of a table is taken for one.
+        """
+        words = _ENTRY.findall(line.text)
+        if not words:
+            return True
+        are_entries = [word in self._variables or begins_with_number(word) for word in words]
+        signs_of_a_table = (
+            _VARIABLE.fullmatch(line.text),
+            re.fullmatch(r"\w+:\w+", line.text),  # A misspelt setting.
+            all(are_entries),  # A transition that is cut short.
+            are_entries[:4].count(True) >= 3,  # The shortest transition has four entries, and one may be misspelt.
+            are_entries[0] and line.text.startswith(f"{words[0]},"),
+            re.match(r"(?:[^\s,]+,){3}", line.text),  # Prose has spaces after its commas.
+            re.match(r"(?:\w{1,2}\s*,\s*){3}", line.text),  # Its words are longer, too.
+            are_entries[0] and len(re.findall("[0-9]", words[0])) >= self._width - 1,  # A transition without commas.
+        )
+        return not any(signs_of_a_table)
+
     def _entries(self, line: FileLine) -> list[str]:
         """Split a transition into its entries. Golly ignores whatever follows the result."""
         entries = _ENTRY.findall(line.text)
         if self._states <= _MOST_STATES_WITHOUT_COMMAS:
-            is_run_of_digits = line.text.isdigit() or re.match(rf"[0-9]{{{self.width}}}(?![0-9]*,)", line.text)
+            is_run_of_digits = line.text.isdigit() or re.match(rf"[0-9]{{{self._width}}}(?![0-9]*,)", line.text)
             if is_run_of_digits:
                 entries = list(line.text)
-        if len(entries) < self.width:
-            raise line.error(f"a transition must have {self.width} entries, not {len(entries)}")
-        return entries[: self.width]
+        if len(entries) < self._width:
+            raise line.error(f"a transition must have {self._width} entries, not {len(entries)}")
+        return entries[: self._width]
 
     def _values(self, word: str, line: FileLine) -> list[int]:
         """Return the states that a variable or a number stands for."""

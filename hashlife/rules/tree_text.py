@@ -17,6 +17,7 @@ _CORNERS = ((-1, -1), (1, -1), (-1, 1), (1, 1))
 _SIDES_AND_CENTRE = ((0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
 _NEIGHBOURHOODS = {4: _SIDES_AND_CENTRE, 8: _CORNERS + _SIDES_AND_CENTRE}
 """The cells in the order in which a tree looks at them, by the number of neighbours."""
+_NODE = re.compile(r"[0-9](?:\s+[0-9]+){2,}")
 _MOST_NODES = 10**8
 """Golly has this limit. The limit on a file's size is reached long before it."""
 
@@ -30,8 +31,8 @@ def read_tree(lines: Sequence[FileLine]) -> Definition:
         raise settings["num_neighbors"].error("num_neighbors must be 4 or 8")
 
     count = number_in(settings["num_nodes"], "num_nodes", 1, _MOST_NODES)
-    while len(node_lines) > count and not re.fullmatch(r"[0-9\s]+", node_lines[-1].text):
-        node_lines.pop()  # This is talk after the last node.
+    if not any(_NODE.fullmatch(line.text) for line in node_lines[count:]):
+        del node_lines[count:]  # Anything after the last node is talk, as in a forum post.
     if len(node_lines) != count:
         raise settings["num_nodes"].error(f"num_nodes is {count}, but {len(node_lines)} follow")
 

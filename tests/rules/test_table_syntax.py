@@ -104,6 +104,8 @@ def test_a_pattern_takes_its_own_rule_from_several_that_follow_it(tmp_path):
     "talk",
     [
         "Enjoy!",
+        "Periods found so far:\n2, 3, 4, 6, 8, 12",
+        "Well, yes, ok, so, here, look",
         "[/code]\nHas anyone found a gun, or a puffer?\n\nThanks, Sam",
         "EDIT: 2 gliders make a block.\n3 more are needed for a ship",
         "I think it is a nice rule \N{SLIGHTLY SMILING FACE}\n@reader thank you",
@@ -122,7 +124,7 @@ def test_talk_after_a_table_or_tree_is_passed_over(tmp_path, definition, talk):
         ("2,0,0,0,O,1", "line 9.*'O' is not defined"),
         ("2 0 0 0 O 1", "line 9.*'O' is not defined"),
         ("p,q,r,s,t,u", "line 9.*'p' is not defined"),
-        ("2,0,0", "line 9.*6 entries"),
+        ("2,0,0", "line 9.*6 entries.*'2,0,0'"),
         ("2000", "line 9.*6 entries"),
         ("var b={1,x}", "line 9.*'x' is not defined"),
         ("and then there is\n2,0,0,0,0,1", "line 9"),
@@ -132,3 +134,10 @@ def test_talk_after_a_table_or_tree_is_passed_over(tmp_path, definition, talk):
 def test_a_damaged_last_line_is_not_taken_for_talk(tmp_path, ending, cause):
     with pytest.raises(hl.RuleError, match=cause):
         rule_from(HEAD + BODY + ending, tmp_path)
+
+
+@pytest.mark.parametrize(("name", "heading"), [("Mine", "mine"), ("Maze", "MAZE")])
+def test_the_rule_after_a_pattern_may_be_named_in_another_case(name, heading):
+    start = hl.parse(f"x = 1, y = 1, rule = {name}\nA!\n{HEAD.replace('Mine', heading)}{BODY}")
+    assert start.advance(1)[0, 0] == 2
+    assert f"@RULE {name}\n" in start.to_text()
