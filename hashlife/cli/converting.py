@@ -4,14 +4,16 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from hashlife.api import loading
 from hashlife.cli import patterns
 from hashlife.cli.notices import BAD_INPUT, PassedOver, note, report
 from hashlife.errors import FileError, HashlifeError, about_file
-from hashlife.io import save
+from hashlife.io import save, sources
 from hashlife.io.collections import Gatherer, Item, identity
+from hashlife.io.locations import Location
 from hashlife.pattern import Pattern
 from hashlife_rle.reading import holds_pattern
 
@@ -46,22 +48,36 @@ def into_file(source: str, destination: patterns.Destination, force: bool, chang
     original = patterns.read(source, changes.rule)
     with about_file(source):
         pattern = changes.moved(original)
-    path = destination.path
-    if path and not force and _may_be_from_wildcard(save.as_path(source), path):
-        keeps_position = "position" not in destination.format.lacks
-        if _holds_something_else(path, [original, pattern], keeps_position):
-            raise FileError(
-                f"{path} holds another pattern, and a wildcard such as *{path.suffix} may have named it; "
-                "--force replaces it, and a folder as OUT takes several patterns"
-            )
+    if destination.path and os.path.isfile(destination.path) and not force:
+        _refuse_accident(source, destination.path, [original, pattern], "position" not in destination.format.lacks)
     destination.write(pattern)
 
 
-def _may_be_from_wildcard(source: Path, target: Path) -> bool:
-    """Return whether two paths are different files of one suffix, as `*.rle` gives in a folder of two."""
-    if source.suffix.lower() != target.suffix.lower():
+def _refuse_accident(source: str, target: Path, known: list[Pattern], keeps_position: bool) -> None:
+    """Refuse to replace the file that the source is only a part of, or the second of two that a wildcard gave."""
+    location, line = sources.locate(save.as_path(source))
+    if location is None or not os.path.isfile(location.file):
+        return
+    if location.file.samefile(target):
+        if location.member or line is not None:
+            raise FileError(f"{target} holds more than {source}, and the rest would be lost; --force replaces it")
+    elif location.file.suffix.lower() == target.suffix.lower() and _holds_something_else(target, known, keeps_position):
+        raise FileError(
+            f"{target} holds another pattern, and a wildcard such as *{target.suffix} may have named it; "
+            "--force replaces it, and a folder as OUT takes several patterns"
+        )
+
+
+def holds_several(source: str) -> bool:
+    """Return whether a source is a folder, or is an archive, a list or a log with more than one pattern."""
+    path = save.as_path(source)
+    if os.path.isdir(path):
+        return True
+    location = Location.of(path)
+    if location is None or not os.path.isfile(location.file):  # A pipe can be read only once.
         return False
-    return os.path.isfile(source) and os.path.isfile(target) and not source.samefile(target)
+    first_two = list(islice(Gatherer().items(source), 2))
+    return len(first_two) == 2
 
 
 def _holds_something_else(path: Path, known: list[Pattern], keeps_position: bool) -> bool:
@@ -102,11 +118,11 @@ class IntoFolder:
         self._owners: dict[tuple[int, int], str] = {}
         """Each file that this run reads or writes belongs to one pattern. Even `--force` gives it to no other."""
 
-    def convert(self, sources: list[str]) -> None:
-        """Convert all the patterns of the sources, and exit with code 1 if any has failed."""
+    def convert(self, arguments: list[str]) -> None:
+        """Convert all the patterns of the arguments, and exit with code 1 if any has failed."""
         passed_over = PassedOver()
         # All are listed first, so that what we write is never taken for input.
-        jobs = list(self._jobs(sources, Gatherer(on_passed_over=passed_over.add, left_out=self._folder)))
+        jobs = list(self._jobs(arguments, Gatherer(on_passed_over=passed_over.add, left_out=self._folder)))
         failed = []
         for item, target in jobs:
             try:
@@ -120,19 +136,24 @@ class IntoFolder:
         if failed:
             sys.exit(BAD_INPUT)
 
-    def _jobs(self, sources: list[str], gatherer: Gatherer) -> Iterator[tuple[Item, Path]]:
+    def _jobs(self, arguments: list[str], gatherer: Gatherer) -> Iterator[tuple[Item, Path]]:
         """Yield each pattern once, with the file that it goes into. Note who owns the files that are read."""
         seen: set[str] = set()
-        for source in dict.fromkeys(sources):
-            for item in patterns.items_of(source, gatherer, is_alone=len(sources) == 1):
+        for source in dict.fromkeys(arguments):
+            for item in patterns.items_of(source, gatherer, is_alone=len(arguments) == 1):
                 if item.content is None and item.name in seen:
                     continue
                 seen.add(item.name)
-                file = save.as_path(source).joinpath(*item.path)
-                if os.path.isfile(file):
-                    self._owners.setdefault(identity(file), str(file) if item.line else item.name)
+                self._note_input(save.as_path(source).joinpath(*item.path), item)
                 *subfolders, stem = _names_of_target(source, item)
                 yield item.in_memory(), self._folder.joinpath(*subfolders, stem + self._suffix)
+
+    def _note_input(self, path: Path, item: Item) -> None:
+        """Note who owns the file that an item is read from. A file of several patterns belongs to none of them."""
+        location, line = sources.locate(path)
+        if location and os.path.isfile(location.file):
+            is_whole_file = not (location.member or item.line) and line is None
+            self._owners.setdefault(identity(location.file), item.name if is_whole_file else str(location.file))
 
     def _convert_one(self, item: Item, target: Path) -> None:
         """Write one pattern, unless its target is taken, or is there already and `--force` was not given."""
@@ -158,6 +179,11 @@ def _names_of_target(source: str, item: Item) -> list[str]:
     An archive is like a folder of its name. So is a list or a log, whose patterns are named by their lines' numbers.
     """
     path = save.as_path(source)
+    location, line = sources.locate(path)
+    if location is None and not item.path and not item.line:  # The source is a name, or the pattern's own text.
+        return [_stem(source.replace("/", "_"))]
+    if line is not None:
+        return [_stem(path.name.rpartition(":")[0]), str(line)]
     is_container = item.path or item.line
     names = []
     if not os.path.isdir(path) and not (source == patterns.STANDARD_STREAM and is_container):

@@ -13,11 +13,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from hashlife.errors import FileError, HashlifeError, about_file
+from hashlife.errors import FileError, HashlifeError, RuleError, about_file
 from hashlife.io import locations, sources
 from hashlife.io.locations import Location, RulePlaces
 from hashlife.io.save import PathLike, as_path
 from hashlife.rule import Rule
+from hashlife.rules import families
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import layout, logs
 from hashlife_rle.layout import Layout
@@ -149,10 +150,9 @@ class Gatherer:
         try:
             with about_file(name), location.open() as stream:
                 for excerpt in layout.excerpts(stream, kind, memory_cap()):
-                    if kind is Layout.LIST:
-                        yield Item(excerpt.text, excerpt.text, excerpt.line, path)
-                    else:
-                        yield Item(f"{name}:{excerpt.line}", excerpt.text, excerpt.line, path, rule_places)
+                    is_own_source = kind is Layout.LIST and not _needs_rule_file(excerpt)
+                    source = excerpt.text if is_own_source else f"{name}:{excerpt.line}"
+                    yield Item(source, excerpt.with_rule_file(), excerpt.line, path, rule_places)
         except HashlifeError as error:
             if not path:
                 raise
@@ -200,13 +200,24 @@ def _streamed_items(whole: Item, stream: IO[bytes], kind: Layout) -> Iterator[It
         yield whole
         return
     for excerpt in layout.excerpts(stream, kind, memory_cap()):
-        name = excerpt.text if kind is Layout.LIST else _name_without_file(excerpt, whole.name)
-        yield whole._replace(name=name, content=excerpt.text, line=excerpt.line)
+        name = _name_without_file(excerpt, kind, whole.name)
+        yield whole._replace(name=name, content=excerpt.with_rule_file(), line=excerpt.line)
 
 
-def _name_without_file(excerpt: Excerpt, stream_name: str) -> str:
-    """Return a source for a pattern of a log that cannot be opened again. An RLE serves as its own source."""
-    return logs.on_one_line(excerpt.text) or f"{stream_name}:{excerpt.line}"
+def _name_without_file(excerpt: Excerpt, kind: Layout, stream_name: str) -> str:
+    """Return a source for a pattern of a stream, which cannot be opened again. If it can, it serves as its own."""
+    one_line = excerpt.text if kind is Layout.LIST else logs.on_one_line(excerpt.text)
+    return one_line if one_line and not excerpt.rule_lines else f"{stream_name}:{excerpt.line}"
+
+
+def _needs_rule_file(excerpt: Excerpt) -> bool:
+    """Return whether a row of a list gives its rule by a name, which a rule file near the list may define."""
+    if not excerpt.rule:
+        return False
+    try:
+        return bool(excerpt.rule_lines) or families.parse(excerpt.rule.partition(":")[0]) is None
+    except RuleError:
+        return True
 
 
 def _at_least_one(items: Iterator[Item], folder: str) -> Iterator[Item]:

@@ -23,7 +23,7 @@ def trouble_in_golly(record: Record, target: Format, is_packed: bool) -> str | N
     """Return a sentence on why Golly will not read a record in a format, and on what to do, or None if it will."""
     rule = _spelled_rule(record)
     if rule and _is_refused_by_golly(rule):
-        return f"Golly does not run the rule {rule}"
+        return f"Golly 5 does not run the rule {rule}"
     if target is FORMATS["mc"]:
         lacking = _lacking_in_macrocell(record, rule)
         return f"Golly reads no macrocell file {lacking}; save it as RLE for Golly" if lacking else None

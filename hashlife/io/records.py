@@ -34,8 +34,17 @@ def rule_of(
 
     if chosen is not None:
         return Rule.parse(chosen, named)
+    if not record.rule:
+        _refuse_unused_table(record)
     own = record.rule or str(LIFE)
     return named(as_stored(own) if record.is_macrocell else own)
+
+
+def _refuse_unused_table(record: Record) -> None:
+    """Refuse a record that names no rule but comes with a table. It is hardly meant for Life, but we cannot know."""
+    if any(line.startswith(("@TABLE", "@TREE")) for line in record.rule_lines):
+        name = record.rule_lines[0].split()[1][:100]
+        raise RuleError(f"the pattern comes with a table but names no rule; add a line #R {name}, or choose a rule")
 
 
 def give_rule(record: Record, rule: Rule, with_installed_rule: bool) -> None:

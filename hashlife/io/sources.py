@@ -17,6 +17,7 @@ from hashlife.rule import Rule
 from hashlife.runtime.limits import memory_cap
 from hashlife_rle import reading
 from hashlife_rle.formats.apgcode import ANY_CODE
+from hashlife_rle.formats.headings import SecondPatternError
 from hashlife_rle.record import Record
 from hashlife_rle.text import encode, from_start, is_archive
 from hashlife_rle.tree import raster
@@ -104,21 +105,39 @@ def from_soup_id(soup_id: str, symmetry: str | None, rule: Rule | str | None) ->
     return record, Rule.parse(own_rule if rule is None else rule)
 
 
+def locate(path: Path) -> tuple[Location | None, int | None]:
+    """Return where a file or `ARCHIVE.zip/MEMBER` lies, and the line if `:LINE` follows it."""
+    name_and_line = None if os.path.lexists(path) else _NAME_AND_LINE.fullmatch(str(path))
+    if name_and_line:
+        return Location.of(Path(name_and_line[1])), int(name_and_line[2])
+    return Location.of(path), None
+
+
 def _from_path(path: Path, rule: Rule | str | None) -> Found:
     """Read a file, `ARCHIVE.zip/MEMBER`, or either of those with `:LINE` after it."""
-    name_and_line = None if os.path.lexists(path) else _NAME_AND_LINE.fullmatch(str(path))
-    location = Location.of(Path(name_and_line[1]) if name_and_line else path)
+    location, line = locate(path)
     if location is None:
         raise FileError(f"there is no such file or catalog pattern{_suggestions(str(path))}")
+    if line is not None:
+        return _from_line(location, line, rule)
     with location.open() as stream:
-        if not name_and_line:
+        try:
             return from_stream(stream, rule, location.rule_places())
+        except SecondPatternError as error:
+            if location.member is None and (not os.path.isfile(path) or locations.archive_at(path)):
+                raise  # A pipe cannot be opened again, and an archive has no lines.
+            raise FormatError(f"{error}, or name it as {path}:{error.line}") from None
+
+
+def _from_line(location: Location, line: int, rule: Rule | str | None) -> Found:
+    """Read the pattern that stands on a line of a list or a log."""
+    from hashlife_rle.layout import excerpt_at
+
+    with location.open() as stream:
         if is_archive(stream):
             raise FileError("an archive has no lines; name a member first, as in ARCHIVE.zip/MEMBER:LINE")
-        from hashlife_rle.layout import excerpt_at
-
-        excerpt = excerpt_at(stream, int(name_and_line[2]), memory_cap())
-    return from_text(excerpt.text, rule, location.rule_places(), excerpt.line)
+        excerpt = excerpt_at(stream, line, memory_cap())
+    return from_text(excerpt.with_rule_file(), rule, location.rule_places(), excerpt.line)
 
 
 def _with_rule(record: Record, rule: Rule | str | None, places: RulePlaces = NOWHERE) -> Found:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -37,9 +37,16 @@ class Excerpt(NamedTuple):
     line: int
     """This is the number of its first line."""
     text: str
-    """It holds all that is needed to read it."""
     later_lines: int = 0
     """It takes up so many lines of a log after the first."""
+    rule: str | None = None
+    """This is the rule that a row of a list names, or that a `#R` line has given it."""
+    rule_lines: Sequence[str] = ()
+    """These are the lines of the rule file that the whole text holds for it."""
+
+    def with_rule_file(self) -> str:
+        """Return all the text that is needed to read the pattern."""
+        return "\n".join([self.text.removesuffix("\n"), *self.rule_lines, ""]) if self.rule_lines else self.text
 
 
 def is_list(lines: Iterable[Row], when_in_doubt: bool) -> bool:
@@ -108,11 +115,11 @@ def excerpts(lines: Iterable[Row]) -> Iterator[Excerpt]:
         if content.startswith("#"):
             rule = rule_named_by(content) or rule
         elif content.endswith("!"):
-            yield Excerpt(line, _under_rule(content, rule) if rule else content)
+            yield _excerpt(line, content, rule)
         elif _has_column_titles(content):
             column = _cells_of(content.lower()).index("apgcode")
         elif pattern := _pattern_in_row(content, column):
-            yield Excerpt(line, _under_rule(pattern, rule) if rule else pattern)
+            yield _excerpt(line, pattern, rule)
 
 
 def _pattern_in_row(row: str, column: int | None) -> str | None:
@@ -125,12 +132,16 @@ def _pattern_in_row(row: str, column: int | None) -> str | None:
     return row if any(cells) else None
 
 
-def _under_rule(pattern: str, rule: str) -> str:
-    """Return one line that holds both a pattern and its rule. An apgcode that names a rule keeps it."""
+def _excerpt(line: int, pattern: str, rule: str | None) -> Excerpt:
+    """Return a pattern with its rule on the same line. An apgcode that names a rule of its own keeps that."""
+    is_apgcode = not pattern.endswith("!") and apgcode.ANY_CODE.fullmatch(pattern)
+    if is_apgcode and "/" in pattern:
+        return Excerpt(line, pattern, rule=pattern.partition("/")[2])
+    if not rule:
+        return Excerpt(line, pattern)
     rule = "".join(rule.split())
-    if apgcode.ANY_CODE.fullmatch(pattern):
-        return pattern if "/" in pattern else f"{pattern}/{rule}"
-    return f"x = 0, y = 0, rule = {rule} {pattern}"
+    text = f"{pattern}/{rule}" if is_apgcode else f"x = 0, y = 0, rule = {rule} {pattern}"
+    return Excerpt(line, text, rule=rule)
 
 
 def _without_title(rows: Iterator[Row]) -> Iterator[Row]:

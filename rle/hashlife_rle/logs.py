@@ -13,7 +13,7 @@ from hashlife_rle.formats import headings
 from hashlife_rle.limits import require_memory
 from hashlife_rle.lists import Excerpt
 from hashlife_rle.record import rule_named_by
-from hashlife_rle.rule_sections import RuleCutter, RuleSection
+from hashlife_rle.rule_sections import RuleCutter
 from hashlife_rle.text import TextReader, text_blocks, visible
 
 _POSSIBLE_HEADING = re.compile(f"{headings.ANY.pattern}|{headings.PLAINTEXT_NAME}")
@@ -64,22 +64,11 @@ def _blocks_of_first_headings(stream: IO[bytes]) -> list[int]:
     return found[:2]
 
 
-def excerpts(stream: IO[bytes], memory: int) -> Iterator[Excerpt]:
-    """Yield the patterns of a log. Each comes with its comments, and with any rule file of the log that it names."""
-    rules = RuleCutter()
-    with text_blocks(stream) as blocks:
-        for _ in rules.without_rules(blocks):
-            pass
-    stream.seek(0)
-    with text_blocks(stream) as blocks:
-        rules_come_first = None
-        for lines in _patterns(_lines(RuleCutter().without_rules(blocks)), memory):
-            first_line = lines[0].number
-            if rules_come_first is None:
-                rules_come_first = bool(rules.sections) and rules.sections[0].line < first_line
-            text = "".join(f"{line.content}\n" for line in lines)
-            section = _rule_for(text, first_line, rules.sections, rules_come_first)
-            yield Excerpt(first_line, text + "\n".join(section.lines if section else []), len(lines) - 1)
+def excerpts(blocks: Iterator[str], memory: int) -> Iterator[Excerpt]:
+    """Yield the patterns of a log that is without its rule files. Each comes with its comments."""
+    for lines in _patterns(_lines(blocks), memory):
+        text = "".join(f"{line.content}\n" for line in lines)
+        yield Excerpt(lines[0].number, text, later_lines=len(lines) - 1)
 
 
 def on_one_line(text: str) -> str | None:
@@ -95,15 +84,6 @@ def on_one_line(text: str) -> str | None:
     if "rule" not in header.lower() and (rule := next(rules, None)):
         header = headings.RLE.sub(lambda size: f"{size[0]}, rule = {''.join(rule.split())}", header, count=1)
     return " ".join([*extensions[:1], header, body.replace("\n", "") + end_mark])
-
-
-def _rule_for(text: str, line: int, sections: list[RuleSection], rules_come_first: bool) -> RuleSection | None:
-    """Return the rule file that a pattern names. Of several, it is the nearest on the side where this log has them."""
-    names = set(re.findall(r"(?:rule\s*=\s*|^#[rR]\s+)([^\s:,]+)", text, re.IGNORECASE | re.MULTILINE))
-    above = [section for section in reversed(sections) if section.name in names and section.line < line]
-    below = [section for section in sections if section.name in names and section.line >= line]
-    nearest_first = above + below if rules_come_first else below + above
-    return nearest_first[0] if nearest_first else None
 
 
 def _lines(blocks: Iterator[str]) -> Iterator[_Line]:

@@ -87,7 +87,7 @@ class RuleCutter:
             line = line[start:]
             content = markup.content_of(line)
             self.sections.append(RuleSection(content.split()[1], number))
-            self._open = _OpenSection(self.sections[-1])
+            self._open = _OpenSection(self.sections[-1], may_be_talk=len(content.split()) > 2)
         self._size += len(line)
         self._line_count += 1
         require_comment_size(self._size, self._line_count)
@@ -121,11 +121,13 @@ def _start_of_rule(line: str, content: str) -> int | None:
 class _OpenSection:
     """This is a rule file whose end has not been seen yet."""
 
-    def __init__(self, section: RuleSection) -> None:
+    def __init__(self, section: RuleSection, may_be_talk: bool) -> None:
         self._section = section
         self._part = ""
         """This is the present part of the file, such as `@TABLE`."""
         self.has_data = False
+        self._may_be_talk = may_be_talk
+        """This is true until the first part, if the `@RULE` line has more words than a name."""
         self._variables: set[str] = set()
         self._raw_lines: list[str] = []
         self._certain = 0
@@ -135,7 +137,7 @@ class _OpenSection:
         """Return whether a line begins something else. A rule's description may quote a pattern, and goes on."""
         if re.match(_RULE_LINE, content):
             return self.has_data or content.split()[1] != self._section.name
-        if self._part in _DATA_LINES and headings.ANY.match(content):
+        if (self._may_be_talk or self._part in _DATA_LINES) and headings.ANY.match(content):
             return True
         return self.has_data and markup.opening_length(line) > 0
 
@@ -144,9 +146,12 @@ class _OpenSection:
         self._raw_lines.append(line)
         if heading := re.match(_SECTION_LINE, content):
             self._part = heading[0]
+            self._may_be_talk = self._may_be_talk and self._part == "@RULE"
             self.has_data = self.has_data or self._part in _DATA_LINES
         if variable := re.match(_VARIABLE_LINE, content):
             self._variables.add(variable[1])
+        if self._may_be_talk:
+            return
         if heading or self._part not in _DATA_LINES or self._is_data(content.partition("#")[0].strip()):
             self._certain = len(self._raw_lines)
 

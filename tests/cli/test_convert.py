@@ -1,5 +1,7 @@
 """`convert` says what is lost, and replaces only the files that the user meant to replace."""
 
+import zipfile
+
 import pytest
 
 import hashlife as hl
@@ -94,3 +96,32 @@ def test_convert_keeps_the_shape_of_a_tree(cli, tmp_path):
     (tmp_path / "empty" / "too").mkdir(parents=True)
     assert "no files" in cli("convert", "empty", "made", code=1).err
     assert not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize("source", ["log.rle:3", "other.rle:3"])
+def test_one_pattern_of_a_log_does_not_replace_a_log(cli, tmp_path, source):
+    log = "x = 3, y = 1\n3o!\nx = 2, y = 1\n2o!\n"
+    (tmp_path / "log.rle").write_text(log)
+    (tmp_path / "other.rle").write_text(log)
+    assert "--force" in cli("convert", source, "log.rle", code=1).err
+    assert (tmp_path / "log.rle").read_text() == log
+
+
+def test_a_member_does_not_replace_its_archive(cli, tmp_path):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("a.rle", "3o!")
+    assert "--force" in cli("convert", "all.zip/a.rle", "all.zip", "--to", "rle", code=1).err
+    assert zipfile.is_zipfile(tmp_path / "all.zip")
+
+
+def test_several_patterns_go_into_a_new_folder_under_names_of_their_own(cli, tmp_path):
+    (tmp_path / "list.txt").write_text("3o!\n2o!\n")
+    cli("convert", "list.txt", "all", "--to", "mc")
+    cli("convert", "list.txt:2", "xp2_7/HighLife", "xs4_33/HighLife", "some", "--to", "mc")
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.mc")} == {
+        "all/list/1.mc",
+        "all/list/2.mc",
+        "some/list/2.mc",
+        "some/xp2_7_HighLife.mc",
+        "some/xs4_33_HighLife.mc",
+    }

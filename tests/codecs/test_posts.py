@@ -155,3 +155,13 @@ def test_two_joined_files_are_not_taken_for_one_pattern(name):
 def test_a_list_or_a_log_is_not_taken_for_its_first_pattern(text):
     with pytest.raises(hl.FormatError, match="second pattern"):
         hl.parse(text)
+
+
+def test_talk_may_begin_like_a_rule():
+    assert hl.parse(f"@RULE files are great\n{START}{EMBERS}").advance(6).population == 12
+
+
+def test_a_table_beside_a_pattern_that_names_no_rule_is_not_dropped():
+    with pytest.raises(hl.RuleError, match="#R Embers"):
+        hl.parse(f"{EMBERS}\n2A!\n")
+    assert str(hl.parse(f"{EMBERS}\n2A!\n", rule="Embers").rule) == "Embers"

@@ -256,3 +256,33 @@ def test_a_search_takes_a_post_for_one_seed():
 
 def test_a_search_takes_a_body_on_several_lines_for_one_seed():
     assert hl.search(io.StringIO("bo$2bo$\n3o!\n"), workers=1).census == {"xq4_153": 1}
+
+
+MAZE = "@RULE Maze\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
+
+
+def test_a_list_finds_the_rule_file_beside_it(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "Maze.rule").write_text(MAZE)
+    (tmp_path / "in" / "list.txt").write_text("xp2_7/Maze\n#R Maze\no!\nxs4_33\n")
+    shutil.make_archive(str(tmp_path / "in"), "zip", tmp_path / "in")
+    for source in (tmp_path / "in", tmp_path / "in.zip", tmp_path / "in" / "list.txt"):
+        patterns = list(hl.load_all(source))
+        assert [pattern.rule.states for pattern in patterns] == [3, 3, 3]
+        assert [hl.load(pattern.name) for pattern in patterns] == patterns
+    piped = hl.load_all(Pipe((tmp_path / "in.zip").read_bytes()))
+    assert [pattern.rule.states for pattern in piped] == [3, 3, 3]
+
+
+@pytest.mark.parametrize("text", [f"{MAZE}\n#R Maze\nA!\n2A!\n", f"#R Maze\nA!\n2A!\n{MAZE}"])
+def test_a_list_may_hold_its_rule_file(tmp_path, text):
+    (tmp_path / "list.txt").write_text(text)
+    for source in (tmp_path / "list.txt", Pipe(text.encode())):
+        assert [pattern.advance(1).states for pattern in hl.load_all(source)] == [{2: 1}, {1: 2}]
+
+
+def test_the_refusal_of_a_log_gives_a_source_that_works(tmp_path):
+    (tmp_path / "log.txt").write_text(LOGS["talk"])
+    with pytest.raises(hl.FormatError) as refusal:
+        hl.load(tmp_path / "log.txt")
+    assert hl.load(str(refusal.value).rpartition(" as ")[2]) == hl.parse(MIDDLE)

@@ -48,7 +48,7 @@ def convert(
     path = save.as_path(output)
     names_folder = path.is_dir() or output.endswith(("/", os.sep))
     names_file = not path.is_dir() and (output == patterns.STANDARD_STREAM or save.format_of(path) is not None)
-    if names_folder or len(names) > 1 or (os.path.isdir(names[0]) and not names_file):
+    if names_folder or len(names) > 1 or (not names_file and converting.holds_several(names[0])):
         if names_file:
             raise click.UsageError(f"several patterns need a folder to go into, not {output}")
         converting.IntoFolder(path, to or "rle", pack, force, changes).convert(names)

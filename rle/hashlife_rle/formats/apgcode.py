@@ -26,6 +26,9 @@ _CODE = re.compile(r"x([spq])([0-9]+)_([0-9a-z]++)(?:/(\S+))?")
 _STRIP_HEIGHT = 5
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
+_LONGEST_QUOTE = 60
+"""A message shows this much of a code, which is all of one that names a class."""
+
 _SHORT_GAPS = {"w": 2, "x": 3}
 _SHORT_GAP_LETTERS = {length: letter for letter, length in _SHORT_GAPS.items()}
 _SHORTEST_LONG_GAP = 4
@@ -50,7 +53,8 @@ def read(text: TextReader, memory: int) -> Record:
     parts = _CODE.fullmatch(code)
     if not parts or "y" in re.sub("y.", "", parts[3]):  # A y needs a letter after it.
         cause = "is damaged" if code.startswith("x") else "names a class of patterns and holds no cells"
-        raise FormatError(f"the apgcode {code[:40]!a} {cause}", line)
+        shown = code if len(code) <= _LONGEST_QUOTE else code[:_LONGEST_QUOTE] + "..."
+        raise FormatError(f"the apgcode {shown!a} {cause}", line)
     kind, number, strips, own_rule = parts.groups()
     record.rule = own_rule or record.rule
     record.tree = _tree_of_strips(strips, line, memory)

@@ -24,6 +24,14 @@ def introduces_example(line: str) -> bool:
     return line.startswith("#C") and line.rstrip().endswith(":")
 
 
-def second_pattern(line: int) -> FormatError:
-    """Return the error for a second pattern in a text that should hold one."""
-    return FormatError(f"a second pattern begins here; give one at a time, or name it as FILE:{line}", line)
+class SecondPatternError(FormatError):
+    """A text that should hold one pattern has a second. A caller that knows the file can say how to name that."""
+
+    line = 0
+
+
+def second_pattern(line: int) -> SecondPatternError:
+    """Return the error for a second pattern that begins on a line."""
+    error = SecondPatternError("a second pattern begins here; give one at a time", line)
+    error.line = line
+    return error
