@@ -47,6 +47,7 @@ def demetafy(pattern: Source, *, depth: int = 1, as_is: bool = False) -> Pattern
 
 
 def _demetafy_once(pattern: Pattern, as_is: bool) -> Pattern:
+    """Read one depth of tiles. A deeper origin is passed on in the result's comments, to be checked at the last."""
     grid = _find_grid(pattern)
     periods, rest = divmod(pattern.generation, PERIOD)
     # The tiles are at the end of a period. If the file's generation says otherwise, it tells us nothing.

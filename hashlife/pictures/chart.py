@@ -69,6 +69,7 @@ def _plot_states(axes: Axes, times: list[float], by_state: list[list[float]], ru
 
 
 def _set_scales(axes: Axes, times: list[float], counts: list[float], is_log: bool) -> None:
+    """Set each axis's scale and ends, and the lines of the grid and the frame."""
     if is_log:
         axes.set_xscale("symlog", linthresh=1)  # Unlike "log", this scale has a place for 0.
         if max(counts) > _GROWTH_FOR_LOG_SCALE * max(counts[0], 1):

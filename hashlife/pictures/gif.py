@@ -27,6 +27,7 @@ class GifWriter:
         file.writelines(header)
 
     def add(self, frame: Image.Image) -> None:
+        """Take the next frame, and write the one before it unless they are equal."""
         differs = np.asarray(frame) != np.asarray(self._held)
         rows = np.flatnonzero(differs.any(axis=1)).tolist()
         if not rows and self._held_milliseconds + self._milliseconds <= _LONGEST_FRAME:

@@ -105,6 +105,7 @@ class LifeDrawing(Drawing):
         return self._style.image(enlarged(pixels, view.zoom), self._end, view)
 
     def svg(self) -> Iterator[str]:
+        """Yield the lines of an SVG file, in which the shades of densities are rounded to a few."""
         end = self._end
         view = self._view_of_end(self._width)  # The label of an SVG takes no room of its own.
         pixels = self._style.pixels(end, view.level, view.window)
@@ -129,6 +130,7 @@ class LifeDrawing(Drawing):
         return zoom_frames(self._end, whole, (self._width, self._height), self._style, Budget(count, self._progress))
 
     def _frames_through_time(self, count: int) -> Iterator[Image.Image]:
+        """Yield the frames of one loop, or of the way to the end. The camera keeps pace with a ship."""
         wants_everything = self._generations is not None or self._is_whole
         found = find_loop(self._start, self._chosen_box, whole_only=wants_everything)
         loop = found or Loop(self._start, period=1, displacement=(0, 0))

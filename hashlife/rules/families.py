@@ -72,6 +72,7 @@ def _marked(base_text: str, form: str) -> Transitions | None:
 
 
 def _generations(text: str) -> Transitions | None:
+    """Read a Generations rule, or return None if the text is in none of its spellings."""
     for spelling in _GENERATIONS:
         parts = re.fullmatch(spelling, text, re.IGNORECASE)
         if not parts or not (spelled := notation.parse(parts["base"] + parts["suffix"], with_more_states=True)):

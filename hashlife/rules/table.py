@@ -87,6 +87,7 @@ class Table(Transitions):
 
     @property
     def fills_empty_space(self) -> bool:
+        """Say whether an empty cell amid empty ones changes, without making a tree of the lines."""
         if not self.definition:  # No built-in rule does, and its cases take time to make.
             return False
         if tree := self._cases.tree:

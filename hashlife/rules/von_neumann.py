@@ -133,6 +133,7 @@ def _confluence(state: int, moves_on: Condition = _ALWAYS) -> Outcomes:
 
 
 def _von_neumann(state: int) -> Outcomes:
+    """Yield the outcomes of the rule of 29 states, for a cell under construction, a wire or a confluent cell."""
     if state < _ORDINARY:
         # A signal adds the bit 1, and none adds a 0. So empty space stays empty until the first signal.
         after_zero = 2 * state
@@ -162,6 +163,7 @@ def _nobili(state: int) -> Outcomes:
 
 
 def _hutton(state: int) -> Outcomes:
+    """Yield the outcomes of Hutton's rule, in which a wire builds and retracts with few signals."""
     if state < _ORDINARY:
         yield from _hutton_construction(state)
     elif state < _SPECIAL:

@@ -152,6 +152,7 @@ class _MarkedStep:
         self._emitted_beside: dict[tuple[int, ...], Value] = {}
 
     def next_planes(self) -> list[Value]:
+        """Return each plane a generation later. A Super form's exceptions are laid over what History does."""
         builder = self._circuit.builder
         inputs = [self._would_live, self._beside(WALL)]
         planes = _planes_of_result(self._circuit, self._rule.states, self._own, inputs, _next_marked_state)
