@@ -121,6 +121,11 @@ def test_a_loop_on_a_bounded_grid_is_not_counted_as_its_parts():
     assert hl.census(loop.with_rule("B3/S23:P200,200")).census == hl.census(loop).census
 
 
+def test_a_ship_on_a_torus_keeps_its_code_while_it_straddles_a_join():
+    glider = hl.load("glider").at(6, 6).with_rule("B3/S23:T20,20").advance(9)
+    assert hl.classify(glider).apgcode == "xq4_153"
+
+
 def test_a_ship_and_a_still_life_on_a_torus_are_followed_through_their_cycle():
     torus = (hl.load("glider") | hl.load("block").at(-12, 8)).with_rule("B3/S23:T40,40")
     assert hl.census(torus).census == {"xs4_33": 1, "xq4_153": 1}

@@ -153,6 +153,15 @@ class Settled(Fate):
         except NoCensusError as error:
             return error
 
+    @property
+    def _as_on_plane(self) -> Objects | None:
+        """On a torus, these are its objects if they keep pace. It looks the same everywhere, so a ship is a ship."""
+        grid = self.context.rule.grid
+        if not grid or grid.kind != "T" or not self.context.is_life_like:
+            return None
+        objects = self._on_grid
+        return objects if isinstance(objects, Objects) and len(objects.by_velocity) == 1 else None
+
     @lazy
     def cycle(self) -> Cycle | None:
         """This says how the pattern repeats from its very start, if it does."""
@@ -160,12 +169,7 @@ class Settled(Fate):
             return None
         if not len(self.ash):
             return Cycle("empty", 1, (0, 0))
-        objects = self.ash
-        grid = self.context.rule.grid
-        # A torus looks the same from everywhere, so a ship is still a ship there.
-        is_on_torus = grid and grid.kind == "T" and self.context.is_life_like
-        if is_on_torus and isinstance(self._on_grid, Objects) and len(self._on_grid.by_velocity) == 1:
-            objects = self._on_grid
+        objects = self._as_on_plane or self.ash
         period = lcm(*(shape.period for shape in objects.shapes))
         if len(objects) > 1:  # Objects may take each other's places before each is back in its own.
             start = objects.cells_at(0).from_first()
@@ -217,9 +221,11 @@ class Settled(Fate):
 
     def _apgcode(self, cycle: Cycle) -> str | None:
         context = self.context
-        if not context.is_life_like or context.rule.grid:
+        objects = self._as_on_plane if context.rule.grid else self.ash
+        if objects is None or not context.is_life_like:
             return None
         population = measure.population(context.start)
-        if not naming.fits_a_code(context.first_box, cycle.period, population):
+        # On the plane, a tree's cells need not be listed just to learn that they lie too far apart.
+        if not context.rule.grid and not naming.fits_a_code(context.first_box, cycle.period, population):
             return None
-        return naming.code_of(context, self.ash.cells_at, cycle.period, cycle.kind == "spaceship", population)
+        return naming.code_of(context, objects.cells_at, cycle.period, cycle.kind == "spaceship", population)
