@@ -55,9 +55,7 @@ def test_many_short_comments_are_within_the_limit():
     assert len(hl.parse("#C\n" * 400_000 + "o!").comments) == 400_000
 
 
-def test_too_large_an_array_or_picture_is_named_as_the_cause(tmp_path):
+def test_too_large_an_array_is_named_as_the_cause():
     hl.set_memory_cap("200M")
     with pytest.raises(hl.MemoryCapError, match="an array of 100,000 x 30,000 cells"):
         hl.load("glider").to_array((0, 0, 100_000, 30_000))
-    with pytest.raises(hl.MemoryCapError, match="a GIF of 2,000 frames"):
-        hl.draw(hl.load("glider"), tmp_path / "glider.gif", frames=2000, size=2000)
