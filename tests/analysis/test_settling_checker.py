@@ -117,6 +117,7 @@ def test_a_loose_piece_leaves_the_cut_incomplete():
     assert not found.is_complete
     assert not found.is_settled
     assert found.loose.population == 5
+    assert [shape.population for shape in found.objects.shapes] == [4]
 
 
 # Neighbours that keep pace must leave each other alone.
@@ -146,7 +147,7 @@ def test_neighbours_that_come_back_but_differ_on_the_way_are_refused():
     """Two blocks corner to corner are a beacon. Beside a blinker, that even has the period which they claim."""
     assert whole_of(placed(BLOCK, BLOCK.shift(3, 0)))
     assert whole_of(placed(BLOCK, BLOCK.shift(2, 2))) is None
-    assert whole_of(placed(BLOCK, BLOCK.shift(2, 2), BLINKER.transpose().at(6, 2))) is None
+    assert whole_of(placed(BLOCK, BLOCK.shift(2, 2), BLINKER.transpose().at(6, 5))) is None
 
 
 def test_neighbours_that_are_known_only_as_trees_are_refused():
@@ -169,8 +170,10 @@ def test_neighbours_that_are_too_far_apart_for_keys_are_refused():
 @pytest.mark.parametrize(("ship", "target"), [("glider", "block"), ("lwss", "blinker"), ("lwss", "glider")])
 def test_collisions_are_those_of_the_extents_by_brute_force(ship, target, turn):
     ship = hl.load(ship).rotate(90 * turn)
-    places = product(range(-18, 19, 9), range(-16, 17, 4))
-    objects = placed(ship, *(hl.load(target).at(x, y) for x, y in places))
+    places = product(range(-18, 19, 9), range(-16, 17))
+    target = shape_of(hl.load(target))
+    placings = [(shape_of(ship), 0, 0), *((target, x, y) for x, y in places)]
+    objects = Objects.placed(placings, 0, context_of(ship).budget)
     corners = objects.corners.astype(float)
     velocities = np.array([objects.shapes[kind].velocity * 2 for kind in objects.kinds], float)
     times = np.arange(-400, 400)
@@ -184,8 +187,10 @@ def test_collisions_are_those_of_the_extents_by_brute_force(ship, target, turn):
     assert set(zip(found.pairs.max(axis=1), found.firsts, found.lasts, strict=True)) == expected
 
 
-def test_a_wide_object_does_not_draw_narrow_ones_into_a_collision():
-    objects = placed(BLOCK, GLIDER.at(-100, -120), GLIDER.at(-100, -80), GLIDER.at(-100, -100) | GLIDER.at(-100, -60))
+def test_a_wide_ship_does_not_draw_narrow_ones_into_a_collision():
+    """All of them fly west. Only the wide one, which is two ships taken as one, has the block in its lanes."""
+    ship = hl.load("lwss")
+    objects = placed(BLOCK, ship.at(100, -20), ship.at(100, 20), ship.at(200, -30) | ship.at(200, 30))
     assert collisions(objects, 0).pairs.tolist() == [[0, 3]]
 
 
@@ -225,6 +230,11 @@ def test_the_prover_does_not_cut_what_the_plane_would_misjudge():
     """The glider will hit the edge, and in Brian's Brain no block survives."""
     assert attempt(GLIDER.with_rule("B3/S23:P200,200"), work=5000) is None
     assert attempt(BLOCK.with_rule("/2/3"), work=5000) is None
+
+
+def test_an_empty_grid_has_died_unless_its_rule_fills_it():
+    assert isinstance(attempt(hl.parse("!", rule="B3/S23:T8,8")), Settled)
+    assert attempt(hl.parse("!", rule="R1,C0,M0,S1..8,B0..0,NM,literal:T8,8")) is None
 
 
 def test_a_bound_that_is_too_early_is_refused():

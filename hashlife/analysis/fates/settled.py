@@ -42,12 +42,7 @@ class SettlingProver(Prover):
         self._segmenter = Segmenter(self._recogniser)
 
     def attempt(self, look: Look) -> Fate | Look | None:
-        work = look.work
-        if look.is_doubling:
-            work = int(_SHARE_IF_DOUBLING * work)
-        elif look.is_last:
-            work *= 2
-        found = self._cut(look.tree, look.generation, work, _CELLS_PER_WORK * look.work)
+        found = self._cut(look.tree, look.generation, _work_for(look), _CELLS_PER_WORK * look.work)
         if found is None:
             return None
         if found.next_collision is None:
@@ -88,6 +83,13 @@ class SettlingProver(Prover):
             return False
         population = measure.population(tree)
         return population <= min(most_cells, MOST_LISTED_CELLS) and context.try_to_reserve(BYTES_PER_CELL * population)
+
+
+def _work_for(look: Look) -> int:
+    """Return the work that cutting may take. At the last look, it gets all that is left."""
+    if look.is_doubling:
+        return int(_SHARE_IF_DOUBLING * look.work)
+    return 2 * look.work if look.is_last else look.work
 
 
 class Cycle(NamedTuple):

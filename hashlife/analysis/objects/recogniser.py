@@ -93,8 +93,10 @@ class Recogniser:
         def shift_after(generations: int) -> Shift | None:
             return self.context.shift_between(tree, self.context.advance(tree, generations))
 
-        shift = shift_after(multiple) if multiple else None
-        if not multiple or shift is None:
+        if not multiple:
+            return None
+        shift = shift_after(multiple)
+        if shift is None:
             return None
         period = periods.least_period(multiple, lambda generations: shift_after(generations) is not None)
         laps = multiple // period

@@ -68,7 +68,7 @@ class SameVelocityGroups:
 
         period = lcm(*(shape.period for shape, _ in traced))
         whole = self._recogniser.trace(free_keys_at(0), min(period, KEY_REACH))
-        if not isinstance(whole, TracedShape) or whole.period != period:
+        if not isinstance(whole, TracedShape):
             return None
         is_free = all(np.array_equal(free_keys_at(time), whole.keys_at(time)) for time in range(period + 1))
         return whole if is_free else None
