@@ -3,5 +3,4 @@
 board       a box of tiles, for a soup on the plane or a whole bounded grid
 sheet       one of a board's two arrays of tiles
 passes      the kernels of a board
-cell_list   a short list of cells, with every generation kept, for the analysis of small objects
 """
