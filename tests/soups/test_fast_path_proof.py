@@ -459,10 +459,11 @@ def test_an_island_that_does_something_else_alone_is_not(namer, alive, also_used
 class TestNaming:
     def test_islands_that_need_each_other_are_counted_together_and_others_apart(self, bench, namer):
         cells = at(CARRIER, 500, 500) | at(BEACON, 520, 500) | at(BLOCK, 540, 500) | at(BLOCK, 543, 500)
+        cells |= at(CARRIER, 500, 520)
         assert bench.try_to_remove(at(GLIDER, 600, 600))
         bench.put(cells)
         assert bench.proves(corners(cells, 4), longest_period=2)
-        assert census_of(namer, bench.ashes()) == {"xs6_39c": 1, "xp2_318c": 1, "xs4_33": 2, "xq4_153": 1}
+        assert census_of(namer, bench.ashes()) == {"xs6_39c": 2, "xp2_318c": 1, "xs4_33": 2, "xq4_153": 1}
 
     def test_nothing_is_counted_of_a_soup_with_a_group_that_cannot_be_named(self, bench, namer):
         cells = at(CARRIER, 500, 500) | at(BLOCK, 540, 500)
