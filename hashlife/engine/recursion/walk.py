@@ -12,7 +12,7 @@ If the top bit of that is set, its first round is WHOLE and its second is PARTIA
 left; if not, its first round is PARTIAL and its second a CROP. So any count takes one descent, and WHOLE results,
 which are nearly all of the work, stay valid whatever count comes next. Each kind has its own table per height.
 
-Between phases the frames are all the state there is, so `walk` can pause anywhere and go on later. A phase that
+Between phases the frames say all there is to know, so `walk` can pause anywhere and go on later. A phase that
 finds a table full returns False before it changes anything. A result, once written, never changes.
 """
 
