@@ -6,8 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TypeVarTuple
+from typing import NamedTuple, TypeVarTuple
 
 import llvmlite.binding as llvm
 
@@ -35,8 +34,7 @@ class NotSelfContainedError(TypeError):
     """The code refers to something outside itself, which a process that loads it from the cache may lack."""
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(NamedTuple):
     """Machine code in memory. It is freed with this object."""
 
     address: int
