@@ -23,6 +23,7 @@ from hashlife_rle.tree.box import NO_BOX, Box
 from hashlife_rle.tree.quadtree import EMPTY, Quadtree
 from hashlife_rle.tree.reframe import crop
 
+_UNTURNED = (1, 0, 0, 1)
 MOST_LISTED = 1_000_000
 """Listing so many matches takes some seconds."""
 _BYTES_PER_MATCH = 1000
@@ -95,19 +96,31 @@ class PartSearch:
 
     def _possible_forms(self, tree: Quadtree, part: Quadtree, exact: bool) -> list[forms.Form]:
         """Return the forms of the part, except those that are too large to be in the tree."""
-        rule = self._rule.on_plane
-        cycle = None if exact or rule.transitions.fills_empty_space else short_cycle(part, rule)
-        # Where empty space alternates, the phases in between are shown inverted, and cannot match.
-        phases = list(forms.phases(part, rule, cycle[0] if cycle else 1))[:: rule.background_period]
+        phases = [part] if exact else self._phases_of(part)
         if min(map(measure.population, phases)) > measure.population(tree):
             return []
-        every = forms.distinct_forms(phases, rule.symmetries[:1] if exact else rule.symmetries)
+        matrices = [_UNTURNED] if exact else self._rule.symmetries
         room = measure.bounds(tree) or NO_BOX
-        if self._rule.grid:
+        if self._rule.grid:  # A match may straddle a join, so it is the grid's finite sides that limit it.
             room = self._rule.grid.around(room)
-        sizes = [measure.bounds(form.tree) or NO_BOX for form in every]
-        fitting = [box.width <= room.width and box.height <= room.height for box in sizes]
-        return [form for form, fits in zip(every, fitting, strict=True) if fits]
+        possible = []
+        for form in forms.distinct_forms(phases, matrices):
+            box = measure.bounds(form.tree) or NO_BOX
+            if box.width <= room.width and box.height <= room.height:
+                possible.append(form)
+        return possible
+
+    def _phases_of(self, part: Quadtree) -> list[Quadtree]:
+        """Return the phases of the part if it soon repeats when alone on the plane, and otherwise just the part."""
+        plane_rule = self._rule.on_plane
+        if plane_rule.transitions.fills_empty_space:  # Such a rule cannot run on the plane at all.
+            return [part]
+        cycle = short_cycle(part, plane_rule)
+        if not cycle:
+            return [part]
+        period, _ = cycle
+        # Where empty space alternates, every other generation is shown inverted, and cannot match.
+        return list(forms.phases(part, plane_rule, period))[:: plane_rule.background_period]
 
     def _corners(self, form: forms.Form) -> Quadtree:
         """Return a cell at the top-left corner of the bounds of each match of one form."""

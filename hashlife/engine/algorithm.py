@@ -83,7 +83,7 @@ class Chooser:
             self._margin += self._margin // 2
 
     @property
-    def has_grown(self) -> bool:
+    def has_outgrown_its_tree(self) -> bool:
         """This tells whether the last tree that the chooser saw is too small to judge by."""
         return self._new_blocks_per_pass > _GROWTH * self._tiles(self._tree)
 

@@ -3,7 +3,7 @@
 from hashlife.engine.direct.board import Board
 from hashlife.engine.recursion.memos import Memos, Root
 from hashlife.engine.shares import MemoryShares, Shelf
-from hashlife.engine.tuning import Statistics, Tuning
+from hashlife.engine.tuning import Tuning, WorkCounts
 from hashlife.rules.transitions import Transitions
 
 _MOST_RULES = 16
@@ -13,7 +13,7 @@ _MOST_RULES = 16
 class Caches:
     """What a step is using is taken off its shelf, so that a step within its progress callback cannot disturb it."""
 
-    def __init__(self, tuning: Tuning, statistics: Statistics) -> None:
+    def __init__(self, tuning: Tuning, statistics: WorkCounts) -> None:
         self.tuning = tuning
         self.statistics = statistics
         self.memos: Shelf[Transitions, Memos] = Shelf()

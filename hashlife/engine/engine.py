@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from hashlife.engine.instant import Instant
 from hashlife.engine.place import InStore
-from hashlife.engine.tuning import Statistics, Tuning
+from hashlife.engine.tuning import Tuning, WorkCounts
 from hashlife.rule import Rule
 from hashlife.runtime.budget import Budget
 from hashlife.runtime.lazy import lazy
@@ -31,7 +31,7 @@ class Engine:
     def __init__(self, limits: Limits | None = None, tuning: Tuning | None = None) -> None:
         self.limits = limits or Limits()
         self.tuning = tuning or Tuning()
-        self.statistics = Statistics()
+        self.statistics = WorkCounts()
         self._turn = threading.RLock()
         _ENGINES.add(self)
 

@@ -1,4 +1,8 @@
-"""On the plane a pattern advances by Hashlife or on a board, as its `Chooser` says. It may change over in mid-step."""
+"""On the plane a pattern advances by Hashlife or on a board, as its `Chooser` says. It may change over in mid-step.
+
+The chooser *has doubts* when the work so far suggests that the other algorithm would be quicker. The driver then stops
+if that is worth it, and shows it the pattern's tree, which settles the doubts one way or the other.
+"""
 
 from hashlife.engine.algorithm import Chooser
 from hashlife.engine.direct.board import Board
@@ -34,14 +38,16 @@ class _Watch:
         """The descent had got so many generations on when the chooser was last told."""
 
     def should_stop(self, descent: Descent) -> bool:
-        """Return whether to stop. This is asked between slices of the work."""
+        """Tell the chooser of the work if a review is due, and return whether to stop. This is asked between slices."""
         is_review_due = descent.blocks - self._blocks_noted >= self._chooser.blocks_to_review
         if not is_review_due and not self._budget.is_used_up:
             return False
+        # The descent's own figure is an estimate, which falls when a crowded walk starts again.
         self._note(descent.blocks, max(descent.generations_done(), self.reached))
+        # A change of algorithm can gain only on the work that is left, so at least half must be.
         if self._chooser.has_doubts and 2 * self.reached < self._generations:
             return True
-        # Out of budget, it must still get somewhere. From a quarter of the way on, it may as well finish.
+        # Out of budget, it must still get somewhere. From a quarter of the way on, finishing overruns it only a little.
         return self._budget.is_used_up and self.reached > 0 and 4 * self.reached < self._generations
 
     def finish(self, descent: Descent) -> None:
@@ -106,23 +112,28 @@ class PlaneDriver(Driver):
             budget.report(done)
 
     def _by_hashlife(self, instant: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
-        """Advance by Hashlife. If the step is stopped early, advance by the generations that it had reached instead.
+        """Advance by Hashlife. If the step is stopped early, advance by most of what it had reached instead.
 
-        That is cheap, because their results are still stored. The result may be the same instant.
+        That is cheap, because those results are still stored. The result may be the same instant.
         """
         watch = _Watch(chooser, generations, budget)
         later = self._descend(instant, generations, budget, watch)
         if later:
             return later
-        if chooser.has_doubts and not chooser.has_grown and not budget.is_used_up:
-            # The chooser can judge by the tree that it has. And in a wide pattern, what was done is more a part of the
-            # area than of the time, so the shorter step would not be cheap.
+        # If it stopped only for the chooser's doubts, and the pattern is still about as large as the tree that the
+        # chooser has, then that tree is enough to settle them. A shorter step might be dear: a large pattern is solved
+        # region by region, so a stopped descent may have taken some regions far ahead and not begun the others.
+        if chooser.has_doubts and not budget.is_used_up and not chooser.has_outgrown_its_tree:
             return instant
-        # Round counts find the most memos. A second bit gives a doubting chooser a later pattern to judge by.
+        # A power of two finds the most results in the store. A chooser with doubts gets up to half as much again, so
+        # that it judges by a later pattern.
         shorter = _highest_bits(watch.reached, 2 if chooser.has_doubts else 1)
         if not shorter:
             return instant
-        return self._descend(instant, shorter, budget.part(), None) or instant
+        without_limit = budget.part()  # Its work is still charged to the budget.
+        later = self._descend(instant, shorter, without_limit, None)
+        assert later, "only a watch stops a descent"
+        return later
 
     def _descend(self, instant: Instant, generations: int, budget: Budget, watch: _Watch | None) -> Instant | None:
         """Take one step in the rule's store. Return None if the watch stopped it."""

@@ -40,7 +40,7 @@ class Tuning:
 
 
 @dataclass
-class Statistics:
+class WorkCounts:
     """These count what an engine has done. On one thread they are the same every time."""
 
     solved: int = 0

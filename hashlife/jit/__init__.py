@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 from hashlife.jit import machine
 from hashlife.jit.arrays import Pointer
-from hashlife.jit.marks import ArgumentKind, Helper, Primitive, View
+from hashlife.jit.marks import AddressView, ArgumentKind, Helper, Primitive
 from hashlife.jit.structs import Struct
 
 Arguments = ParamSpec("Arguments")
@@ -148,5 +148,5 @@ def view_as(kind: type[np.integer]) -> Callable[[int], Pointer]: ...
 def view_as(kind: type[Struct] | type[np.integer]) -> object:
     """Return a function with which kernels take an address as a struct, or as the start of an array of integers."""
     if issubclass(kind, Struct):
-        return View(kind.dtype)
-    return View(np.dtype(kind))
+        return AddressView(kind.dtype)
+    return AddressView(np.dtype(kind))

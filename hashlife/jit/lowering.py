@@ -19,7 +19,7 @@ from numba.extending import intrinsic
 
 from hashlife.jit.circuit import I64, Builder, Value
 from hashlife.jit.machine import ENTRY_NAME
-from hashlife.jit.marks import ArgumentKind, Helper, Primitive, View
+from hashlife.jit.marks import AddressView, ArgumentKind, Helper, Primitive
 
 # Numba has no annotations, so these only name what is meant.
 NumbaType = Any
@@ -92,14 +92,14 @@ def to_llvm(function: Callable[..., object], kinds: tuple[ArgumentKind, ...]) ->
 
 
 @cache
-def _compiled(marked: Helper | Primitive | View) -> NumbaFunction:
+def _compiled(marked: Helper | Primitive | AddressView) -> NumbaFunction:
     """Return the function of numba's that a mark stands for."""
     match marked:
         case Helper():
             return _dispatcher(marked)
         case Primitive():
             return _primitive(marked)
-        case View():
+        case AddressView():
             return _view(marked)
 
 
@@ -108,7 +108,7 @@ def _dispatcher(marked: Helper) -> NumbaFunction:
     function = marked.function
     names = dict(function.__globals__)
     for name in function.__code__.co_names:
-        if isinstance(names.get(name), Helper | Primitive | View):
+        if isinstance(names.get(name), Helper | Primitive | AddressView):
             names[name] = _compiled(names[name])
     dispatcher = numba.njit(forceinline=marked.inline, **_OPTIONS)(FunctionType(function.__code__, names))
     compile_for = dispatcher.get_call_template
@@ -136,7 +136,7 @@ def _primitive(marked: Primitive) -> NumbaFunction:
     return _intrinsic(result_type, emit)
 
 
-def _view(marked: View) -> NumbaFunction:
+def _view(marked: AddressView) -> NumbaFunction:
     element = numba.from_dtype(marked.element)
     is_struct = marked.element.names is not None
     result_type = element if is_struct else types.CPointer(element)

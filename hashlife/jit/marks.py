@@ -26,7 +26,7 @@ class Primitive(NamedTuple):
     result: np.dtype[Any]
 
 
-class View(NamedTuple):
+class AddressView(NamedTuple):
     """A function that takes an address as a struct of this type, or as the start of an array of such integers."""
 
     element: np.dtype[Any]

@@ -47,10 +47,14 @@ def demetafy(pattern: Source, *, depth: int = 1, as_is: bool = False) -> Pattern
 
 
 def _demetafy_once(pattern: Pattern, as_is: bool) -> Pattern:
-    """Read one depth of tiles. A deeper origin is passed on in the result's comments, to be checked at the last."""
+    """Return the pattern that the tiles play, and refuse it if it may have outgrown them.
+
+    The *origin* is the pattern that `metafy` was given, which it keeps in the comments with the number of times that it
+    was metafied. If that is more than once, the result is a grid too, and gets the origin in its own comments.
+    """
     grid = _find_grid(pattern)
     periods, rest = divmod(pattern.generation, PERIOD)
-    # The tiles are at the end of a period. If the file's generation says otherwise, it tells us nothing.
+    # A grid is found only at the end of a period. If the file's generation is no such time, it counts as unknown, or 0.
     generation = 0 if rest else periods
     played = changed(grid.tiles - grid.having(tile.WHEN_OFF), rule=grid.rule, generation=generation)
 
@@ -59,7 +63,8 @@ def _demetafy_once(pattern: Pattern, as_is: bool) -> Pattern:
         played = played.with_notes(comments=origin_comments(origin.pattern, origin.depth - 1))
     if as_is or grid.is_new:
         return played
-    if origin and origin.depth == 1 and generation and origin.pattern.rule == played.rule:
+    can_replay = origin is not None and origin.depth == 1 and origin.pattern.rule == played.rule and generation > 0
+    if origin and can_replay:
         _check_against_origin(played, origin.pattern)
     else:
         _check_against_display(played, grid)

@@ -82,7 +82,11 @@ def _shades(rule: Rule) -> list[int]:
 
 
 def edits_of(timeline: Timeline) -> list[Message]:
-    """Describe every edit of a document, the oldest first."""
+    """Describe every edit of a document for the page, the oldest first, also those that have been undone.
+
+    Counts go as text, since they may be too large for JavaScript, and times in its milliseconds. `is_start` marks the
+    edit that the pattern on show has been run from.
+    """
     return [
         {
             "action": plain_text(edit.action),

@@ -130,16 +130,20 @@ class Settled(Fate):
 
     @lazy
     def _census(self) -> dict[str, int] | NoCensusError:
+        """This is the count of each apgcode, or else why there is none. The failure is kept, as it may take long."""
         if not self.context.is_life_like:
             return NoCensusError("objects are told apart only in rules of two states on 3x3 cells")
         try:
-            if not self.context.rule.grid:
-                return count_objects(self._segmenter, self.ash, self.generation)
+            return self._count()
         except NoCensusError as error:
             return error
-        if isinstance(self._on_grid, NoCensusError):
-            return self._on_grid
-        return count_codes(Recogniser(self._plane), self._on_grid.counts(), {})
+
+    def _count(self) -> dict[str, int]:
+        if not self.context.rule.grid:
+            return count_objects(self._segmenter, self.ash, phase_at=self.generation)
+        if isinstance(self._unwrapped, NoCensusError):
+            raise self._unwrapped
+        return count_codes(Recogniser(self._plane), self._unwrapped.counts(), known={})
 
     @lazy
     def _plane(self) -> Context:
@@ -147,7 +151,7 @@ class Settled(Fate):
         return Context(self.context.start, self.context.rule.on_plane, 0, engine=self.context.engine)
 
     @lazy
-    def _on_grid(self) -> Objects | NoCensusError:
+    def _unwrapped(self) -> Objects | NoCensusError:
         """On a bounded grid the ash is one object. These are the objects of the plane that it is made of."""
         cycle = lcm(*(shape.period for shape in self.ash.shapes))
         try:
@@ -161,7 +165,7 @@ class Settled(Fate):
         grid = self.context.rule.grid
         if not grid or grid.kind != "T" or not self.context.is_life_like:
             return None
-        objects = self._on_grid
+        objects = self._unwrapped
         return objects if isinstance(objects, Objects) and len(objects.by_velocity) == 1 else None
 
     @lazy

@@ -1,6 +1,9 @@
 """Separate a shape into the objects that a census counts, by the convention of apgsearch.
 
-An island is never cut. Islands can affect each other in one way only: together they may crowd a dead cell at which some
+Cells that ever touch form an *island*, which is never cut. A *contact* is a dead cell that lies beside two or more of
+them in some phase, and a `table` is the rule, with one bit for each 3x3 window.
+
+Islands can affect each other in one way only: together they may crowd a dead cell at which some
 of them alone would give birth. So a shape is cut wherever its islands can be shared out such that no share gives birth
 at any contact. Each share then repeats by itself, and is separated in its turn.
 """
@@ -22,7 +25,7 @@ from hashlife.errors import HashlifeError
 from hashlife_rle.digits import Places
 
 _MOST_SHARES = 4
-"""As in apgsearch, four shares are enough, because four colours are enough for any map."""
+"""This is the convention of apgsearch. Some still lifes split into no fewer than four shares."""
 _MOST_TRIALS = 200_000
 """The search for a sharing is given up after so many trials, which take about a second."""
 _LARGEST_VOLUME = 300_000_000
@@ -150,8 +153,11 @@ def _inseparable_pairs(layout: Layout, table: int) -> list[tuple[int, int]]:
 
 
 def _search(count: int, contacts: Contacts, table: int) -> list[int]:
-    """Backtrack to a sharing of the labels with two or more shares and no birth. If there is none, all get share 0."""
-    # A contact can be judged as soon as its greatest label has a share.
+    """Backtrack to a sharing of the labels with two or more shares and no birth. If there is none, all get share 0.
+
+    If that cannot be decided in `_MOST_TRIALS` steps, raise `NoCensusError`.
+    """
+    # A contact can be judged as soon as its greatest label has a share. It is kept as its layout and its labels.
     judged_with: list[set[tuple[Layout, tuple[int, ...]]]] = [set() for _ in range(count)]
     for layout, columns, rows in _by_layout(contacts):
         for labels in contacts[rows][:, columns].tolist():
@@ -176,6 +182,6 @@ def _search(count: int, contacts: Contacts, table: int) -> list[int]:
         if len(shares) < count:
             in_use.append(max(in_use[-1], shares[-1] + 1))
             shares.append(-1)
-        elif any(shares):
+        elif any(shares):  # One share for all is no separation, so then the search goes on.
             return shares
     raise NoCensusError("a part of it has too many islands to try every way of separating them")

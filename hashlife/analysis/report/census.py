@@ -12,19 +12,19 @@ from hashlife.analysis.objects.shapes import Shape, TreeShape
 from hashlife.analysis.report import naming
 
 
-def count_objects(segmenter: Segmenter, objects: Objects, generation: int) -> dict[str, int]:
+def count_objects(segmenter: Segmenter, objects: Objects, phase_at: int) -> dict[str, int]:
     """Return the census of objects that never meet, or raise `NoCensusError`.
 
     It does not depend on how they were cut. A few shapes can be separated in more than one way, and their phase then
-    decides, so all are taken as they are at the given generation.
+    decides, so all are taken as they are at the generation `phase_at`.
     """
     recogniser = segmenter.recogniser
     as_cut = Counter(shape for shape, _, _ in segmenter.same_velocity.merged(objects))
     shapes: Counter[Shape] = Counter()
     for shape, count in as_cut.items():
-        for part, times in _listable_parts(recogniser, recogniser.in_phase(shape, generation - objects.epoch)):
+        for part, times in _listable_parts(recogniser, recogniser.in_phase(shape, phase_at - objects.epoch)):
             shapes[part] += count * times
-    return count_codes(recogniser, shapes, {})
+    return count_codes(recogniser, shapes, known={})
 
 
 def _listable_parts(recogniser: Recogniser, shape: Shape) -> Iterator[tuple[Shape, int]]:

@@ -1,4 +1,9 @@
-"""A descent is one step in a store. It gives the pattern a root, walks in slices, and makes room when asked."""
+"""A descent is one step in a store. It gives the pattern a root, walks in slices, and makes room when asked.
+
+The walk solves nodes in batches, whose *width* is their number of nodes. It holds on to each node's nine *windows*, the
+overlapping squares from which its result is made, until the batch is done. A *block* is a node of four leaves, which is
+stepped directly.
+"""
 
 from collections.abc import Callable
 
@@ -15,7 +20,7 @@ from hashlife.engine.store.copy import copy_in
 from hashlife.engine.store.memory_layout import DONE, FULL, PARTIAL
 from hashlife.engine.store.store import HashTable
 from hashlife.engine.store.thrashing import ThrashDetector
-from hashlife.engine.tuning import Statistics, Tuning
+from hashlife.engine.tuning import Tuning, WorkCounts
 from hashlife.errors import MemoryCapError
 from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
@@ -23,11 +28,11 @@ from hashlife.runtime.lazy import lazy
 from hashlife.runtime.quantities import format_size
 from hashlife_rle.tree.quadtree import Quadtree
 
-# These four are shares of the store's own cap.
+# These four are fractions of the store's own cap.
 _KEPT = 0.55
 """A collection aims to keep this much. Keeping more would bring the next one too soon, and less would lose memos."""
 _LEAST_KEPT = 0.4
-"""If that leaves no room to move a table, the aim is lowered by a quarter at a time, until it is down to this."""
+"""If that leaves no room to move a table, the aim is lowered by a quarter at a time while it is above this."""
 _CROWDED = 0.7
 """If a collection cannot get below this, the walk holds too much itself. It gives up its helpers, then its width."""
 _HOPELESS = 0.85
@@ -52,7 +57,7 @@ class Descent:
     """This is where the result's corner will be."""
 
     def __init__(
-        self, memos: Memos, generations: int, shares: MemoryShares, tuning: Tuning, statistics: Statistics
+        self, memos: Memos, generations: int, shares: MemoryShares, tuning: Tuning, statistics: WorkCounts
     ) -> None:
         self._memos = memos
         self._store = memos.store
@@ -64,7 +69,7 @@ class Descent:
         self._fixed_bytes = 0
         """The first thread's stack and the starting tree take this much for the whole step."""
         self._blocks_of_past_helpers = 0
-        self._kept_share = _KEPT
+        self._kept_fraction = _KEPT
 
     def enter_tree(self, tree: Quadtree) -> bool:
         """Copy a tree into the store, as the start of the step. Return False if there is no room for it."""
@@ -241,28 +246,36 @@ class Descent:
                 raise MemoryCapError(f"under the memory cap of {cap}, the step keeps redoing work instead of advancing")
             self._dismiss_team(budget)
             self._detector.forget()
-        self._keep_share()
-        while self._kept_share > _LEAST_KEPT and not self._make_room():
-            self._kept_share *= 0.75
-            self._keep_share()
+        self._keep_fraction()
+        while self._kept_fraction > _LEAST_KEPT and not self._make_room():
+            self._kept_fraction *= 0.75
+            self._keep_fraction()
         self._detector.note_survivors()
         self._relieve_crowding(budget)
 
-    def _keep_share(self) -> None:
+    def _keep_fraction(self) -> None:
         pins = self._team.pins() if self._team else self._worker.pins()
-        collect(self._store, pins, int(self._store.cap * self._kept_share))
+        collect(self._store, pins, int(self._store.cap * self._kept_fraction))
 
     def _relieve_crowding(self, budget: Budget) -> None:
-        """After a collection that freed too little, make the walk hold less, or give up if it cannot."""
+        """After each collection, grow the table that was full, or else make the walk hold less, or else give up.
+
+        Only one measure is taken at a time. If there is still no room, the walk stops again, and the next is taken.
+        """
         store = self._store
         worker = self._worker
         is_crowded = store.bytes_in_use > store.cap * _CROWDED
         if self._team:
-            if is_crowded or not self._make_room():
+            has_room = not is_crowded and self._make_room()
+            if not has_room:
                 self._dismiss_team(budget)
-        elif is_crowded and worker.record.max_width > 1:
+            return
+        if is_crowded and worker.record.max_width > 1:
             # Wide batches hold on to many windows. Start again with narrower ones; the memos lead back here.
             worker.record.max_width = max(worker.record.max_width // _NARROWING, 1)
             worker.start(worker.root)
-        elif store.bytes_in_use > store.cap * _HOPELESS or not self._make_room():
+            return
+        # The walk is as narrow as can be, or it is not what fills the store. So nothing is left to try after this.
+        has_room = store.bytes_in_use <= store.cap * _HOPELESS and self._make_room()
+        if not has_room:
             raise self._shares.does_not_fit()

@@ -1,4 +1,9 @@
-"""Memos are all that is remembered of one rule from step to step. They are only a cache."""
+"""Memos are all that is remembered of one rule from step to step. They are only a cache.
+
+A store has two tables for each height. A WHOLE result lies as many generations ahead as the node's size allows. A
+PARTIAL one lies less far ahead, by what the step's count leaves over, so it holds only for some counts. A store's
+*epoch* is a token that it replaces whenever its ids change.
+"""
 
 from typing import NamedTuple
 
@@ -57,12 +62,15 @@ class Memos:
         self._tuning = tuning
         self._worker: Worker | None = None
         self._cap_of_worker = 0
-        self._generations = 0
-        """The PARTIAL results are those for this count."""
+        """The worker's stack was sized for this memory cap."""
+        self._partial_generations = 0
+        """The PARTIAL results are those for steps of so many generations."""
         self._fast_path_below = 0
-        """`step_again` has the tables and frames for a node below this height."""
+        """`step_again` can take a node below this height, for which the store and the worker have room."""
         self._measures: dict[int, Measures] = {}
+        """These are the known measures of each kind, such as POPULATION. They hold in `_measured_epoch` only."""
         self._measured_epoch = self.store.epoch
+        # `has_piled_up` judges by these two, which count from when the memos last started afresh.
         self._steps = 0
         self._bytes_after_one_step = 0
 
@@ -109,7 +117,7 @@ class Memos:
             worker = self._replace_worker(tallest + _SPARE_HEIGHTS, shares)
         if worker.generations != generations:
             worker.set_generations(generations)
-        if self._generations != generations:
+        if self._partial_generations != generations:
             self._forget_partial_results(generations)
         self.store.extend_to(tallest)
         if tallest < _TALLEST_STEPPED_AGAIN:
@@ -133,13 +141,13 @@ class Memos:
         A PARTIAL result depends only on the count modulo the generations of a WHOLE result of its height. So it holds
         at the heights whose generations divide the lowest bit in which the two counts differ.
         """
-        differing_bits = generations ^ self._generations
+        differing_bits = generations ^ self._partial_generations
         lowest_differing_bit = differing_bits & -differing_bits
         first_changed_height = (lowest_differing_bit // self.stepper.generations).bit_length() + 1
         for pair in self.store.tables[first_changed_height:]:
             if pair[PARTIAL].count > 1:
                 self.store.empty(pair[PARTIAL])
-        self._generations = generations
+        self._partial_generations = generations
 
     def step_again(self, root: Root, generations: int) -> tuple[Root, int, int] | None:
         """Take a short step of the same count as the last, without making room or looking at the clock.

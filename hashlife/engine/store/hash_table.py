@@ -9,7 +9,8 @@ pick the likeliest row there and prefetch that, and check the row. Each stage ru
 Only a key that fails the check is searched for in full.
 
 Threads share a table without a lock. A thread writes a new row first, and then claims a free slot for it with an atomic
-swap. If another thread has won that slot, the loser searches again.
+swap. If another thread has won that slot, the loser searches again. Each thread has its own copy of the table's record,
+with its own range of free rows, so only the slots are contended for.
 
 Writers publish with release order, but readers use plain loads. That relies on an address dependency: a reader finds
 a row only by computing its address from an id that it has loaded, whether from a slot, a quarter or a result. x86, ARM
@@ -220,12 +221,16 @@ def _find_or_add(table: HashTableRecord, key: NodeKey, leaf: int, size: int) -> 
     bucket = _home_bucket(table.index, key)
     tag = key.tag
     while True:
-        # Slots fill in order. If the first free one is still free when it is taken, nothing was missed before it.
+        # These masks have a bit for each slot. Only the slots before the first free one are compared, which in a full
+        # bucket are all. Slots fill in order, so if that one is still free when we take it, no entry was missed.
         free = free_slots(bucket)
         matches = slots_with_tag(bucket, tag, id_mask) & bits_below_lowest(free)
         while matches:
             found = slots_at(bucket)[lowest_bit(matches)] & id_mask
-            is_same = _same_leaf(leaf, rows + found * size, size) if size else _same_node(node(rows, found), key)
+            if size == _NODE_SIZE:
+                is_same = _same_node(node(rows, found), key)
+            else:
+                is_same = _same_leaf(leaf, rows + found * size, size)
             if is_same:
                 return found
             matches = without_lowest_bit(matches)
@@ -238,7 +243,8 @@ def _find_or_add(table: HashTableRecord, key: NodeKey, leaf: int, size: int) -> 
             table.count = added + 1
             return added
         # Another thread took the slot, perhaps for the same key. Empty the row, so that it is not taken for one in use.
-        _write_row(rows, added, 0, 0, rows, size)
+        empty_leaf = rows  # That is the address of row 0.
+        _write_row(rows, added, 0, 0, empty_leaf, size)
 
 
 @helper

@@ -18,7 +18,7 @@ from hashlife.jit.intrinsics import bytes_at, words_at
 from hashlife.jit.structs import Struct
 from hashlife.runtime.pages import allocate
 
-# These can be measured. For a side it is the margin: how many empty rows or columns lie before the first cell.
+# These can be measured. For an edge it is the margin: how many empty rows or columns lie before the first cell.
 WEST = 0
 NORTH = 1
 EAST = 2
@@ -30,8 +30,8 @@ TOO_MANY = 1 << 60
 TALLEST_MEASURED = 48
 """The margins of a taller node might not fit below `TOO_MANY`."""
 
-_QUARTERS_FROM_SIDE = np.array([[0, 2, 1, 3], [0, 1, 2, 3], [3, 1, 2, 0], [3, 2, 1, 0]], np.int64)
-"""For each side, these are the two quarters that touch it and then the other two."""
+_QUARTERS_FROM_EDGE = np.array([[0, 2, 1, 3], [0, 1, 2, 3], [3, 1, 2, 0], [3, 2, 1, 0]], np.int64)
+"""For each edge, these are the two quarters that touch it and then the other two. Quarters go nw, ne, sw, se."""
 _SPARE_ROWS = 256
 """Each height gets room for so many rows more than twice its own, so that a small one is not outgrown at once."""
 _OUT_OF_ROOM = -1
@@ -41,6 +41,7 @@ class LeafShape(NamedTuple):
     """This says how the cells of a leaf lie in its bytes: in planes, each of which is in reading order."""
 
     side: int
+    """A leaf is so many cells wide and high."""
     cell_bits: int
     """A cell has 1 or 8 bits in each plane."""
     live_planes: int
@@ -123,7 +124,7 @@ def _measure(
             value = leaf_population(request, table.rows + row * table.row_bytes)
         else:
             value = _leaf_margin(request, table.rows + row * table.row_bytes)
-        if value < 0:  # That quarter must be measured first.
+        if value < 0:  # This is minus the id of a quarter that must be measured first.
             height -= 1
             path[height] = -value
         else:
@@ -146,14 +147,14 @@ def _node_population(quarters: Pointer, known: IntArray[np.int64]) -> int:
 
 
 @helper
-def _node_margin(quarters: Pointer, known: IntArray[np.int64], side: int, half: int) -> int:
-    """Return a node's margin at one side, or else minus the id of a quarter that is not known yet.
+def _node_margin(quarters: Pointer, known: IntArray[np.int64], edge: int, half: int) -> int:
+    """Return a node's margin at one edge, or else minus the id of a quarter that is not known yet.
 
     `half` is the width of a quarter.
     """
     margin = TOO_MANY
     for k in range(4):
-        quarter = quarters[_QUARTERS_FROM_SIDE[side, k]]
+        quarter = quarters[_QUARTERS_FROM_EDGE[edge, k]]
         distance = 0 if k < 2 else half
         could_be_nearest = quarter != 0 and distance <= margin
         if could_be_nearest:
@@ -186,7 +187,7 @@ def leaf_population(shape: LeafShapeRecord, leaf: int) -> int:
 
 @helper
 def _leaf_margin(request: _Request, leaf: int) -> int:
-    """Return a leaf's margin at the requested side. It looks at one row or column after another, from that side."""
+    """Return a leaf's margin at the requested edge. It looks at one row or column after another, from that edge."""
     side = request.side
     is_from_the_end = request.what in (EAST, SOUTH)
     are_columns = request.what in (WEST, EAST)

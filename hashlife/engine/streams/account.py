@@ -3,8 +3,11 @@
 Hashlife is slow on two streams that pass, since every meeting of two ships is a new node. Moving them takes time in
 proportion to their cells, whether they repeat or not. So a result earns credit only for the nodes in it that are new.
 
-Each height keeps its account in its frame's `offer_at`. Work of the shortcut puts that off, by `search_factor` times as
-much, and work that it saves brings it forward. So a height that finds nothing takes one part in so many of all work.
+A thread's `worked` is its clock: it counts the nodes that the thread has ever solved, and `solved` those of this step.
+A height offers its nodes to the shortcut once the clock has reached its frame's `offer_at`, so its *credit* is how far
+the clock is past that. Work of the shortcut puts `offer_at` off, by `search_factor` times as much, and work that it
+saves brings it forward. So a height that finds nothing takes one part in so many of all work. The shortcut counts its
+own work more finely, in `PARTS` of a node.
 """
 
 from functools import lru_cache
@@ -90,7 +93,7 @@ def _solve(
         is_listed = prove(scratch, tables, thread.row, probe) and list_result(scratch, tables, thread.row)
     result = enter_result(thread, scratch, tables, keys, ids) if is_listed else DECLINED
     if result != NEEDS_ROOM:
-        _settle(thread, frames, scratch.work // PARTS, scratch.saved // PARTS, search_factor)
+        _charge(thread, frames, scratch.work // PARTS, scratch.saved // PARTS, search_factor)
     return result
 
 
@@ -107,14 +110,15 @@ def _affordable_squares(thread: ThreadRecord, frame: Frame, search_factor: int) 
 
 
 @helper
-def _settle(thread: ThreadRecord, frames: StructArray[Frame], work: int, saved: int, search_factor: int) -> None:
+def _charge(thread: ThreadRecord, frames: StructArray[Frame], work: int, saved: int, search_factor: int) -> None:
     """Charge an offer's work to its own height, and credit what it saved to that height and the taller ones."""
     thread.solved += work
     thread.worked += work
-    earliest = thread.worked - search_factor * _MOST_CREDIT
+    earliest = thread.worked - search_factor * _MOST_CREDIT  # An earlier `offer_at` would be too much credit.
     own = frames[thread.height]
     own.offer_at = max(own.offer_at, earliest) + search_factor * work
+    # The root is alone at its height, and is not offered again, so it needs no credit.
     for height in range(thread.height, min(thread.top, _TALLEST + 1)):
         share = saved if height == thread.height else saved // _TALLER_SHARE
-        earned = min(share, _MOST_CREDIT)
+        earned = min(share, _MOST_CREDIT)  # One lucky offer must not pay off any debt, however large.
         frames[height].offer_at = max(frames[height].offer_at - search_factor * earned, earliest)

@@ -1,5 +1,7 @@
 """Prove that what is on the field is ash: that it repeats in place for ever, and that no removed ship meets it.
 
+A ship is *removed* from the field when it flies off, and its flight is then only kept on a list.
+
 One whole period is stepped in full, a generation at a time. This trusts neither the guess of the period nor which
 chunks are asleep. It also shows every cell that the ash ever uses, which the census needs.
 """
@@ -16,10 +18,10 @@ from hashlife.soups.kernel.ships import FOR_EVER, NO_SHIP, Ships, first_within_r
 
 @subroutine
 def prove_ash(field: Field, ships: Ships, ash: Ash, region: Corners, now: int, longest_period: int) -> bool:
-    """Check the guess that the field repeats within a region and that many generations. Return whether it does.
+    """Check the guess that the field, which is at generation `now`, repeats with a period up to `longest_period`.
 
-    The region must hold every live cell. If the guess is right, the ash is listed and the field is cleared. Otherwise
-    the field is left in some later generation, and the caller must give up on the soup.
+    The region must hold every live cell. If the guess is right, list the ash, clear the field and return True. If it is
+    wrong, or the ash is too large to list, return False. The field is then spoilt, so the caller must drop the soup.
     """
     if not _repeats(field, ash, region, longest_period):
         return False
@@ -27,7 +29,8 @@ def prove_ash(field: Field, ships: Ships, ash: Ash, region: Corners, now: int, l
     # Only the region was stepped. A cell on its border might have caused a birth outside, which we would have missed.
     if not is_within(used, grown(region, -1)):
         return False
-    if first_within_reach(ships, used, 0, now, FOR_EVER) != NO_SHIP:
+    growth = 0  # The ash never leaves the cells that it has used.
+    if first_within_reach(ships, used, growth, now, FOR_EVER) != NO_SHIP:
         return False
     _clear(field, region)
     return list_islands(ash, ships, used)

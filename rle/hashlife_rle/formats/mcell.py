@@ -48,7 +48,7 @@ def read(text: TextReader, memory: int) -> Record:
             raise FormatError("a line of an MCell file must begin with #", number)
         else:
             settings.setdefault(tag, _Setting(value, number))
-    if not cells.is_whole(declared=None, is_line_open=False):
+    if not cells.is_whole(declared=None, lacks_last_line_end=False):
         raise FormatError("the pattern is cut short", text.line)
     record.tree = cells.builder.finish()
     _take_rule(record, settings)

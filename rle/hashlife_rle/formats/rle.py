@@ -75,12 +75,12 @@ def read(text: TextReader, memory: int) -> Record:
     size = _read_header(text, record)
     corner = _read_comments(text, record, may_name_rule=record.rule is None) or corner
     body = RunReader(record, memory)
-    is_line_open = False
+    lacks_last_line_end = False
     for line, block in _blocks_of_cells(text, record, has_header=size is not None):
         body.add(block, line)
         last_line = block.rpartition("\n")[2]
-        is_line_open = bool(visible(last_line).strip())
-    if not body.is_closed and not body.is_whole(size, is_line_open):
+        lacks_last_line_end = bool(visible(last_line).strip())
+    if not body.is_closed and not body.is_whole(size, lacks_last_line_end):
         raise FormatError("the pattern is cut short: it ends early, without its closing !", text.line)
     record.tree = body.builder.finish()
     if corner:

@@ -30,7 +30,7 @@ _ARRAYS_OF_COUNTS = 6
 
 
 def _meanings(first_prefix: str) -> NDArray[np.int16]:
-    """Return the meaning of each byte."""
+    """Return the meaning of each byte. A prefix wins over a letter's other meaning, as `b` does in MCell."""
     meanings = np.full(256, _UNKNOWN, np.int16)
     meanings[list(b"b.")] = 0
     meanings[ord("A") : ord("A") + _CAPITALS] = range(1, _CAPITALS + 1)
@@ -44,7 +44,10 @@ class RunReader:
     """This turns the text of cells into runs in its `builder`, a piece at a time. A piece may end anywhere."""
 
     def __init__(self, record: Record, memory: int, first_prefix: str = "p") -> None:
-        """The record is told of the highest state. `first_prefix` is the letter before the states from 25 to 48."""
+        """Begin a pattern that may take `memory` bytes. Its highest state will be noted in the file's `record`.
+
+        `first_prefix` is the letter before the states from 25 to 48, which is "p" in RLE and "a" in MCell.
+        """
         self.builder = TreeBuilder(memory)
         self.is_closed = False
         """This says whether the `!` has come."""
@@ -63,10 +66,11 @@ class RunReader:
             self._add_piece(text[start : start + PIECE], line)
             line += text.count("\n", start, start + PIECE)
 
-    def is_whole(self, declared: tuple[int, int] | None, is_line_open: bool) -> bool:
+    def is_whole(self, declared: tuple[int, int] | None, lacks_last_line_end: bool) -> bool:
         """Return whether nothing is missing from a pattern that has no `!`, given the size that its header declares.
 
-        Either `$` has closed every declared row, or the text ends at a line end and fills the declared size.
+        It must not stop within a run. If a size is declared, then either `$` has closed every declared row, or the text
+        ends at a line end and fills the declared size. Many headers declare a height of 0, which proves nothing.
         """
         if len(self._unfinished):
             return False
@@ -76,7 +80,7 @@ class RunReader:
         if self._x == 0 and 0 < height <= self._y:
             return True
         rows = self._y + 1 if self._x else self._y
-        return not is_line_open and self._widest_row >= width and rows >= max(height, 1)
+        return not lacks_last_line_end and self._widest_row >= width and rows >= max(height, 1)
 
     def _add_piece(self, piece: str, line: int) -> None:
         """Turn a piece into counts and meanings, and add their runs. What is unfinished at its end is kept."""
