@@ -21,8 +21,9 @@ from pathlib import Path
 
 from timing import HASHLIFE, print_heading, print_row
 
-ALLOWANCE_MEGABYTES = 120
-"""This is what `docs/long-runs.md` allows Python and its libraries beside the cap."""
+# These are what `docs/long-runs.md` allows Python and its libraries beside the cap.
+ALLOWANCE_MEGABYTES = 100
+PICTURE_ALLOWANCE_MEGABYTES = 140
 _MOST_SECONDS = 600
 _VIEWER_SECONDS = 15
 """The viewer never ends by itself, so it is stopped once it has had this long to load its pattern."""
@@ -71,6 +72,7 @@ CASES = [
     "search seeds.txt --workers 1",
     "ant RLR --steps 3e8",
     "worm 2014142 --steps 3e8",
+    "worm 1040512 -o out.png",
     "polygon --random 1000x1000 -g 20",
     "draw blocks.mc -o out.png",
     "draw breeder -g 1e5 -o out.gif",
@@ -177,7 +179,9 @@ def main() -> int:
             if outcome.has_compiled:
                 outcome = run_case(case, options.megabytes, folder)
             print_row(f"`{case}`", outcome.peak_megabytes, outcome.ending or "crashed or hung")
-            if not outcome.ending or outcome.peak_megabytes > options.megabytes + ALLOWANCE_MEGABYTES:
+            makes_a_picture = case.endswith((".png", ".gif", ".svg"))
+            allowance = PICTURE_ALLOWANCE_MEGABYTES if makes_a_picture else ALLOWANCE_MEGABYTES
+            if not outcome.ending or outcome.peak_megabytes > options.megabytes + allowance:
                 failures.append(case)
     for failure in failures:
         print("FAILED:", failure)

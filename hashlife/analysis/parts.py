@@ -1,4 +1,4 @@
-"""Find and replace a part, in any of its forms."""
+"""Find and replace a part, in any of its forms. A *form* is one of its phases, in one orientation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -67,7 +67,7 @@ class Replacement(NamedTuple):
 
 
 class PartSearch:
-    """This is a search for one part in one tree. The rule is a plain one, and the trees hold no marks.
+    """This is a search for one part in one tree. The rule is no History or Super form, and there are no marks.
 
     Args:
         tree: The cells that are searched.

@@ -3,6 +3,8 @@
 Hashlife makes settled generations nearly free, so a pattern gets a thorough look only each time its age has doubled.
 That look may take work in proportion to the age, and to the work of getting there. So a pattern that settles soon is
 answered soon, and one that never does spends a good share of its work on stepping.
+
+The *age* is the number of generations that have been examined, which leaves out jumps. Work is in the units of `costs`.
 """
 
 import math
@@ -44,7 +46,7 @@ class Schedule:
         self._stride = self._first_stride()
         self._next_thorough_look = 0
         self._earned = _FIRST_LOOK_WORK + _FIRST_LOOK_WORK_PER_BYTE * context.start.nbytes
-        """The next thorough look gets this work, which is half of what stepping has taken since the last."""
+        """The next thorough look gets this much extra. After the first, it is half the work of the steps in between."""
         self._populations: list[int] = []
 
     def first_look(self) -> Look:
@@ -74,6 +76,7 @@ class Schedule:
         return Stride(_FIRST_STRIDE, cheap=_CHEAP_STEP * work, dear=_DEAR_STEP * work)
 
     def _look_at(self, tree: Quadtree, generation: int, step_work: int) -> Look:
+        """Return the look at a tree. If it is a thorough one, note its population and when the next is due."""
         context = self._context
         is_last = context.examined >= context.limit or context.is_out_of_work
         is_thorough = is_last or context.examined >= self._next_thorough_look

@@ -47,7 +47,7 @@ class _Watch:
         # A change of algorithm can gain only on the work that is left, so at least half must be.
         if self._chooser.has_doubts and 2 * self.reached < self._generations:
             return True
-        # Out of budget, it must still get somewhere. From a quarter of the way on, finishing overruns it only a little.
+        # Out of budget, it must still get somewhere. From a quarter of the way on, stopping would save too little.
         return self._budget.is_used_up and self.reached > 0 and 4 * self.reached < self._generations
 
     def finish(self, descent: Descent) -> None:
@@ -65,6 +65,10 @@ class PlaneDriver(Driver):
     """This driver steps a pattern on the endless plane."""
 
     def advance(self, instant: Instant, generations: int, budget: Budget) -> Instant:
+        """Advance in rounds, each by one algorithm, until the goal is reached or the budget is used up.
+
+        A round that gets nowhere leaves the chooser with doubts, which the next round settles first.
+        """
         if not instant.chooser:
             tree = self.tree_of(instant, budget)
             instant.chooser = Chooser(instant.rule, tree, self._tuning, self._shares.largest_board)
@@ -114,15 +118,15 @@ class PlaneDriver(Driver):
     def _by_hashlife(self, instant: Instant, chooser: Chooser, generations: int, budget: Budget) -> Instant:
         """Advance by Hashlife. If the step is stopped early, advance by most of what it had reached instead.
 
-        That is cheap, because those results are still stored. The result may be the same instant.
+        That is mostly cheap, because those results are still stored. The result may be the same instant.
         """
         watch = _Watch(chooser, generations, budget)
         later = self._descend(instant, generations, budget, watch)
         if later:
             return later
         # If it stopped only for the chooser's doubts, and the pattern is still about as large as the tree that the
-        # chooser has, then that tree is enough to settle them. A shorter step might be dear: a large pattern is solved
-        # region by region, so a stopped descent may have taken some regions far ahead and not begun the others.
+        # chooser has, then that tree is enough to settle them. There the shorter step is not cheap: a large
+        # pattern is solved region by region, so a stopped descent has taken some far ahead and not begun the others.
         if chooser.has_doubts and not budget.is_used_up and not chooser.has_outgrown_its_tree:
             return instant
         # A power of two finds the most results in the store. A chooser with doubts gets up to half as much again, so

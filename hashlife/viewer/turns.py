@@ -44,7 +44,8 @@ class Turns:
     def take(self, work: Callable[[Budget], Value], budget: Budget) -> Value:
         """Do some work when the engine can be had, and return its result.
 
-        Cancelling the budget ends this at once, also while the work is waiting for its turn or for work that it let in.
+        Cancelling the budget ends this at once if the work is waiting for its turn, or for work that it let in. If it
+        is running, it ends at its next report. The budget must have no `progress` function.
         """
         turn = _Turn(work, budget)
         self._waiting.append(turn)

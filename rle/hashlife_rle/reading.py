@@ -69,7 +69,10 @@ def holds_pattern(stream: IO[bytes]) -> bool:
 
 
 def _read_head(blocks: Iterator[str], rules: RuleCutter) -> str:
-    """Return the first part of the text, which is long enough to reach past the comments."""
+    """Return the first part of the text, which is long enough to reach past the comments.
+
+    A file that is plainly no pattern is refused here. An RLE on one line gets a line end before its header.
+    """
     parts = [next(blocks)]
     if len(parts[0]) < BLOCK // 2:  # A last line without a line end comes on its own.
         parts[0] += next(blocks, "")
@@ -81,6 +84,7 @@ def _read_head(blocks: Iterator[str], rules: RuleCutter) -> str:
         more = next(blocks, "")
         if not more:
             break
+        # If a block ends within a comment, the next begins with the rest of it, which this `#` makes a comment too.
         unfinished_comment = "" if parts[-1].endswith("\n") else "#"
         size += len(parts[-1])
         lines += parts[-1].count("\n")

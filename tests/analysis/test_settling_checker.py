@@ -1,5 +1,6 @@
 """The proof of settling and the search for the lifespan, given right, wrong and premature evidence."""
 
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -185,6 +186,21 @@ def test_collisions_are_those_of_the_extents_by_brute_force(ship, target, turn):
             expected.add((other, times[is_near][0], times[is_near][-1]))
     found = collisions(objects, 10)
     assert set(zip(found.pairs.max(axis=1), found.firsts, found.lasts, strict=True)) == expected
+
+
+def test_extents_that_touch_only_between_two_generations_do_not_collide():
+    """No real ship has this velocity. With it, a corner can pass another in the middle of a generation."""
+    block = shape_of(BLOCK)
+    ship = shape_of(BLOCK)
+    ship.velocity = (Fraction(4, 5), Fraction(3, 5))
+    ship.extent = block.extent
+    blocks = [(block, x, y) for x in range(10, 20) for y in range(30)]
+    found = collisions(Objects.placed([(ship, 0, 0), *blocks], 0, context_of(BLOCK).budget), 0)
+
+    def is_met(x, y):
+        return any(abs(x - Fraction(4 * time, 5)) <= 3 and abs(y - Fraction(3 * time, 5)) <= 3 for time in range(40))
+
+    assert len(found.pairs) == sum(is_met(x, y) for _, x, y in blocks)
 
 
 def test_a_wide_ship_does_not_draw_narrow_ones_into_a_collision():

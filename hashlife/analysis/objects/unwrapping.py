@@ -39,7 +39,7 @@ class Unwrapped:
 def unwrap(plane: Context, tree: Quadtree, grid: Grid | None, widest: int | None) -> Unwrapped:
     """List the objects of a tree on a grid or the plane. `plane` has the rule without its grid.
 
-    No object has a gap above `widest`.
+    No object has a gap above `widest` or, where cells are seen across a join, above `_WIDEST_GAP`.
     """
     unfolded = _unfolded(plane, tree, grid)
     if not grid or unfolded is tree:
@@ -69,11 +69,11 @@ def free_objects(context: Context, plane: Context, tree: Quadtree, cycle: int) -
     assert grid
     if measure.population(tree) > MOST_LISTED_CELLS:
         raise NoCensusError("it has too many cells to be cut into objects on a bounded grid")
-    found = unwrap(plane, tree, grid, None)
+    found = unwrap(plane, tree, grid, widest=None)
     leans = NoCensusError("its ash leans on the grid's edges, or wraps round it")
     if found.unknown:
         raise leans
-    objects = Objects.placed(found.objects, 0, plane.budget)
+    objects = Objects.placed(found.objects, epoch=0, budget=plane.budget)
 
     # On a torus, objects of one velocity are as they were after a common period, and only moved. Anywhere else, ships
     # must be followed through the whole cycle, since they may yet meet each other or an edge.

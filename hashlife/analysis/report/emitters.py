@@ -1,4 +1,8 @@
-"""Tell what the streams of a linearly growing pattern are made of, and which of its sites make them."""
+"""Tell what the streams of a linearly growing pattern are made of, and which of its sites make them.
+
+A *site* is a corner of the growing pattern, such as a gun or the head of its stream. A site's *weight* in a place is
+the number of generations for which one must travel at its velocity to get there. `proofs/growth.py` has the details.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -52,13 +56,16 @@ class Emitter:
 
 
 def emitters_of(growth: Growth) -> list[Emitter]:
-    """Return the emitters of linear growth, or none unless every stream is told to be a wick or free objects."""
+    """Return the emitters of linear growth in a Life-like rule.
+
+    Return none at all unless every stream is told to be a wick or free objects.
+    """
     figure = growth.figure
     if growth.degree != 1 or not figure.context.is_life_like or figure.time > _LATEST:
         return []
     segmenter = Segmenter(Recogniser(figure.context))
     stretchers = set()
-    made: dict[Site, Counter[str]] = {}
+    made: dict[Site, Counter[str]] = {}  # The counts are fractions until all streams have been added up.
     for ends in growth.streams:
         section = _Section(segmenter, figure, ends)
         try:
@@ -72,6 +79,7 @@ def emitters_of(growth: Growth) -> list[Emitter]:
             stretchers.add(max(section.sites, key=lambda site: (_squared_speed(site), site)))
         else:
             return []
+    # A site sheds whole objects in its period. If the sums say otherwise, something was cut wrongly.
     if any(count % 1 for counts in made.values() for count in counts.values()):
         return []
     shedders = [_shedder(site, counts) for site, counts in made.items()]

@@ -258,7 +258,7 @@ class Descent:
         collect(self._store, pins, int(self._store.cap * self._kept_fraction))
 
     def _relieve_crowding(self, budget: Budget) -> None:
-        """After each collection, grow the table that was full, or else make the walk hold less, or else give up.
+        """After each collection, make a crowded walk hold less. Otherwise grow the table that was full, or give up.
 
         Only one measure is taken at a time. If there is still no room, the walk stops again, and the next is taken.
         """

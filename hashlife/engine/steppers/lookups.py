@@ -1,7 +1,8 @@
 """Step tables, cell by cell. A look-up costs far more than a gate, so leaves are small and Hashlife does the rest.
 
 A cell's next state is found by walking the table's tree. A table too large for one is matched directly. The code
-depends only on the neighbourhood. It goes straight to LLVM, so that a first table does not wait for numba.
+depends only on the neighbourhood, and on which of the two it does. It goes straight to LLVM, so that a first table does
+not wait for numba.
 """
 
 from collections.abc import Callable
@@ -40,6 +41,7 @@ class LookupStepper(ByteStepper):
 
     def __init__(self, table: Table) -> None:
         super().__init__(table.states, _SIDE)
+        # The code gets only the addresses of these arrays, so they are kept here to stay alive.
         if table.tree:
             self._nodes = _with_places(table.tree, levels=len(table.neighbourhood))
             root = (len(table.tree) - 1) * table.states

@@ -4,10 +4,10 @@ Hashlife is slow on two streams that pass, since every meeting of two ships is a
 proportion to their cells, whether they repeat or not. So a result earns credit only for the nodes in it that are new.
 
 A thread's `worked` is its clock: it counts the nodes that the thread has ever solved, and `solved` those of this step.
-A height offers its nodes to the shortcut once the clock has reached its frame's `offer_at`, so its *credit* is how far
+A height offers its nodes to the shortcut once the clock has reached its frame's `offer_at`, and its *credit* is how far
 the clock is past that. Work of the shortcut puts `offer_at` off, by `search_factor` times as much, and work that it
 saves brings it forward. So a height that finds nothing takes one part in so many of all work. The shortcut counts its
-own work more finely, in `PARTS` of a node.
+own work more finely, in `PARTS` of a node. With a `search_factor` of 0, every node is offered.
 """
 
 from functools import lru_cache
@@ -33,7 +33,7 @@ _TALLEST = 24
 _LEAST_SCRATCH_BYTES = 8 << 10
 """A smaller scratch space would have room for hardly any bands."""
 _MOST_CREDIT = 1 << 18
-"""A height can save up so many nodes of credit, which is the most that it can waste after the streams have ended."""
+"""A height can save up credit for so much work, which is the most that it can waste after the streams have ended."""
 _TALLER_SHARE = 16
 """Each taller height is credited with one part in so many of a saving, so that it tries too, and may save more."""
 _NEVER = 1 << 62
@@ -120,5 +120,5 @@ def _charge(thread: ThreadRecord, frames: StructArray[Frame], work: int, saved: 
     # The root is alone at its height, and is not offered again, so it needs no credit.
     for height in range(thread.height, min(thread.top, _TALLEST + 1)):
         share = saved if height == thread.height else saved // _TALLER_SHARE
-        earned = min(share, _MOST_CREDIT)  # One lucky offer must not pay off any debt, however large.
+        earned = min(share, _MOST_CREDIT)  # One lucky offer pays off only so much of a debt.
         frames[height].offer_at = max(frames[height].offer_at - search_factor * earned, earliest)

@@ -1,5 +1,9 @@
 """This module builds the result of a node whose bands are proved never to touch.
 
+As `lanes.py` defines them, a *lane* is a line of cells along the direction of travel, a *course* is a move backwards,
+forwards or not at all, and a *band* is a range of lanes whose cells all follow one course. The bands are listed in the
+order of their lanes, and the list ends with one that lies beyond every lane.
+
 In a result's time a band moves by a whole number of sixteenths of the node's side. So each square of the result, up to
 that size, has a *source* in the node for each course: the square that would move there. A square on the lanes of only
 one band simply is that band's source. The others are listed from the top down, and then entered in the store from the
@@ -67,7 +71,7 @@ _MOST_DOUBLINGS = 20
 
 @subroutine
 def list_result(scratch: Scratch, tables: Tables, root: int) -> bool:
-    """List the squares of the result that lie on the lanes of several bands. Return False if they do not fit."""
+    """List the result's squares that are too large for a source, or on several bands. Return whether they fit."""
     top = square(scratch, 0)
     top.height = scratch.height - 1
     top.x, top.y = 0, 0
@@ -94,7 +98,7 @@ def _list_quarters(scratch: Scratch, tables: Tables, root: int, place: int, end:
     depth = scratch.height - (parent.height - 1)
     for quarter in range(4):
         parent.ids[quarter] = 0
-        child = square(scratch, end)
+        child = square(scratch, end)  # It is written past the end of the list, and stays only if the end moves on.
         child.height = parent.height - 1
         child.parent = 4 * place + quarter
         child.x, child.y = 2 * parent.x + (quarter & 1), 2 * parent.y + (quarter >> 1)

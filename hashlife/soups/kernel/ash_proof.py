@@ -20,8 +20,9 @@ from hashlife.soups.kernel.ships import FOR_EVER, NO_SHIP, Ships, first_within_r
 def prove_ash(field: Field, ships: Ships, ash: Ash, region: Corners, now: int, longest_period: int) -> bool:
     """Check the guess that the field, which is at generation `now`, repeats with a period up to `longest_period`.
 
-    The region must hold every live cell. If the guess is right, list the ash, clear the field and return True. If it is
-    wrong, or the ash is too large to list, return False. The field is then spoilt, so the caller must drop the soup.
+    The region must hold every live cell. If all is well, list the ash, clear the field and return True. Return False if
+    the field does not come back, if it ever touches the region's border, if a removed ship may meet it, or if it is too
+    large to list. The field is then spoilt, so the caller must drop the soup.
     """
     if not _repeats(field, ash, region, longest_period):
         return False
