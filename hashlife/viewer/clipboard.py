@@ -7,7 +7,6 @@ from hashlife.errors import FormatError, RuleError
 from hashlife.io import records, save
 from hashlife.pattern import Pattern, from_record, full_bounds_of, tree_of
 from hashlife.rule import LIFE, Rule
-from hashlife.rules.marked import WALL, Marked
 from hashlife.runtime.limits import memory_cap
 from hashlife.viewer import editing
 from hashlife_rle import reading
@@ -84,23 +83,9 @@ def what_placing_changes(pattern: Pattern, rule: Rule) -> str | None:
         sentences.append(f"That pattern is for {own}. Placed here, it will follow {rule}.")
     elif own.grid and own.grid != rule.grid:
         sentences.append(f"That pattern is for the grid {own.grid}, which it loses if it is placed here.")
-    lost = _marks_lost(pattern, rule)
+    lost = editing.marks_lost(pattern, rule)
     if lost:
         sentences.append(f"Placed here, it loses its {' and '.join(lost)}, which {rule} does not have.")
     if not sentences:
         return None
     return " ".join([*sentences, "Open by itself keeps it as it is."])
-
-
-def _marks_lost(pattern: Pattern, rule: Rule) -> list[str]:
-    """Name the kinds of History and Super states that a pattern has and a rule lacks."""
-    if not isinstance(pattern.rule.transitions, Marked):
-        return []
-    first_lost = rule.states if isinstance(rule.transitions, Marked) else 2
-    lost = {state for state in pattern.states if state >= first_lost}
-    kinds = []
-    if lost - {WALL}:
-        kinds.append("marks")
-    if WALL in lost:
-        kinds.append("walls")
-    return kinds

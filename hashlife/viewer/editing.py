@@ -8,7 +8,7 @@ import numpy as np
 from hashlife.errors import ArgumentError, LimitError, RuleError
 from hashlife.pattern import Pattern, changed, full_bounds_of, tree_of
 from hashlife.rule import Rule
-from hashlife.rules.marked import Marked
+from hashlife.rules.marked import WALL, Marked
 from hashlife_rle.tree.box import NO_BOX, Box
 
 LARGEST_FILL = 2048
@@ -116,6 +116,20 @@ def with_history_switched(pattern: Pattern) -> Pattern:
     if rule.plain != rule:
         return pattern.with_rule(rule.plain)
     return pattern.with_rule(replace(rule, transitions=Marked(rule.two_state("History").life_like, "History")))
+
+
+def marks_lost(pattern: Pattern, rule: Rule) -> list[str]:
+    """Name the kinds of History and Super states that a pattern has and a rule lacks."""
+    if not isinstance(pattern.rule.transitions, Marked):
+        return []
+    first_lost = rule.states if isinstance(rule.transitions, Marked) else 2
+    lost = {state for state in pattern.states if state >= first_lost}
+    kinds = []
+    if lost - {WALL}:
+        kinds.append("marks")
+    if WALL in lost:
+        kinds.append("walls")
+    return kinds
 
 
 def _check_state(rule: Rule, state: int) -> None:

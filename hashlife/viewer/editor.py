@@ -64,7 +64,7 @@ class Editor:
 
     A selection is a box, and normally stands for all the cells in it. But once it has been turned or moved, its box may
     cover neighbours that were never selected. So each turn or move remembers its `Piece`, and while the page says that
-    the selection `is_piece`, the next one takes the same cells again and uncovers what lay beneath them.
+    the selection `is_piece`, the next edit takes the same cells again and uncovers what lay beneath them.
     """
 
     def __init__(self, life: LifeAutomaton) -> None:
@@ -111,6 +111,9 @@ class Editor:
         if message.get("is_floating"):
             return self.present_floating().part
         selection = optional_box_in(message, "selection")
+        piece = self._remembered_piece(message, selection)
+        if piece:
+            return piece.part
         return self._pattern.crop(selection) if selection else self._pattern
 
     @property
@@ -121,8 +124,15 @@ class Editor:
         pattern = editing.drawn(self._pattern, cells_in(message, "cells"), integer_in(message, "state"))
         self._life.edit(pattern, "Drawn", self._life.selection)
 
-    def _erase(self, _: Message) -> None:
-        self._life.edit(editing.erased(self._pattern, self._selection_or_all()), "Erased", self._life.selection)
+    def _erase(self, message: Message) -> Message:
+        """Erase the selection, or everything if nothing is selected. Erasing a piece uncovers what lay beneath it."""
+        piece = self._remembered_piece(message, self._life.selection)
+        if piece:
+            self._life.edit(piece.beneath, _word_for_erasing(message), None)
+        else:
+            pattern = editing.erased(self._pattern, self._selection_or_all())
+            self._life.edit(pattern, _word_for_erasing(message), self._life.selection)
+        return self.selection_reply()
 
     def _fill(self, message: Message) -> None:
         box = box_in(message, "selection")
@@ -140,9 +150,13 @@ class Editor:
     def _choose_rule(self, message: Message) -> Message:
         """Change the rule. One that is typed brings its own grid, and one from the picker keeps the present grid."""
         rule = Rule.named(text_in(message, "rule"))
+        grid = self._pattern.rule.grid
         if message.get("keeps_grid"):
-            rule = replace(rule, grid=self._pattern.rule.grid)
-        return self._set_rule(rule, centres=False)
+            rule = replace(rule, grid=grid)
+        reply = self._set_rule(rule, centres=False)
+        if grid and not rule.grid and not reply["notice"]:
+            reply["notice"] = f"The grid is now unbounded. To keep it as it was, type {rule}:{grid}."
+        return reply
 
     def _choose_grid(self, message: Message) -> Message:
         text = text_in(message, "grid")
@@ -158,13 +172,16 @@ class Editor:
             rule.checked()
         except RuleError as error:
             raise RuleError(f"rule {rule} {error}") from None
+        notice = _what_a_rule_drops(self._pattern, rule)
         if rule != self._pattern.rule:
             selection = self._life.selection if rule.grid == self._pattern.rule.grid else None
             self._life.edit(editing.under_rule(self._pattern, rule, centres), "Rule changed", selection)
-        return self.selection_reply()
+        return self.selection_reply() | {"notice": notice}
 
-    def _switch_history(self, _: Message) -> None:
-        self._life.edit(editing.with_history_switched(self._pattern), "Rule changed", self._life.selection)
+    def _switch_history(self, _: Message) -> Message:
+        before = self._pattern
+        self._life.edit(editing.with_history_switched(before), "History switched", self._life.selection)
+        return {"notice": _what_a_rule_drops(before, self._pattern.rule)}
 
     def _clear(self, _: Message) -> None:
         self._life.load(Pattern().with_rule(self._pattern.rule), "Begun")
@@ -231,9 +248,9 @@ class Editor:
         self._put_down(piece, "Moved" if floating.lifted_from else "Placed", selects=True)
         return self.selection_reply()
 
-    def _erase_floating(self, _: Message) -> Message:
+    def _erase_floating(self, message: Message) -> Message:
         """Remove lifted cells from the pattern for good."""
-        self._life.edit(self._beneath(self.present_floating()), "Erased", None)
+        self._life.edit(self._beneath(self.present_floating()), _word_for_erasing(message), None)
         return self.selection_reply()
 
     def _open_floating(self, _: Message) -> None:
@@ -257,10 +274,15 @@ class Editor:
     def _selected_piece(self, message: Message) -> Piece:
         """Return the piece that was last put down, if it is still selected, or else all that is in the selection."""
         box = self._selection_or_all()
+        piece = self._remembered_piece(message, box)
+        return piece or Piece(editing.part_of(self._pattern, box), box, editing.erased(self._pattern, box))
+
+    def _remembered_piece(self, message: Message, selection: Box | None) -> Piece | None:
+        """Return the piece that was last put down, if the page's selection still stands for it."""
         piece = self._pieces.get(self._life.timeline.present)
-        if piece and piece.box == box and message.get("is_piece"):
+        if piece and piece.box == selection and message.get("is_piece"):
             return piece
-        return Piece(editing.part_of(self._pattern, box), box, editing.erased(self._pattern, box))
+        return None
 
     def _put_down(self, piece: Piece, action: str, selects: bool) -> None:
         """Make a piece part of the pattern. If it stays selected, it is remembered for the next turn or move."""
@@ -270,6 +292,16 @@ class Editor:
             self._pieces[self._life.timeline.present] = piece
         if len(self._pieces) > _MOST_PIECES:
             self._pieces.popitem(last=False)
+
+
+def _word_for_erasing(message: Message) -> str:
+    return "Cut" if message.get("is_cut") else "Erased"
+
+
+def _what_a_rule_drops(pattern: Pattern, rule: Rule) -> str | None:
+    """Return a notice of the marks and walls that a pattern loses under another rule, or None if it loses none."""
+    lost = " and ".join(editing.marks_lost(pattern, rule))
+    return f"The {lost} were dropped, because {rule} does not have them. Undo brings them back." if lost else None
 
 
 def _transform_in(message: Message) -> str:

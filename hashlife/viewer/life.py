@@ -56,6 +56,8 @@ class LifeAutomaton(Automaton):
         """The page's selection. Each action begins by setting it, and some change it."""
         self._loads: list[_Load] = []
         self._undone_loads: list[_Load] = []
+        self._browsed: OpenDocument | None = None
+        """The last document that was left without having become work."""
 
     @property
     def timeline(self) -> Timeline:
@@ -130,6 +132,7 @@ class LifeAutomaton(Automaton):
         """Show a stored document. Undo and Redo then follow its own history alone."""
         self.document = document
         self.selection = None
+        self._browsed = None
         self._loads.clear()
         self._undone_loads.clear()
 
@@ -168,12 +171,15 @@ class LifeAutomaton(Automaton):
     def _show(self, arriving: OpenDocument) -> None:
         """Put another document on show.
 
-        So that browsing leaves no trail of files, one that is not work takes over the file of another such. The two
+        So that browsing leaves no trail of files, one that is not work takes over the file of the last such. The two
         swap their files, so no two documents ever write to the same one.
         """
         leaving = self.document
-        if not leaving.is_work and not arriving.is_work:
-            leaving.file, arriving.file = arriving.file, leaving.file
+        if not leaving.is_work:
+            self._browsed = leaving
+        browsed = self._browsed
+        if browsed and not browsed.is_work and not arriving.is_work:
+            browsed.file, arriving.file = arriving.file, browsed.file
         leaving.history.release_all()
         self.document = arriving
 

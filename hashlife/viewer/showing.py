@@ -65,6 +65,7 @@ def _life_status(life: LifeAutomaton) -> Message:
         "name": plain_text(life.document.name)[:LONGEST_NAME],
         "notes": plain_text(notes.strip())[:_MOST_NOTE_CHARACTERS],
         "is_empty": not tree_of(pattern).root,
+        "is_unused": not life.document.name and not any(edit.population for edit in timeline.edits),
         "grid": [grid.left, grid.top, grid.width, grid.height] if grid else None,
         "shades": _shades(rule.on_plane),
         "state_names": [plain_text(name)[:LONGEST_NAME] for name in rule.transitions.state_names],

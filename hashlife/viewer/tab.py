@@ -242,14 +242,14 @@ class Tab:
         return self._go_to(next(earlier, self.life.time), budget)
 
     def _go_to(self, time: int, budget: Budget, is_playing: bool = False) -> Message | None:
-        """Take the automaton on show to a time. The reply has a notice if that leaves an edit behind."""
+        """Take the automaton on show to a time. The reply says so if that leaves an edit behind."""
         if self.automaton is not self.life:
             self.automaton.go_to(time, budget)
             return None
         edited_at = self.life.timeline.present.start.generation
         self.life.go_to(time, budget, is_playing)
         if time < edited_at:
-            return {"notice": f"This is before your edit at generation {to_text(edited_at)}. Undo brings it back."}
+            return {"left_edit_at": to_text(edited_at)}
         return None
 
     def _examine(self, _: Message, budget: Budget) -> Message:

@@ -79,7 +79,8 @@ class Workspace:
     def documents(self) -> list[Message]:
         """Describe the stored documents, including the changes of the last moment."""
         self.autosave.flush()
-        return self.storage.summaries()
+        summaries = self.storage.summaries()
+        return [summary | {"is_open": self.holder_of(summary["document"]) is not None} for summary in summaries]
 
     def delete(self, name: str) -> None:
         if self.holder_of(name):

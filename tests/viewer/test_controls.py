@@ -76,6 +76,9 @@ def test_nothing_runs_under_a_mistyped_rule(user):
         assert user.pattern.generation == 0
         user.sees("#error", "B36/S2x")
     expect(user.locator("#found")).to_be_hidden()
+    user.sees("#notice", "The rule is still B3/S23")
+    user.keys("Escape")
+    expect(user.locator("#rule")).to_have_value("B3/S23")
     user.fill("#rule", "B/S")
     user.click("#examine")
     user.sees("#final", "Final population 0")

@@ -346,3 +346,37 @@ def test_a_paste_says_that_it_would_lose_walls_and_keeps_a_chosen_torus(user):
     assert user.cells == BLINKER
     user.paste("x = 3, y = 1, rule = LifeHistory\nC.F!")
     user.sees("#notice", "loses its marks and walls")
+
+
+def test_cutting_a_piece_leaves_what_it_surrounded_and_covered(visit, launcher):
+    before = {(0, 0), (2, 2)}
+    user = visit(launcher(hl.Pattern.from_cells(before)), permissions=["clipboard-read", "clipboard-write"])
+    ring = "x = 5, y = 5, rule = B3/S23\n5o$o3bo$o3bo$o3bo$5o!\n"
+    user.load(ring)
+    user.click_cells([(2, 2)])
+    assert len(user.cells) == 17
+    user.keys("Control+x")
+    user.sees("#notice", "Copied")
+    assert user.cells == before
+    assert user.evaluate("navigator.clipboard.readText()") == ring
+
+
+def test_floating_cells_are_never_put_down_out_of_sight(user):
+    user.stamp("blinker")
+    user.keys("ArrowDown")
+    user.module("navigation", "m.goToCell([1000n, 0n])")
+    user.keys("Enter")
+    user.sees("#notice", "floating cells are here")
+    assert not user.cells
+    user.module("navigation", "m.goToCell([1000n, 0n])")
+    user.click_cells([(1000, 2)])
+    assert user.cells == oracle.moved(BLINKER, 1000, 2)
+
+
+def test_a_move_is_not_dropped_without_a_word(user):
+    select_the_hook(user)
+    user.keys("m", "ArrowRight")
+    user.paste("3o!")
+    user.sees("#notice", "before you add others")
+    user.keys("h")
+    user.sees("#notice", "stayed where they were")

@@ -294,6 +294,14 @@ def test_browsing_leaves_one_document(client):
     assert len(client.launch.workspace.documents()) == 1
 
 
+def test_looking_at_other_patterns_between_edits_leaves_one_more_document(client):
+    client.act("draw", cells=GLIDER, state=1)
+    for name in CATALOG:
+        client.act("pick", name=name)
+        client.act("undo")
+    assert len(client.launch.workspace.documents()) == 2
+
+
 def test_history_marks_and_their_rule_come_back_after_a_restart(client, launcher):
     client.act("draw", cells=GLIDER, state=1)
     client.act("history")

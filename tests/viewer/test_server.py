@@ -336,3 +336,18 @@ def test_a_piece_of_a_file_is_never_given_out_of_its_order(client, monkeypatch):
     client.act("pick", name="glider")
     assert not client.ask("download", format="rle", piece=0)["is_last"]
     assert "save it again" in client.ask("download", format="rle", piece=5)["error"]
+
+
+def test_a_change_of_rule_says_what_it_drops(client):
+    client.act("rule", rule="LifeHistory:T20,20")
+    client.act("draw", cells=[[0, 0]], state=6)
+    assert "walls were dropped" in client.act("history")["notice"]
+    assert client.act("history")["notice"] is None
+    assert "type B36/S23:T20,20" in client.act("rule", rule="HighLife")["notice"]
+
+
+def test_a_document_that_is_open_is_not_deleted(client):
+    client.act("draw", cells=[[0, 0]], state=1)
+    response = client.launch.request(f"documents/{client.document}/delete", {})
+    assert "open in a tab" in json.loads(response.body)["error"]
+    assert len(client.launch.workspace.documents()) == 1

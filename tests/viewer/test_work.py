@@ -89,8 +89,8 @@ def test_a_drawing_stays_among_the_documents_when_another_pattern_is_loaded(user
     assert user.cells == set(GLIDER)
     user.keys("o")
     user.on("dialog", lambda question: question.accept())
-    user.click("#documents li:has-text('5 cells') >> text=Delete")
-    user.sees("#recent .error", "open in a tab")
+    user.sees("#documents li:has-text('5 cells')", "This tab")
+    expect(user.locator("#documents li:has-text('5 cells') >> text=Delete")).to_have_count(0)
     user.click("#documents li:has-text('48 cells') >> text=Delete")
     expect(user.locator("#documents li")).to_have_count(1)
 
@@ -340,3 +340,25 @@ def test_saving_says_what_golly_will_not_read(visit, launcher):
     expect(user.locator("#formats [value=mc]")).not_to_contain_text("Golly")
     user.click("#formats [value=rle]")
     user.sees("#notice", "Golly misreads RLE")
+
+
+def test_a_name_is_kept_as_it_is_typed_and_escape_takes_it_back(user):
+    user.load("3o!")
+    user.locator("#name").press_sequentially("a b")
+    user.settle()
+    user.reload()
+    user.wait_until_ready()
+    expect(user.locator("#name")).to_have_value("a b")
+    user.locator("#name").press_sequentially("cd")
+    user.keys("Escape")
+    assert hl.load(user.save().path()).name == "a b"
+
+
+def test_a_paste_after_the_pattern_has_died_stays_in_its_document(user):
+    user.click_cells([(0, 0)])
+    user.keys("n")
+    user.sees_facts(1, 0)
+    user.paste("3o!")
+    user.sees("#put", "Place")
+    user.keys("Enter", "r")
+    assert user.cells == {(0, 0)}

@@ -86,6 +86,13 @@ class Camera {
     return left >= 0 && top >= 0 && right <= width && bottom <= height;
   }
 
+  /** Tell whether any of a box is on the canvas. */
+  overlaps(box) {
+    const { left, top, right, bottom } = this.edgesOf(box);
+    const [width, height] = this.size;
+    return right >= 0 && bottom >= 0 && left <= width && top <= height;
+  }
+
   /** Move the picture by some pixels. */
   pan(pixels) {
     this.centre = this.placeAt(pixels.map((value, axis) => this.size[axis] / 2 - value));

@@ -4,7 +4,7 @@ import { showError, showNotice } from "./alerts.js";
 import { bigs } from "./boxes.js";
 import { load, switchTo, unmark } from "./documents.js";
 import { byId } from "./dom.js";
-import { eraseFloating, startFloating } from "./floating.js";
+import { eraseFloating, mustFinishMoveFirst, startFloating } from "./floating.js";
 import { marks } from "./marks.js";
 import { fit } from "./navigation.js";
 import { inTurn } from "./order.js";
@@ -14,6 +14,8 @@ import { act, ask, status, whenIdleOrBusy } from "./session.js";
 
 /** The server has the same limit. Checking here spares an upload that would be refused. */
 const LARGEST_UPLOAD = 64 << 20;
+const HINT_FOR_MOUSE = "Click where it should go, or move it by dragging or with the arrows and then press Place.";
+const HINT_FOR_TOUCH = "Tap or drag to move it, and then press Place.";
 
 /** The text that was last copied, for browsers that keep the clipboard from the page. */
 let lastCopied = null;
@@ -36,7 +38,11 @@ async function openFile(file) {
 /** Return the RLE of the floating cells, or else of the selection, or else of the whole pattern. */
 async function fetchText() {
   await whenIdleOrBusy();
-  const reply = await ask("copy", { selection: marks.selection, is_floating: marks.floating !== null });
+  const reply = await ask("copy", {
+    selection: marks.selection,
+    is_piece: marks.isPiece,
+    is_floating: marks.floating !== null,
+  });
   lastCopied = new TextDecoder().decode(reply.data);
   return lastCopied;
 }
@@ -80,9 +86,9 @@ export async function cut() {
   const erasing = inTurn(async () => {
     await promisedText;
     if (marks.floating) {
-      await eraseFloating({ isAutomatic: true });
+      await eraseFloating({ is_cut: true }, { isAutomatic: true });
     } else {
-      await edit("erase", {}, { isAutomatic: true });
+      await edit("erase", { is_cut: true }, { isAutomatic: true });
     }
   });
   await Promise.all([copyText(promisedText), erasing]);
@@ -90,6 +96,9 @@ export async function cut() {
 
 /** Carry out an action that lets a pattern float. The server opens it instead if the rule lacks its states. */
 export async function float(name, message) {
+  if (mustFinishMoveFirst("add others")) {
+    return;
+  }
   const reply = await act(name, message);
   if (!reply) {
     return;
@@ -100,12 +109,12 @@ export async function float(name, message) {
     return;
   }
   if (!reply.notice) {
-    showNotice("Click where it should go, or move it by dragging or with the arrows and then press Place.");
+    showNotice(matchMedia("(pointer: coarse)").matches ? HINT_FOR_TOUCH : HINT_FOR_MOUSE);
   }
   await startFloating(bigs(reply.box));
 }
 
-/** Let text float. On an empty grid it is opened, with its rule and notes, unless it was cut from here. */
+/** Let text float. In a document that has not been used yet it is opened instead, with its rule and notes. */
 async function pasteText(text) {
   const data = new Blob([text]);
   if (!isSmallEnough(data)) {
@@ -115,8 +124,7 @@ async function pasteText(text) {
     await switchTo("life");
   }
   await whenIdleOrBusy();
-  const isOurOwn = text.replaceAll("\r", "") === lastCopied;
-  if (status.is_empty && !isOurOwn) {
+  if (status.is_empty && status.is_unused) {
     await load("open_text", { data });
   } else {
     await float("paste", { data });

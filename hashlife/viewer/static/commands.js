@@ -9,7 +9,14 @@ import { clear, load, random, restartPolygons, travel } from "./documents.js";
 import { byId } from "./dom.js";
 import { openEdits } from "./edits.js";
 import { examine, highlightCopies } from "./findings.js";
-import { eraseFloating, lift, mustPlaceFirst, place, stopFloating, transformFloating } from "./floating.js";
+import {
+  eraseFloating,
+  lift,
+  mustFinishMoveFirst,
+  placeIfInSight,
+  stopFloating,
+  transformFloating,
+} from "./floating.js";
 import { unfold } from "./layout.js";
 import { marks } from "./marks.js";
 import { cellOfInterest, fitMore, goToCell, goToNearest, zoom } from "./navigation.js";
@@ -17,7 +24,7 @@ import { inTurn } from "./order.js";
 import { openPlaces } from "./places.js";
 import { goToTime, isPlaying, pause, play, reset, step, stepBack, stop } from "./playback.js";
 import { openRecent } from "./recent.js";
-import { changeRule, openRules, underShownRule } from "./rules.js";
+import { changeRule, openRules, revertRule, underShownRule } from "./rules.js";
 import { openSave } from "./saving.js";
 import { paint } from "./screen.js";
 import { eraseSelection, select, selectAll, transformSelection } from "./selection.js";
@@ -46,8 +53,7 @@ function afterEdits(action) {
 /** Return an action that runs the pattern. Lifted cells would not survive that, so they must be placed first. */
 function running(action) {
   return afterEdits(async () => {
-    const isLifted = Boolean(marks.floating?.source);
-    if (!isLifted || !mustPlaceFirst("run the pattern")) {
+    if (!mustFinishMoveFirst("go to another generation")) {
       await action();
     }
   });
@@ -78,14 +84,21 @@ async function unmarkOne() {
   }
 }
 
-/** Stop any work. If there was none, take away one kind of mark. */
+/** Stop any work, and give up a rule that was refused. If there was no work, take away one kind of mark. */
 async function stopOrUnmark() {
   const wasWorking = isPlaying() || isBusy();
   pause();
   cancel();
   dismiss();
+  revertRule();
   if (!wasWorking) {
     await inTurn(unmarkOne);
+  }
+}
+
+async function resetUnlessMoving() {
+  if (!mustFinishMoveFirst("go to another generation")) {
+    await reset();
   }
 }
 
@@ -123,7 +136,7 @@ export const COMMAND_GROUPS = {
     { id: "play", keys: ["Space"], words: "Play or pause", action: playOrPause },
     { id: "step", keys: ["N"], words: "Step", action: running(step) },
     { id: "back", keys: ["B"], words: "Step back", action: running(stepBack) },
-    { id: "reset", keys: ["R"], words: "Reset to the start, or the last edit", action: ordered(reset) },
+    { id: "reset", keys: ["R"], words: "Reset to the start, or the last edit", action: ordered(resetUnlessMoving) },
     { id: "slower", keys: ["["], words: "Slower", action: () => setSpeed(exponent() - 1) },
     { id: "faster", keys: ["]"], words: "Faster", action: () => setSpeed(exponent() + 1) },
     { keys: ["G"], words: "Go to a generation", action: focusGeneration },
@@ -202,7 +215,7 @@ export const COMMAND_GROUPS = {
     },
     { id: "standard", words: "Begin from the standard start (Shift+N)", action: beginAgain, kinds: ["polygon"] },
     { id: "stamp", keys: ["Shift+C"], words: "Stamp from the catalog", action: () => openCatalog(true), kinds: LIFE },
-    { id: "put", words: "Place it here (Enter)", action: ordered(place), kinds: LIFE },
+    { id: "put", words: "Place it here (Enter)", action: ordered(placeIfInSight), kinds: LIFE },
     {
       id: "open-floating",
       words: "Open it by itself, under its own rule",

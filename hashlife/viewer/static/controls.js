@@ -7,6 +7,7 @@ import { arrow } from "./cursor.js";
 import { isDialogOpen } from "./dialogs.js";
 import { byId, element, onSubmit } from "./dom.js";
 import { inTurn } from "./order.js";
+import { revertName } from "./panel.js";
 import { revertRule } from "./rules.js";
 import { canvas } from "./screen.js";
 import { status } from "./session.js";
@@ -80,9 +81,9 @@ function isTaken(event, key) {
 /** Leave a field without applying what was typed into it. */
 function abandonField(field) {
   if (field.id === "name") {
-    field.value = status.name;
+    revertName();
   }
-  revertRule();
+  revertRule(); // This comes first, since a field that loses the focus would apply its text.
   canvas.focus();
 }
 

@@ -4,7 +4,7 @@ import { showNotice } from "./alerts.js";
 import { boxOfCell, middleOf, plus, spanning } from "./boxes.js";
 import { camera } from "./camera.js";
 import { beginStroke, canDraw, endStroke, explainZoom } from "./drawing.js";
-import { aimAt, place } from "./floating.js";
+import { aimAt, placeIfInSight } from "./floating.js";
 import { marks } from "./marks.js";
 import { pointAt } from "./naming.js";
 import { moved, pan, showPlace, visibleCursor } from "./navigation.js";
@@ -82,7 +82,7 @@ export function arrow(direction, withShift) {
 export async function enter() {
   const cursor = visibleCursor();
   if (marks.floating) {
-    await place();
+    await placeIfInSight();
   } else if (!cursor) {
     showNotice("The arrows move the cursor, and with Shift select. Enter draws, and Esc hides it.");
     anchor = null;

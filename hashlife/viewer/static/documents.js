@@ -1,5 +1,6 @@
 // Changing what the tab shows: another pattern, an earlier version or another automaton.
 
+import { dismiss } from "./alerts.js";
 import { areSame } from "./boxes.js";
 import { camera } from "./camera.js";
 import { byId } from "./dom.js";
@@ -117,6 +118,7 @@ export async function travel(direction) {
   }
   const isOnlyCancelled = marks.floating !== null || (isBusy() && !wasPlaying);
   stop();
+  dismiss();
   await stopFloating();
   if (!isOnlyCancelled) {
     await showVersion(direction);

@@ -21,6 +21,9 @@ function censusRow([apgcode, name, count], settledAt) {
   let visits = 0;
 
   async function visit() {
+    if (mustPlaceFirst("go to an object")) {
+      return;
+    }
     stop();
     const reply = await act("locate", { apgcode, time: settledAt });
     if (!reply) {

@@ -2,9 +2,10 @@
 // They stay where they are until the user drags or nudges them. Whoever calls a command here keeps the order.
 
 import { showNotice } from "./alerts.js";
-import { areSame, bigs, centredOn, cornerOf, holds, plus } from "./boxes.js";
+import { areSame, bigs, centredOn, cornerOf, plus } from "./boxes.js";
+import { camera } from "./camera.js";
 import { marks } from "./marks.js";
-import { cellOfInterest } from "./navigation.js";
+import { cellOfInterest, moved } from "./navigation.js";
 import { pause } from "./playback.js";
 import { floatingCells, paint, refresh } from "./screen.js";
 import { edit, showMarks } from "./selection.js";
@@ -41,10 +42,10 @@ export async function stopFloating() {
   }
 }
 
-/** Return the box where a click on a cell would put the floating cells. */
+/** Return the box where a click on a cell would put the floating cells. They stay if they are aimed and in sight. */
 export function landingFor(cell) {
   const { box, isAimed } = marks.floating;
-  return isAimed || holds(box, cell) ? box : centredOn(box, cell);
+  return isAimed && camera.overlaps(box) ? box : centredOn(box, cell);
 }
 
 /** Outline where a click on a cell would put the floating cells, or for null take the outline away. */
@@ -60,9 +61,14 @@ export function showLanding(cell) {
  */
 export function mustPlaceFirst(purpose) {
   if (marks.floating) {
-    showNotice(`Some cells are still floating. Press Place (Enter) or drop them (Esc) before you ${purpose}.`);
+    showNotice(`Some cells are still floating. Press Place, or × to drop them, before you ${purpose}.`);
   }
   return marks.floating !== null;
+}
+
+/** Do the same only for cells that were lifted, which would not survive a change to the pattern. */
+export function mustFinishMoveFirst(purpose) {
+  return Boolean(marks.floating?.source) && mustPlaceFirst(purpose);
 }
 
 /** Let the selection float, so that it can be moved. */
@@ -101,6 +107,17 @@ export async function place() {
   }
 }
 
+/** Place the floating cells if they can be seen. Otherwise show where they are, so that nothing is edited unseen. */
+export async function placeIfInSight() {
+  if (marks.floating && !camera.overlaps(marks.floating.box)) {
+    camera.centreOn(marks.floating.box);
+    showNotice("The floating cells are here. Press Place again to put them down.");
+    await moved();
+  } else {
+    await place();
+  }
+}
+
 /** Turn or flip the floating cells about their middle. */
 export async function transformFloating(how) {
   const reply = await act("transform_floating", { how });
@@ -112,9 +129,9 @@ export async function transformFloating(how) {
 }
 
 /** Remove the floating cells. If they were lifted, that erases them from the pattern. */
-export async function eraseFloating(options) {
+export async function eraseFloating(message, options) {
   if (marks.floating.source) {
-    await edit("erase_floating", {}, options);
+    await edit("erase_floating", message, options);
   }
   await stopFloating();
 }
@@ -124,5 +141,13 @@ onStatus((now, before) => {
   const isLifted = marks.floating?.source && !marks.floating.isPlaced;
   if (isLifted && (now.time !== before.time || now.start !== before.start)) {
     stopFloating();
+    showNotice("The pattern changed, so the cells that you were moving stayed where they were.");
+  }
+});
+
+// Floating cells are in no document yet, so the browser is asked to warn before they are lost.
+addEventListener("beforeunload", (event) => {
+  if (marks.floating) {
+    event.preventDefault();
   }
 });

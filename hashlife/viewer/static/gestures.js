@@ -111,7 +111,7 @@ function placing(cell, isTouch) {
     }
     placedAt = performance.now();
     const wasAimed = marks.floating.isAimed;
-    aimAt(landingFor(cell));
+    aimAt(isTouch ? box : landingFor(cell));
     marks.floating.isAimed = wasAimed; // If the place is refused, the next click can choose another.
     inTurn(place);
   }

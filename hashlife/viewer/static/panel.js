@@ -14,6 +14,7 @@ const REST_MILLISECONDS = 100;
 const MOST_BRIEF_DIGITS = 7;
 
 let showsAllDigits = false;
+let nameBeforeTyping = "";
 
 /** Return the word for an automaton's unit of time. */
 export function clockOf(kind) {
@@ -39,8 +40,11 @@ function showFacts() {
 
 const showFactsSoon = throttled(showFacts, REST_MILLISECONDS);
 
-function showName(name) {
-  byId("name").value = name;
+/** Show the document's name. What the user is typing is left alone, unless another pattern has been loaded. */
+function showName(name, isAnotherPattern) {
+  if (isAnotherPattern || document.activeElement !== byId("name")) {
+    byId("name").value = name;
+  }
   document.title = name ? `${name} – hashlife` : "hashlife";
 }
 
@@ -52,11 +56,19 @@ function showSwitches() {
   setAttribute(byId("history"), "aria-pressed", Boolean(status.has_history));
 }
 
-/** Give the document the name in the field. That is stored at once, even during a long step. */
+/** Give the document the name in the field. That is stored letter by letter, even during a long step. */
 async function rename() {
   const name = byId("name").value;
   await inTurn(() => ask("rename", { name })).catch(showError);
   await act("status", {}, { isAutomatic: true, isPatient: true });
+}
+
+/** Take back what has been typed into the name's field since it got the focus. */
+export function revertName() {
+  if (byId("name").value !== nameBeforeTyping) {
+    byId("name").value = nameBeforeTyping;
+    rename();
+  }
 }
 
 onStatus((now, before) => {
@@ -66,7 +78,7 @@ onStatus((now, before) => {
     byId("goto").placeholder = clockOf(now.kind);
   }
   if (now.name !== before?.name) {
-    showName(now.name ?? "");
+    showName(now.name ?? "", now.start !== before?.start);
   }
   setText(byId("notes"), now.notes ?? "");
   setVisible(byId("about"), Boolean(now.notes));
@@ -83,5 +95,8 @@ byId("digits").addEventListener("click", () => {
   setAttribute(byId("digits"), "aria-pressed", showsAllDigits);
   showFacts();
 });
-byId("name").addEventListener("change", rename);
+byId("name").addEventListener("input", rename);
+byId("name").addEventListener("focus", () => {
+  nameBeforeTyping = byId("name").value;
+});
 onSubmit(byId("name").form, () => byId("canvas").focus());

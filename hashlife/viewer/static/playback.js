@@ -37,6 +37,9 @@ export function stop() {
 export async function update(name, message, options) {
   const before = BigInt(status.time);
   const reply = await act(name, message, options);
+  if (reply?.left_edit_at) {
+    showNotice(`This is before your edit at generation ${number(reply.left_edit_at)}. Undo brings it back.`);
+  }
   if (BigInt(status.time) < before) {
     await showEarlierCells();
   } else {

@@ -8,7 +8,7 @@ import { button, byId, caption, element, picture } from "./dom.js";
 import { counted, dateOf, number } from "./numbers.js";
 import { inTurn } from "./order.js";
 import { clockOf } from "./panel.js";
-import { whenIdleOrBusy } from "./session.js";
+import { status, whenIdleOrBusy } from "./session.js";
 
 /** Return an automaton's name, as the menu has it. */
 function nameOf(kind) {
@@ -23,11 +23,11 @@ function titleOf(stored) {
   return stored.kind !== "life" && stored.population === "0" ? nameOf(stored.kind) : "Untitled";
 }
 
-/** Return the lines that describe a document: its pattern, each other automaton that has run, and its date. */
+/** Return the lines that describe a document: its pattern, the other automata that it was used for, and its date. */
 function linesOf(stored) {
   const lines = [`${stored.rule} · generation ${number(stored.generation, 9)} · ${counted(stored.population, "cell")}`];
   for (const [kind, run] of Object.entries(stored.runs)) {
-    if (run.time !== "0") {
+    if (run.time !== "0" && (kind === stored.kind || stored.population === "0")) {
       lines.push(`${nameOf(kind)} ${run.rule ?? ""} · ${clockOf(kind).toLowerCase()} ${number(run.time, 9)}`);
     }
   }
@@ -48,15 +48,16 @@ async function deleteStored(stored) {
   }
 }
 
-/** Make a document's row. One that cannot be read says why, and can only be deleted. */
+/** Make a document's row. One that cannot be read says why, and one that is open cannot be deleted. */
 function rowOf(stored) {
   const content = stored.error
     ? [picture("icon.svg"), caption("Cannot be opened", [stored.error])]
     : [picture(`documents/${stored.document}`), caption(titleOf(stored), linesOf(stored))];
-  return element("li", [
-    button(content, () => openStored(stored), { disabled: Boolean(stored.error) }),
-    button("Delete", () => deleteStored(stored).catch(showError)),
-  ]);
+  const choice = button(content, () => openStored(stored), { disabled: Boolean(stored.error) });
+  if (stored.is_open) {
+    return element("li", [choice, element("small", stored.document === status.document ? "This tab" : "Other tab")]);
+  }
+  return element("li", [choice, button("Delete", () => deleteStored(stored).catch(showError))]);
 }
 
 async function listDocuments() {

@@ -1,5 +1,6 @@
 // The rule's field, and the pickers of rules and grids.
 
+import { showNotice } from "./alerts.js";
 import { get } from "./api.js";
 import { areSame } from "./boxes.js";
 import { closeDialog, openDialog } from "./dialogs.js";
@@ -46,6 +47,9 @@ export async function changeRule(name, message) {
 async function applyTyped() {
   const isApplied = await changeRule(status.kind === "life" ? "rule" : "restart", { rule: field.value });
   setAttribute(field, "aria-invalid", !isApplied);
+  if (!isApplied) {
+    showNotice(`The rule is still ${status.rule}. Correct the field, or press Esc to put that back.`);
+  }
   applying = null;
   return isApplied;
 }
