@@ -25,10 +25,12 @@ KEY_REACH = 1 << 29
 """Cells have keys only if they lie within this distance of the first, which leaves them room to move within a row."""
 BEYOND = 1 << 62
 """This is greater than every key."""
-OLDER_COLUMNS = 0b110110110
+_OLDER_COLUMNS = 0b110110110
 """These are the bits of a 3x3 window that remain when it has slid one cell to the right."""
 
 Keys = NDArray[np.int64]
+Readers = tuple[int, int, int]
+"""These are the indices of the next keys for the top, the middle and the bottom row of a sliding window."""
 
 _CHUNK_CELLS = 1 << 17
 """A chunk has room for this many cells: a megabyte, which takes far longer to fill than Python takes to ask for it."""
@@ -204,36 +206,39 @@ def _trace(
 
 @helper
 def _step(table: IntArray[np.uint8], keys: IntArray[np.int64], start: int, end: int) -> int:
-    """Append the generation after `keys[start:end]`, and return its end, or -1 if there is no room.
-
-    A 3x3 window slides along the rows, and jumps over empty space. `column` is the key of the middle cell of its
-    newest column. Three readers go through the keys, and feed the window's top, middle and bottom row.
-    """
-    top_reader = start
-    middle_reader = start
-    bottom_reader = start
-    written = end
+    """Append the generation after `keys[start:end]`, and return its end, or -1 if there is no room."""
+    readers = (start, start, start)
     window = 0
     column = 0
+    written = end
     while True:
-        next_in_top = keys[top_reader] + ROW if top_reader < end else BEYOND
-        next_in_middle = keys[middle_reader] if middle_reader < end else BEYOND
-        next_in_bottom = keys[bottom_reader] - ROW if bottom_reader < end else BEYOND
-        window = (window << 1) & OLDER_COLUMNS
-        column = column + 1 if window else min(next_in_top, next_in_middle, next_in_bottom)
+        readers, window, column = slide(keys, end, readers, window, column)
         if column == BEYOND:
             return written
         if written == len(keys):
             return -1
-        top = one_if(next_in_top == column)
-        middle = one_if(next_in_middle == column)
-        bottom = one_if(next_in_bottom == column)
-        top_reader += top
-        middle_reader += middle
-        bottom_reader += bottom
-        window |= (top << 6) | (middle << 3) | bottom
         keys[written] = column - 1
         written += one_if(table[window] != 0)
+
+
+@helper
+def slide(keys: IntArray[np.int64], end: int, readers: Readers, window: int, column: int) -> tuple[Readers, int, int]:
+    """Slide a 3x3 window one cell on over a generation that ends at `end`, or jump over empty space to its next cell.
+
+    `column` is the key of the middle cell of the window's newest column. Return the new readers, window and column.
+    The column is `BEYOND` when the window has passed every cell.
+    """
+    top_reader, middle_reader, bottom_reader = readers
+    next_in_top = keys[top_reader] + ROW if top_reader < end else BEYOND
+    next_in_middle = keys[middle_reader] if middle_reader < end else BEYOND
+    next_in_bottom = keys[bottom_reader] - ROW if bottom_reader < end else BEYOND
+    window = (window << 1) & _OLDER_COLUMNS
+    column = column + 1 if window else min(next_in_top, next_in_middle, next_in_bottom)
+    top = one_if(next_in_top == column)
+    middle = one_if(next_in_middle == column)
+    bottom = one_if(next_in_bottom == column)
+    window |= (top << 6) | (middle << 3) | bottom
+    return (top_reader + top, middle_reader + middle, bottom_reader + bottom), window, column
 
 
 @helper

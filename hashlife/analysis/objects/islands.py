@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.objects.grouping import Groups, join
-from hashlife.analysis.tracing import BEYOND, OLDER_COLUMNS, ROW, Keys
+from hashlife.analysis.tracing import BEYOND, Keys, slide
 from hashlife.jit import helper, kernel
 from hashlife.jit.arrays import IntArray, IntMatrix
-from hashlife.jit.branchless import one_if
 from hashlife.rules.symmetry import OFFSETS, symmetries
 from hashlife_rle.digits import Places
 from hashlife_rle.tree.quadtree import distinct_rows
@@ -114,31 +113,17 @@ def _hand_down(
     count = 0
     for generation in range(len(starts) - 2):
         end = starts[generation + 1]
-        top_reader = starts[generation]
-        middle_reader = top_reader
-        bottom_reader = top_reader
-        child = end
+        start = starts[generation]
+        readers = (start, start, start)
         window = 0
         column = 0
+        child = end
         while True:
-            next_in_top = keys[top_reader] + ROW if top_reader < end else BEYOND
-            next_in_middle = keys[middle_reader] if middle_reader < end else BEYOND
-            next_in_bottom = keys[bottom_reader] - ROW if bottom_reader < end else BEYOND
-            window = (window << 1) & OLDER_COLUMNS
-            column = column + 1 if window else min(next_in_top, next_in_middle, next_in_bottom)
+            readers, window, column = slide(keys, end, readers, window, column)
             if column == BEYOND:
                 break
-            top = one_if(next_in_top == column)
-            middle = one_if(next_in_middle == column)
-            bottom = one_if(next_in_bottom == column)
-            top_reader += top
-            middle_reader += middle
-            bottom_reader += bottom
-            window |= (top << 6) | (middle << 3) | bottom
-
-            _read_row(numbers, bottom_reader, window, touching, 0, around)
-            _read_row(numbers, middle_reader, window, touching, 3, around)
-            _read_row(numbers, top_reader, window, touching, 6, around)
+            for row in range(3):  # The bottom row has the window's lowest bits.
+                _read_row(numbers, readers[2 - row], window, touching, 3 * row, around)
             if table[window] or window & _CENTRE_BIT:
                 number = _join_all(parents, around)
                 if table[window]:
