@@ -23,6 +23,7 @@ def pages_with(language):
     return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=lambda p: p.stem)
 
 
+@pytest.mark.slow
 @pages_with("console")
 def test_commands_print_what_is_shown(page, cli):
     for example in re.split(r"^\$ hashlife ", blocks(page, "console"), flags=re.MULTILINE)[1:]:

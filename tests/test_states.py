@@ -106,6 +106,7 @@ def test_a_plot_has_a_column_for_each_state(cli):
     assert table == "generation,population,state 1,state 2,state 3\n0,10,1,1,8\n1,10,1,1,8\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [entry.name for entry in hashlife_catalog.entries() if entry.rule != "B3/S23"])
 def test_the_catalog_shows_and_draws_each_family(cli, tmp_path, name):
     assert str(hl.load(name).rule) in cli("catalog", "show", name).out

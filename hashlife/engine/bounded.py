@@ -13,13 +13,14 @@ import numpy as np
 
 from hashlife.engine.direct.board import Board, board_bytes
 from hashlife.engine.driver import Driver
-from hashlife.engine.instant import Instant
+from hashlife.engine.instant import Instant, cost_of_copying
 from hashlife.engine.place import NOWHERE
 from hashlife.engine.plane import PlaneDriver
 from hashlife.geometry.boolean import combine
 from hashlife.geometry.compare import CycleFinder
 from hashlife.rule import Rule
 from hashlife.rules.grid import Grid
+from hashlife.runtime import costs
 from hashlife.runtime.budget import Budget
 from hashlife_rle.limits import require_memory
 from hashlife_rle.tree import measure, scan
@@ -114,6 +115,7 @@ class GridDriver(Driver):
         if board_bytes(rule, window) > self._shares.largest_board:
             return self._step_across_edges(tree, rule, grid.around(box.pad(radius)), budget), 1
         board = self._new_board(tree, rule, window, left)
+        budget.spend(costs.JOINING_EDGES.of(2 * (window.width + window.height)) + cost_of_copying(tree))
         done = self._step_board(board, generations, budget)
         return board.tree(self._shares.cap), done
 

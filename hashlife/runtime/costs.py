@@ -21,6 +21,7 @@ class Cost(NamedTuple):
 SOLVING = Cost(items_per_unit=1.5)  # Nodes.
 COPYING_A_TREE = Cost(fixed=400, per_height=15, items_per_unit=500)  # Bytes, in and out.
 STEPPING_DIRECTLY = Cost(fixed=10, items_per_unit=500)  # Bytes of tiles, in all passes.
+JOINING_EDGES = Cost(fixed=500, items_per_unit=1)  # Cells on the rim of a new board.
 TRACING = Cost(fixed=40, items_per_unit=25)  # Cells, in all generations.
 LISTING_CELLS = Cost(per_height=40, items_per_unit=8)  # Cells.
 BUILDING_A_TREE = Cost(per_height=150, items_per_unit=4)  # Cells.

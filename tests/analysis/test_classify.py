@@ -43,6 +43,15 @@ def test_growth_that_is_only_observed_says_so():
     assert found.proved is False
 
 
+def test_looking_ahead_on_a_tube_keeps_to_its_work():
+    """Each round on a tube makes a board as long as the pattern, and that must count as work."""
+    start = hl.load("blinker-puffer", rule="B3/S23:T0,60")
+    engine = Engine()
+    find_fate(Context(tree_of(start), start.rule, 4000, engine=engine))
+    assert engine.statistics.boards < 500
+
+
+@pytest.mark.slow
 def test_a_sawtooth_is_not_taken_for_linear_growth():
     """Adam P. Goucher's Sawtooth 201 rises steadily at first, yet keeps coming back to its population."""
     sawtooth = hl.parse(
@@ -57,6 +66,7 @@ def test_a_sawtooth_is_not_taken_for_linear_growth():
     assert hl.classify(sawtooth, limit=3000).class_ == "VI"
 
 
+@pytest.mark.slow
 def test_an_explosion_ends_when_its_work_is_spent():
     start = hl.Pattern.from_cells(soup(0, 9, 9), "B2/S")
     fate = find_fate(Context(tree_of(start), start.rule, None, work=500_000))
@@ -134,6 +144,7 @@ def test_the_direct_stepper_agrees_with_the_naive_one(rule, seed):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.sampled_from(["B2/S", "B3/S0123", "B2-a/S12", "B2/S34H", "B2/S013V", "B35/S236"]), st.integers(0, 999))
 def test_an_apgcode_reads_back_as_the_same_object(rule, seed):
@@ -152,6 +163,7 @@ def test_a_false_claim_is_caught():
     assert list(false_claims(entry)) == ["period is 2, not 3", "kind is oscillator, not spaceship"]
 
 
+@pytest.mark.slow
 def test_the_verbs(cli):
     assert json.loads(cli("lifespan", "acorn", "--json", "--expect", "5206").out)["final_population"] == 633
     assert "5,206" in cli("lifespan", "acorn", "--expect", "5205", code=4).err

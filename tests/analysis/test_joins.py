@@ -7,9 +7,12 @@ import pytest
 
 import hashlife as hl
 import oracle
+from hashlife.geometry import joins
+from hashlife.pattern import tree_of
 from strategies import soup
 
 GRIDS = ["T24,20", "T24+5,20", "T24,20-3", "T0,20", "T24,0", "K24*,20", "K24,20*", "K24*+1,20", "C24,20", "S24"]
+MOSTLY_SLOW_GRIDS = [GRIDS[1], *(pytest.param(grid, marks=pytest.mark.slow) for grid in GRIDS[:1] + GRIDS[2:])]
 
 
 def flight(grid, name, generations):
@@ -20,7 +23,7 @@ def flight(grid, name, generations):
         ship = ship.advance(1)
 
 
-@pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.parametrize("grid", MOSTLY_SLOW_GRIDS)
 def test_a_glider_is_found_and_listed_once_wherever_it_is(grid):
     for glider in list(flight(grid, "glider", 88))[24::7]:
         [match] = glider.find("glider")
@@ -90,9 +93,6 @@ def test_objects_share_out_the_cells_of_a_soup(grid):
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_unfolding_agrees_with_the_engine_and_with_folding(grid):
-    from hashlife.geometry import joins
-    from hashlife.pattern import tree_of
-
     side = (24, 24) if grid == "S24" else (24, 20)
     start = hl.Pattern.from_cells(oracle.moved(soup(1, *side), -12, -side[1] // 2), f"B3/S23:{grid}")
     shape = start.rule.grid

@@ -30,6 +30,7 @@ def test_periods_and_speeds_hold_under_the_naive_stepper(entry):
     assert oracle.step(cells) == oracle.moved(start, *entry.claims.get("displacement", (0, 0)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", WITH_POPULATIONS, ids=lambda entry: entry.name)
 def test_populations_are_those_that_bgolly_gave(entry):
     if "population_at" in entry.claims:

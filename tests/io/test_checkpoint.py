@@ -23,6 +23,7 @@ ResumableRun(hl.load("in.rle"), 30001, Path("out.mc"), print, engine, 0.01).run(
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_to_the_same_cells(cli, tmp_path):
     start = hl.Pattern.from_cells(soup(0, 500, 500)).with_notes(name="soup")
     start.save(tmp_path / "in.rle")

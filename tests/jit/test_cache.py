@@ -82,6 +82,7 @@ class Project:
         return sorted((self.folder / "cache").glob("*/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answers", "edit", "new_answer"),
     [
