@@ -85,6 +85,7 @@ def test_a_low_limit_does_not_keep_a_gun_from_being_proved():
     assert hl.lifespan("gosper-gun", limit=1000).proved
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "rule", "degree"), [("2o$2o!", "/2/3", 1), ("o!", "W50", 2), ("o!", "R2,C0,M1,S1..25,B1..25,NM", 2)]
 )

@@ -29,7 +29,7 @@ FICKLE = Tuning(
     new_share_to_leave=9,
 )
 """An engine with this tuning changes over at every review."""
-CAPS_AND_THREADS = [(220_000, 1), (220_000, 1), (250_000, 2), (1 << 24, 3), (1 << 24, 3), (1 << 24, 3), (1 << 24, 3)]
+CAPS_AND_THREADS = [(160_000, 1), (220_000, 1), (250_000, 2), (1 << 24, 3), (1 << 24, 3), (1 << 24, 3), (1 << 24, 3)]
 
 
 def first_instant(pattern):
@@ -53,7 +53,9 @@ def run_a_fickle_loop(seed):
     populations = 0
     boxes = 0
     for _ in range(25):
-        engine.limits.chosen_cap, engine.limits.chosen_threads = chance.choice(CAPS_AND_THREADS)
+        engine.limits.chosen_cap, threads = chance.choice(CAPS_AND_THREADS)
+        # On one thread a loop takes the same path every time, so half of the seeds always cover the same cases.
+        engine.limits.chosen_threads = threads if seed % 2 else 1
         count = chance.choice([0, 1, 1, 1, 2, 16, 45])
         for _ in range(chance.randint(1, 3)):
             instant = engine.step(instant, count, Budget())
