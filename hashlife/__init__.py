@@ -1,4 +1,4 @@
-"""A fast, exact engine for Conway's Life and its relatives.
+"""Hashlife is a fast, exact engine for Conway's Life and its relatives.
 
 >>> import hashlife as hl
 >>> hl.load("acorn").advance(10**30).population

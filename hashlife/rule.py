@@ -1,4 +1,4 @@
-"""A rule: how cells change, and the grid on which they do."""
+"""A rule says how cells change, and on which grid."""
 
 import os
 import re

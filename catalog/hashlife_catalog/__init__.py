@@ -36,25 +36,25 @@ _SHORTEST_PART = 4
 
 
 class Claims(TypedDict, total=False):
-    """What an entry may claim of its pattern."""
+    """This is what an entry may claim of its pattern."""
 
     period: int
     displacement: list[int]
-    """How far it moves across and down in one period."""
+    """This says how far it moves across and down in one period."""
     apgcode: str
     lifespan: int
     final_population: int
     orphan: bool
-    """Whether its bounding box cannot appear in any surroundings."""
+    """This says whether its bounding box cannot appear in any surroundings."""
     population_at: list[int]
-    """A generation, and the population then."""
+    """This is a generation, and the population then."""
     states_at: dict[str, int]
-    """A `generation`, and the number of cells in each state then."""
+    """This is a `generation`, and the number of cells in each state then."""
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One pattern of the catalog, with what is known of it. `load` takes its `name`, its `title` or an alias."""
+    """An entry holds a pattern and what is known of it. `load` takes its `name`, its `title` or an alias."""
 
     name: str
     title: str
@@ -68,7 +68,7 @@ class Entry:
     cells: str = ""
     """An RLE body, unless the pattern is large enough to have a file."""
     file: str | None = None
-    """The name of its file in the folder `patterns`."""
+    """This is the name of its file in the folder `patterns`."""
 
     @property
     def names(self) -> list[str]:

@@ -1,4 +1,6 @@
-"""The setting of one analysis: the pattern, its rule, the limits, and the generations that have been reached."""
+"""A context is the setting of one analysis: the pattern, its rule, the limits, and the generations that have been
+reached.
+"""
 
 import math
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""From a soup's id to its cells, as apgsearch does it: the 256 bits of the id's SHA-256, in 16 rows.
+"""This module goes from a soup's id to its cells, as apgsearch does it: the 256 bits of the id's SHA-256, in 16 rows.
 
 An id begins with its rule and its symmetry, unless they are Life and C1: `B36/S23:D8_1:b212`. Only the rest is hashed.
 """
@@ -14,7 +14,7 @@ from hashlife.errors import ArgumentError
 from hashlife.rule import LIFE, Rule
 
 Squares = NDArray[np.uint8]
-"""The cells of some soups, indexed by soup, row and column."""
+"""These are the cells of some soups, indexed by soup, row and column."""
 
 SYMMETRIES = (
     *("C1", "C2_1", "C2_2", "C2_4", "C4_1", "C4_4", "D2_+1", "D2_+2", "D2_x"),

@@ -34,14 +34,16 @@ _ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
 
 
 class _Entry(NamedTuple):
-    """The machine code of a kernel for one list of argument kinds, and the function by which Python calls it."""
+    """This holds the machine code of a kernel for one list of argument kinds, and the function by which Python calls
+    it.
+    """
 
     code: machine.Code
     call: Callable[["ctypes.Array[ctypes.c_int64]"], int]
 
 
 class Kernel(Generic[Arguments]):
-    """A function that is compiled on first use, once for each list of argument kinds.
+    """A kernel is a function that is compiled on first use, once for each list of argument kinds.
 
     Its machine code takes the address of an array of words, and returns 0 unless it raised. The first word receives
     the result. After it come the arguments: an integer, a struct's address, or an array's address and shape.

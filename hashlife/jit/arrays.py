@@ -1,4 +1,5 @@
-"""The types of arrays as kernels see them. They exist only for mypy: a caller passes C-contiguous numpy arrays.
+"""These are the types of arrays as kernels see them. They exist only for mypy: a caller passes C-contiguous numpy
+arrays.
 
 Numpy's own types say nothing of an element, so these say that it is an `int` or a certain struct.
 """
@@ -15,7 +16,7 @@ Struct_co = TypeVar("Struct_co", bound=Struct, covariant=True)
 
 
 class Pointer(Protocol):
-    """Integers that begin at some address. Nothing knows how many there are, so bounds are never checked."""
+    """These are integers that begin at some address. Nothing knows how many there are, so bounds are never checked."""
 
     def __getitem__(self, index: SupportsIndex, /) -> int: ...
 
@@ -23,7 +24,7 @@ class Pointer(Protocol):
 
 
 class IntArray(Protocol[Element_co]):
-    """An array of integers with one dimension, such as `IntArray[np.int32]`."""
+    """This is an array of integers with one dimension, such as `IntArray[np.int32]`."""
 
     @property
     def dtype(self) -> np.dtype[Element_co]: ...
@@ -42,7 +43,7 @@ class IntArray(Protocol[Element_co]):
 
 
 class IntMatrix(Protocol[Element_co]):
-    """An array of integers with two dimensions. One index gives a row, and two give an element."""
+    """This is an array of integers with two dimensions. One index gives a row, and two give an element."""
 
     @property
     def dtype(self) -> np.dtype[Element_co]: ...
@@ -62,7 +63,7 @@ class IntMatrix(Protocol[Element_co]):
 
 
 class StructArray(Protocol[Struct_co]):
-    """An array of structs with one dimension, such as `StructArray[Frame]`. An element is a view, not a copy."""
+    """This is a one-dimensional array of structs, such as `StructArray[Frame]`. An element is a view, not a copy."""
 
     def __len__(self) -> int: ...
 
@@ -74,7 +75,7 @@ class StructArray(Protocol[Struct_co]):
 
 
 class StructMatrix(Protocol[Struct_co]):
-    """An array of structs with two dimensions. One index gives a row, and two give an element."""
+    """This is an array of structs with two dimensions. One index gives a row, and two give an element."""
 
     def __len__(self) -> int: ...
 

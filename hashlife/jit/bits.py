@@ -1,4 +1,4 @@
-"""Operations on the bits of a 64-bit word, for kernels. Bit 0 is the lowest."""
+"""These are operations on the bits of a 64-bit word, for kernels. Bit 0 is the lowest."""
 
 from llvmlite import ir
 

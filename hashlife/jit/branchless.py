@@ -1,4 +1,4 @@
-"""Named tricks with which kernels avoid a branch, where the processor would often guess it wrongly.
+"""These are named tricks with which kernels avoid a branch, where the processor would often guess it wrongly.
 
 A wrong guess costs as much as some twenty instructions. Use these only where the outcome is close to random and the
 loop is hot; elsewhere an `if` is clearer and no slower. All of their arguments are worked out, whatever the outcome.

@@ -1,4 +1,5 @@
-"""Loops and boolean functions of vectors, for the code that is emitted as LLVM directly, without numba.
+"""This module builds loops and boolean functions of vectors, for the code that is emitted as LLVM directly, without
+numba.
 
 It is written for generic vectors; LLVM maps it onto AVX-512, AVX2, SSE or NEON.
 """
@@ -14,19 +15,20 @@ from hashlife.jit import machine
 
 # llvmlite has no annotations, so these only name what is meant.
 Builder = Any
-"""An `ir.IRBuilder`, which appends instructions to a function."""
+"""This is an `ir.IRBuilder`, which appends instructions to a function."""
 Value = Any
-"""An `ir.Value`: a constant, an argument or the result of an instruction."""
+"""This is an `ir.Value`: a constant, an argument or the result of an instruction."""
 LlvmType = Any
 
 TruthTable = tuple[bool, ...]
-"""A boolean function's result for each setting of its inputs. The first input is the highest bit of the index."""
+"""This is a boolean function's result for each setting of its inputs. The first input is the highest bit of the index.
+"""
 
 I32 = ir.IntType(32)
 I64 = ir.IntType(64)
 LANES = 8
 ROWS = ir.VectorType(I64, LANES)
-"""The type of eight rows of 64 cells."""
+"""This is the type of eight rows of 64 cells."""
 
 _TERNARY_INPUTS = 3
 _MOST_INPUTS_TO_MERGE = 5
@@ -105,7 +107,7 @@ def repeat(builder: Builder, times: Value, start: Sequence[Value], body: Callabl
 
 
 class Circuit:
-    """Emits boolean functions of vectors as gates. A part that two functions share is emitted once."""
+    """A circuit emits boolean functions of vectors as gates. A part that two functions share is emitted once."""
 
     def __init__(self, builder: Builder, vector: LlvmType = ROWS) -> None:
         self.builder = builder

@@ -37,7 +37,7 @@ def fingerprint(*values: object) -> str:
 
 
 class _Description:
-    """A list of words that grows as values are added. Equal lists mean equal values."""
+    """This is a list of words that grows as values are added. Equal lists mean equal values."""
 
     def __init__(self) -> None:
         self.words: list[str] = []

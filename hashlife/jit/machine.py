@@ -35,7 +35,7 @@ class NotSelfContainedError(TypeError):
 
 
 class Code(NamedTuple):
-    """Machine code in memory. It is freed with this object."""
+    """This is machine code in memory. It is freed with this object."""
 
     address: int
     owner: object

@@ -9,24 +9,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 ArgumentKind = tuple[np.dtype[Any], int] | None
-"""An array's element type and its dimensions, or a struct's type and 0. None stands for an integer."""
+"""This is an array's element type and its dimensions, or a struct's type and 0. None stands for an integer."""
 
 
 class Helper(NamedTuple):
-    """A Python function that numba compiles for the kernels that call it."""
+    """This is a Python function that numba compiles for the kernels that call it."""
 
     function: Callable[..., object]
     inline: bool
 
 
 class Primitive(NamedTuple):
-    """A function that emits LLVM code where it is called, and the type that kernels see its result as."""
+    """This holds a function that emits LLVM code where it is called, and the type that kernels see its result as."""
 
     emit: Callable[..., object]
     result: np.dtype[Any]
 
 
 class AddressView(NamedTuple):
-    """A function that takes an address as a struct of this type, or as the start of an array of such integers."""
+    """This function takes an address as a struct of this type, or as the start of an array of such integers."""
 
     element: np.dtype[Any]

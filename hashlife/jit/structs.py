@@ -36,21 +36,21 @@ _C_TYPES: dict[object, Any] = {
 
 
 class Inline(NamedTuple):
-    """Marks a field as an array of a fixed length, which lies within the struct."""
+    """This marks a field as an array of a fixed length, which lies within the struct."""
 
     element: type[np.integer]
     length: int
 
 
 class Overlay(NamedTuple):
-    """Marks a field as another name for the bytes that begin at an earlier field. Only kernels can reach it."""
+    """This marks a field as another name for the bytes that begin at an earlier field. Only kernels can reach it."""
 
     element: type[np.integer]
     field: str
 
 
 class _StructType(type(ctypes.Structure)):  # type: ignore[misc]
-    """Lays out a struct from its annotations, both for ctypes and for numpy."""
+    """This lays out a struct from its annotations, both for ctypes and for numpy."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, object]) -> Any:
         # Without slots, setting a misspelt field would pass in silence.
@@ -94,7 +94,7 @@ def _c_type(mark: Any) -> Any:
 if TYPE_CHECKING:
 
     class _Memory:
-        """Stands for `ctypes.Structure`, on which mypy would allow any attribute."""
+        """This stands for `ctypes.Structure`, on which mypy would allow any attribute."""
 
         dtype: ClassVar[np.dtype[np.void]]
         nbytes: ClassVar[int]
@@ -109,7 +109,7 @@ else:
 
 
 class Struct(_Memory):
-    """The base of every struct. Calling a subclass makes one, with zeros in the fields that are not given.
+    """This is the base of every struct. Calling a subclass makes one, with zeros in the fields that are not given.
 
     A subclass has a `dtype`, with which numpy makes arrays of it, and a size, `nbytes`. Kernels see neither, nor any
     method; a kernel that needs the size reads it from a constant of its module.
@@ -122,5 +122,5 @@ class Struct(_Memory):
 
     @property
     def own_address(self) -> int:
-        """The address at which this struct lies."""
+        """Return the address at which this struct lies."""
         return ctypes.addressof(self)  # type: ignore[arg-type]

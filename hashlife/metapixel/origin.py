@@ -20,7 +20,7 @@ _LARGEST_TREE = 1 << 20
 
 
 class Origin(NamedTuple):
-    """The pattern that a grid was made from, and how many times it was metafied."""
+    """An origin gives the pattern that a grid was made from, and how many times it was metafied."""
 
     pattern: Pattern
     depth: int

@@ -112,7 +112,7 @@ def _find_grid(pattern: Pattern) -> "_TileGrid":
 
 
 class _TileGrid:
-    """A pattern that is cut into tiles. A set of tiles is itself a `Pattern`, with one cell for each tile."""
+    """This is a pattern that is cut into tiles. A set of tiles is itself a `Pattern`, with one cell for each tile."""
 
     def __init__(self, pattern: Pattern, bounds: Box, overhang: int) -> None:
         """Cut the pattern so that the first tile's square begins `overhang` cells inside its bounds."""

@@ -1,4 +1,4 @@
-"""The OTCA metapixel: its cells, how it is programmed, and where it shows whether it is on.
+"""This module describes the OTCA metapixel: its cells, how it is programmed, and where it shows whether it is on.
 
 A tile fills 2048x2048 cells and overhangs them by five on each side. Places count from that square's corner.
 """

@@ -21,7 +21,7 @@ _PAUSE_AT_END = 1500
 
 
 class Drawing(ABC):
-    """Something that can be drawn as a still, as frames or as SVG. Drawing it sets the attributes below."""
+    """A drawing can be made as a still, as frames or as SVG. Drawing it sets the attributes below."""
 
     milliseconds = 60
     """Each frame of a GIF lasts so long, unless the user says otherwise."""

@@ -38,16 +38,16 @@ _KEPT_SHARE_OF_CAP = 0.25
 
 
 class Text(str):
-    """A picture as text. It also tells how many cells have flown off, and are not shown."""
+    """This is a picture as text. It also tells how many cells have flown off, and are not shown."""
 
     cells_left_out = 0
 
 
 class _Frame(NamedTuple):
-    """One frame of a GIF whose camera keeps pace with a ship."""
+    """This is one frame of a GIF whose camera keeps pace with a ship."""
 
     pattern: Pattern
-    """The pattern at the frame's time, moved back by `whole_cells`."""
+    """This is the pattern at the frame's time, moved back by `whole_cells`."""
     whole_cells: tuple[int, int]
     """The camera has moved so many cells across and down."""
     rest: tuple[int, int]

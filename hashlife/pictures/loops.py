@@ -24,13 +24,13 @@ _LEAST_SURROUNDINGS = 12
 
 
 class Loop(NamedTuple):
-    """A stretch of time after which a picture is as it was, if the camera moves by the displacement."""
+    """A loop is a stretch of time after which a picture is as it was, if the camera moves by the displacement."""
 
     first: Pattern
     period: int
     displacement: tuple[int, int]
     box: Box | None = None
-    """The part that repeats, if that is not the whole pattern."""
+    """This is the part that repeats, if that is not the whole pattern."""
 
 
 def find_loop(start: Pattern, box: Box | None, whole_only: bool) -> Loop | None:

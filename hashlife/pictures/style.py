@@ -39,7 +39,7 @@ _LEAST_LEVEL_AS_POWER = 20
 
 @dataclass(frozen=True)
 class Style:
-    """The options of `draw` that change how cells look, or add to them."""
+    """These are the options of `draw` that change how cells look, or add to them."""
 
     theme: str = "dark"
     highlight: Pattern | None = None

@@ -19,14 +19,14 @@ _LEAST_ROWS = 4
 
 
 class _Characters(NamedTuple):
-    """The characters for each of the three ways of drawing."""
+    """These are the characters for each of the three ways of drawing."""
 
     wide_cells: tuple[str, str]
-    """A dead cell and a live one. Each takes two columns, and so looks square."""
+    """These stand for a dead cell and a live one. Each takes two columns, and so looks square."""
     cell_pairs: str
-    """Two cells, one above the other: neither alive, the upper, the lower, and both."""
+    """These stand for two cells, one above the other: neither alive, the upper, the lower, and both."""
     densities: str
-    """Two pixels, one above the other, from empty to full."""
+    """These stand for two pixels, one above the other, from empty to full."""
 
 
 _ASCII = _Characters((" .", "##"), " '.:", " .:*#")

@@ -50,7 +50,7 @@ _EITHER = 2
 
 
 class ClauseTemplate(NamedTuple):
-    """A clause about the ten places of any cell's step."""
+    """This is a clause about the ten places of any cell's step."""
 
     places: list[int]
     signs: list[int]
@@ -102,7 +102,7 @@ def bytes_per_cell(rule: Rule) -> int:
 
 
 class Formula:
-    """A solver with the clauses that it has been given. Leaving a `with` block frees it.
+    """This is a solver with the clauses that it has been given. Leaving a `with` block frees it.
 
     Methods that take long are generators, which yield whenever it is safe to stop.
     """

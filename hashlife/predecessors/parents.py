@@ -38,15 +38,15 @@ _BYTES_PER_COUNTING_CLAUSE = 250
 
 @dataclass(frozen=True)
 class Predecessor:
-    """What `predecessor` has found or proved."""
+    """This is what `predecessor` has found or proved."""
 
     verdict: Literal["parent", "garden-of-eden", "no-ancestor", "undecided"]
     """Going back several generations, "no-ancestor" is proved. The pattern may yet have a parent."""
     reason: str
-    """A sentence that says what the verdict rests on."""
+    """This is a sentence that says what the verdict rests on."""
     parent: Pattern | None = None
     is_fewest: bool = False
-    """Whether it is proved that no parent within the same margin has fewer cells."""
+    """This says whether it is proved that no parent within the same margin has fewer cells."""
 
 
 def predecessor(

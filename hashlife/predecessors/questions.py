@@ -1,4 +1,4 @@
-"""The goal of a search for a parent, and the two kinds of question about it that are put to the solver."""
+"""A search for a parent has a goal, and puts two kinds of question about it to the solver."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
@@ -18,7 +18,9 @@ _GROUPING_SIDE = 16
 
 
 class Goal:
-    """The cells that a parent must turn into, so many generations on. With a box, only that box of them is meant."""
+    """A goal is the cells that a parent must turn into, so many generations on. With a box, only that box of them is
+    meant.
+    """
 
     def __init__(self, pattern: Pattern, generations: int, box: Box | None) -> None:
         """Refuse a goal about which even the smallest question would be too large."""
@@ -72,7 +74,7 @@ def _boxes_of_groups(cells: set[Cell]) -> list[Box]:
 
 
 class SolverQuestion(ABC):
-    """One question about a goal. It has a solver only while it is being asked."""
+    """This is one question about a goal. It has a solver only while it is being asked."""
 
     formula: Formula
     earliest: dict[Cell, int]

@@ -28,14 +28,14 @@ Pair = tuple[set[Cell], set[Cell]]
 
 @dataclass(frozen=True)
 class Twins:
-    """What `twins` has found or ruled out."""
+    """This is what `twins` has found or ruled out."""
 
     twins: tuple[str, str] | None
-    """Two RLE bodies that spell out the whole square, dead cells included."""
+    """These are two RLE bodies that spell out the whole square, dead cells included."""
     size: int
-    """The side of the square. Without twins, it is that of the largest square that is proved to have none."""
+    """This is the side of the square. Without twins, it is that of the largest square that is proved to have none."""
     reason: str
-    """A sentence that says what was found."""
+    """This is a sentence that says what was found."""
 
 
 def twins(

@@ -1,4 +1,6 @@
-"""The lines of a rule file, and the settings and numbers in them. Tables and trees are both read with these."""
+"""This module reads the lines of a rule file, and the settings and numbers in them. Tables and trees are both read with
+these.
+"""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +16,7 @@ _MOST_DIGITS = 9
 
 
 class FileLine(NamedTuple):
-    """A piece of a rule file's text, with the number of its line for messages."""
+    """This is a piece of a rule file's text, with the number of its line for messages."""
 
     number: int
     text: str
@@ -25,12 +27,12 @@ class FileLine(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """What a table or a tree says."""
+    """This is what a table or a tree says."""
 
     states: int
     cases: Cases
     lines: Sequence[FileLine]
-    """The lines that it was read from. Any later lines of its section are talk."""
+    """These are the lines that it was read from. Any later lines of its section are talk."""
 
 
 def begins_with_number(word: str) -> bool:

@@ -1,4 +1,6 @@
-"""Generations rules, in which a cell that does not survive goes through the higher states before it is empty again."""
+"""This module describes Generations rules, in which a cell that does not survive goes through the higher states before
+it is empty again.
+"""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +12,9 @@ from hashlife.rules.transitions import Transitions
 
 @dataclass(frozen=True)
 class Generations(Transitions):
-    """A two-state rule with dying states added. Only state 1 counts as a neighbour, and only state 0 gives birth."""
+    """This is a two-state rule with dying states added. Only state 1 counts as a neighbour, and only state 0 gives
+    birth.
+    """
 
     base: LifeLike
     states: int = 3

@@ -1,4 +1,5 @@
-"""Golly's bounded grids, written after a rule: `P30,20`, `T30+5,20`, `T0,20`, `K30*,20`, `C30,20`, `S30`.
+"""This module describes Golly's bounded grids, written after a rule: `P30,20`, `T30+5,20`, `T0,20`, `K30*,20`,
+`C30,20`, `S30`.
 
 Errors complete a sentence that begins with the rule.
 """
@@ -23,7 +24,7 @@ _LONGEST_SIDE = 2_000_000_000
 
 
 class _Edges(NamedTuple):
-    """What a suffix says of two opposite edges."""
+    """This is what a suffix says of two opposite edges."""
 
     length: int
     is_twisted: bool
@@ -32,7 +33,7 @@ class _Edges(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """A rectangle of cells around the origin, and how its edges are joined."""
+    """A grid is a rectangle of cells around the origin, and how its edges are joined."""
 
     kind: str
     """P is a plane, T a torus, K a Klein bottle, C a cross-surface and S a sphere."""
@@ -40,9 +41,9 @@ class Grid:
     height: int
     """A side of 0 is endless."""
     twists: tuple[bool, bool] = (False, False)
-    """Whether the top and bottom edges are joined back to front, and whether the left and right are."""
+    """This says whether the top and bottom edges are joined back to front, and whether the left and right are."""
     shifts: tuple[int, int] = (0, 0)
-    """How far the top and bottom edges slide along each other, and how far the left and right do."""
+    """This says how far the top and bottom edges slide along each other, and how far the left and right do."""
 
     @staticmethod
     def parse(text: str) -> "Grid | None":

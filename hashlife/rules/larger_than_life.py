@@ -1,4 +1,4 @@
-"""Kellie Evans's Larger than Life: birth and survival by the number of live cells within a range.
+"""This module describes Kellie Evans's Larger than Life: birth and survival by the number of live cells within a range.
 
 Errors complete a sentence that begins with the rule.
 """

@@ -1,4 +1,4 @@
-"""Rules of two states on the 3x3 neighbourhood. `notation.py` explains their tables and blocks."""
+"""These rules have two states and the 3x3 neighbourhood. `notation.py` explains their tables and blocks."""
 
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +14,7 @@ _FULL_BLOCK = BLOCKS - 1
 
 @dataclass(frozen=True)
 class LifeLike(Transitions):
-    """A rule of two states on 3x3 cells, in which empty space stays empty."""
+    """This is a rule of two states on 3x3 cells, in which empty space stays empty."""
 
     table: int
     """Bit n is a cell's next state if its 3x3 block, read row by row as a binary number, is n."""
@@ -45,7 +45,7 @@ class LifeLike(Transitions):
 
 @dataclass(frozen=True)
 class BirthOnZero(Transitions):
-    """A rule with B0, as Golly shows it: wherever empty space is alive, the cells shown are the dead ones."""
+    """This is a rule with B0, as Golly shows it: wherever empty space is alive, the cells shown are the dead ones."""
 
     table: int
     parity: int = 0

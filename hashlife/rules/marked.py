@@ -1,4 +1,6 @@
-"""The History and Super forms of a two-state rule. Odd states are alive, and the rest is marks, except for walls."""
+"""This module describes the History and Super forms of a two-state rule. Odd states are alive, and the rest is marks,
+except for walls.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +14,7 @@ from hashlife_rle.tree.states import planes_for, recoded, with_planes
 WALL = 6
 """A cell in this state never changes, and kills its live neighbours."""
 FORMS = {"History": 7, "Super": 26}
-"""The number of states of each form."""
+"""This is the number of states of each form."""
 _COLOURS = {
     1: (90, 235, 120),
     2: (40, 60, 150),
@@ -54,14 +56,15 @@ _NAMES = (
 
 @dataclass(frozen=True)
 class Marked(Transitions):
-    """A two-state rule with marks. The live cells follow the base rule, except beside a wall."""
+    """This is a two-state rule with marks. The live cells follow the base rule, except beside a wall."""
 
     base: LifeLike
     form: str
     """It is "History" or "Super"."""
     neighbours: int = 0
-    """The cells that a wall kills and that marks look at, as a block. As in Golly, they are the neighbourhood that
-    the rule was spelled in. If they are not given, they are that of the base's canonical spelling."""
+    """These are the cells that a wall kills and that marks look at, as a block. As in Golly, they are the neighbourhood
+    that the rule was spelled in. If they are not given, they are that of the base's canonical spelling.
+    """
     colours: Mapping[int, Colour] = field(default_factory=_COLOURS.copy, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:

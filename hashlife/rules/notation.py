@@ -1,4 +1,5 @@
-"""The spellings of two-state rules on 3x3 cells: counts, Alan Hensel's letters for isotropic rules, and MAP strings.
+"""This module describes the spellings of two-state rules on 3x3 cells: counts, Alan Hensel's letters for isotropic
+rules, and MAP strings.
 
 A *block* is the 3x3 cells as nine bits, with the north-west cell the highest and the south-east the lowest. A rule's
 *table* is 512 bits, of which bit n says whether the centre of block n is alive a generation later. The same 512 bits
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from hashlife.errors import RuleError
 
 Counts = tuple[frozenset[int], frozenset[int]]
-"""The numbers of live neighbours for birth, and those for survival."""
+"""These are the numbers of live neighbours for birth, and those for survival."""
 
 BLOCKS = 512
 _CELLS = ["nw", "n", "ne", "w", "centre", "e", "sw", "s", "se"]
@@ -30,7 +31,8 @@ def _block(names: str) -> int:
 MOORE = _block("nw n ne w e sw s se")
 HEXAGONAL = _block("nw n w e s se")
 NEIGHBOURS = {"": MOORE, "V": _block("n w e s"), "H": HEXAGONAL}
-"""The cells that count, by a spelling's suffix: Moore's neighbourhood, von Neumann's, and the hexagonal one."""
+"""These are the cells that count, by a spelling's suffix: Moore's neighbourhood, von Neumann's, and the hexagonal one.
+"""
 
 _LETTERS = {
     0: {"": ""},
@@ -64,7 +66,8 @@ _LETTERS = {
         "z": "ne w e sw",
     },
 }
-"""One arrangement of live neighbours for each count and letter. Five or more take the letter of the dead ones."""
+"""This is one arrangement of live neighbours for each count and letter. Five or more take the letter of the dead ones.
+"""
 _HEXAGONAL_LETTERS = set("omp")
 """Isotropic hexagonal rules use these. They are recognised only so that the refusal can name them."""
 
@@ -85,17 +88,17 @@ _LONGEST_SPELLING = 400
 """One with every letter is under a third of this. Longer text is not worth matching."""
 
 _MAP_NEIGHBOURS = {86: MOORE, 22: HEXAGONAL, 6: NEIGHBOURS["V"]}
-"""The cells that count in a MAP, by its number of letters."""
+"""These are the cells that count in a MAP, by its number of letters."""
 _TWO_STATE_HEXAGONAL_ORDER = [_BITS[name] for name in ("s", "se", "w", "centre", "e", "nw", "n")]
 """Golly's two-state algorithms weigh the cells of a hexagonal MAP so, highest first. All else is in reading order."""
 
 
 class Spelled(NamedTuple):
-    """What a spelling says."""
+    """This is what a spelling says."""
 
     table: int
     neighbours: int
-    """The neighbourhood that it is written in, as a block. The table may depend on fewer cells."""
+    """This is the neighbourhood that it is written in, as a block. The table may depend on fewer cells."""
 
 
 def has_birth_on_zero(table: int) -> bool:

@@ -1,4 +1,6 @@
-"""The symmetries of tables. Each rearranges the ring of a cell's neighbours, which runs clockwise from the north."""
+"""This module describes the symmetries of tables. Each rearranges the ring of a cell's neighbours, which runs clockwise
+from the north.
+"""
 
 from collections.abc import Iterable, Iterator
 

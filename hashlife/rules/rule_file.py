@@ -1,4 +1,4 @@
-"""Golly's rule files: `.rule` with its sections, and a bare `.table` or `.tree`.
+"""This module reads Golly's rule files: `.rule` with its sections, and a bare `.table` or `.tree`.
 
 A section begins with a heading such as `@TABLE`. Of several with one heading, only the first counts. A file need not
 have a table or tree at all. It then lends its colours and names to the rule of its name that is found further on.
@@ -15,7 +15,8 @@ from hashlife.rules.table import Table
 from hashlife.rules.transitions import Colour, Transitions
 
 Sections = dict[str, list[FileLine]]
-"""The lines under each heading, in the file's order. Those before the first heading count as under `@RULE`."""
+"""These are the lines under each heading, in the file's order. Those before the first heading count as under `@RULE`.
+"""
 
 _RULE_HEADING = re.compile(r"\s*@RULE\s+(\S+)")
 _READERS = {"@TABLE": table_text.read_table, "@TREE": tree_text.read_tree}
@@ -23,7 +24,7 @@ _READERS = {"@TABLE": table_text.read_table, "@TREE": tree_text.read_tree}
 
 @dataclass(frozen=True)
 class RuleFile:
-    """A rule file that has been read."""
+    """This is a rule file that has been read."""
 
     sections: Sections
     table: Table | None = None

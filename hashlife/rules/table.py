@@ -1,4 +1,6 @@
-"""Rules of up to 256 states that are given case by case: as lines of which the first match wins, or as a tree."""
+"""This module describes rules of up to 256 states that are given case by case: as lines of which the first match wins,
+or as a tree.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +12,9 @@ from hashlife.rules.transitions import Transitions
 from hashlife.runtime.lazy import lazy
 
 Neighbourhood = tuple[tuple[int, int], ...]
-"""The x and y of a cell and its neighbours, in the order in which lines or a tree look at them."""
+"""These are the x and y of a cell and its neighbours, in the order in which lines or a tree look at them."""
 Line = tuple[tuple[int, ...], int]
-"""The set of states that each cell of the neighbourhood may have, as from `state_set`, and the result."""
+"""This is the set of states that each cell of the neighbourhood may have, as from `state_set`, and the result."""
 Tree = list[tuple[int, ...]]
 """A node has, for each state of its cell, the node for the next cell or at last the result. The root is last."""
 
@@ -28,7 +30,7 @@ def state_set(states: Iterable[int]) -> int:
 
 @dataclass(frozen=True)
 class Cases:
-    """What a table does in each case, as either lines or a tree."""
+    """This is what a table does in each case, as either lines or a tree."""
 
     neighbourhood: Neighbourhood
     lines: Sequence[Line] = ()
@@ -38,12 +40,12 @@ class Cases:
 
 @dataclass(frozen=True)
 class Table(Transitions):
-    """A rule that comes from a rule file's table or tree, or that is built in in the same form."""
+    """This is a rule that comes from a rule file's table or tree, or a built-in rule of the same form."""
 
     name: str = ""
     states: int = 2
     definition: str = field(default="", repr=False)
-    """Its table or tree without comments, which decides equality. It is empty for a built-in rule."""
+    """This is its table or tree without comments, which decides equality. It is empty for a built-in rule."""
     make_cases: Callable[[], Cases] = field(default=lambda: Cases(MOORE), compare=False, repr=False)
     """This is called only when the rule is first stepped, since a built-in rule's cases take time to make."""
 

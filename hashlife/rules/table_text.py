@@ -88,9 +88,9 @@ class _Reader:
 
     def __init__(self, states: int, width: int, symmetry: str) -> None:
         self._width = width
-        """The number of entries in a transition, with its result."""
+        """This is the number of entries in a transition, with its result."""
         self.results: dict[tuple[int, ...], int] = {}
-        """The result of each distinct line so far, by the sets of states that it allows."""
+        """This is the result of each distinct line so far, by the sets of states that it allows."""
         self._states = states
         self._symmetry = symmetry
         self._variables: dict[str, list[int]] = {}

@@ -1,4 +1,4 @@
-"""What every family of rules has."""
+"""This module describes what every family of rules has."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -15,21 +15,23 @@ class _Trimmings:
     """These fields hold what a rule file can add to a rule. They have no bearing on cells, nor on equality."""
 
     colours: Mapping[int, Colour] = field(default_factory=dict, compare=False, repr=False)
-    """The colours of those states that have one."""
+    """These are the colours of those states that have one."""
     names: Mapping[int, str] = field(default_factory=dict, compare=False, repr=False)
-    """The names that were given to states. `state_names` adds those that go without saying."""
+    """These are the names that were given to states. `state_names` adds those that go without saying."""
     file_lines: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    """The lines of a rule file that gives this rule again. It is empty if the rule's name is enough."""
+    """These are the lines of a rule file that gives this rule again. It is empty if the rule's name is enough."""
     is_installed: bool = field(default=False, compare=False, repr=False)
-    """Whether the rule comes with Golly, so that a saved pattern need not carry its file."""
+    """This says whether the rule comes with Golly, so that a saved pattern need not carry its file."""
 
 
 class Transitions(_Trimmings, ABC):
-    """How cells change, whatever the grid. Each family is a frozen dataclass, so equal rules share their memos."""
+    """Transitions say how cells change, whatever the grid. Each family is a frozen dataclass, so equal rules share
+    their memos.
+    """
 
     states: int
     radius: int = 1
-    """How far a cell sees."""
+    """This says how far a cell sees."""
 
     @abstractmethod
     def __str__(self) -> str:

@@ -21,7 +21,7 @@ _STATES_PER_STEP = 8
 
 
 class _TreeLayer(NamedTuple):
-    """The nodes that look at one cell. States that the same lines allow there are one kind."""
+    """These are the nodes that look at one cell. States that the same lines allow there are one kind."""
 
     children: NDArray[np.intp]
     """For each node and each kind of state, this is the number of a node in the next layer."""

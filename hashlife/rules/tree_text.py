@@ -16,7 +16,7 @@ _SETTINGS = ("num_states", "num_neighbors", "num_nodes")
 _CORNERS = ((-1, -1), (1, -1), (-1, 1), (1, 1))
 _SIDES_AND_CENTRE = ((0, -1), (-1, 0), (1, 0), (0, 1), (0, 0))
 _NEIGHBOURHOODS = {4: _SIDES_AND_CENTRE, 8: _CORNERS + _SIDES_AND_CENTRE}
-"""The cells in the order in which a tree looks at them, by the number of neighbours."""
+"""These are the cells in the order in which a tree looks at them, by the number of neighbours."""
 _NODE = re.compile(r"[0-9](?:\s+[0-9]+){2,}")
 _MOST_NODES = 10**8
 """Golly has this limit. The limit on a file's size is reached long before it."""

@@ -1,4 +1,5 @@
-"""John von Neumann's rule of 29 states, with Renato Nobili's crossings and Tim Hutton's changes, as Golly runs them.
+"""This module describes John von Neumann's rule of 29 states, with Renato Nobili's crossings and Tim Hutton's changes,
+as Golly runs them.
 
 State 0 is empty. States 1 to 8 are a cell under construction, which takes in a string of bits and then becomes a wire
 or a confluent cell. From 9 come four kinds of wire, each pointing east, north, west or south: ordinary and special
@@ -180,14 +181,14 @@ def _hutton(state: int) -> Outcomes:
 
 
 class _NewWire(NamedTuple):
-    """A wire that is built in Hutton's rule. Its heading is relative to that of the wire which builds it."""
+    """This is a wire that is built in Hutton's rule. Its heading is relative to that of the wire which builds it."""
 
     kind: int
     left_turns: int
 
 
 class _Construction(NamedTuple):
-    """What becomes of a cell under construction in Hutton's rule."""
+    """This is what becomes of a cell under construction in Hutton's rule."""
 
     after_one: int | _NewWire
     after_zero: int | _NewWire

@@ -89,7 +89,7 @@ class ReadSeeds:
     """These are some seeds in the form that the fast path takes, each at its place among them."""
 
     words: NDArray[np.uint32]
-    """Each seed's columns of cells."""
+    """These are each seed's columns of cells."""
     fits: NDArray[np.bool_]
     """This says whether `words` holds the seed. If not, that has an error, or is too large for the fast path."""
     errors: dict[int, str]

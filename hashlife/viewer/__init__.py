@@ -1,1 +1,1 @@
-"""The viewer: a page on this computer that shows what the real engine computes."""
+"""The viewer is a page on this computer that shows what the real engine computes."""

@@ -28,7 +28,7 @@ _REFUSAL = "Open the address that `hashlife view` printed. It is a new one at ea
 
 
 class Guard:
-    """An ASGI application that passes a request on to the viewer only if it may get in."""
+    """This is an ASGI application that passes a request on to the viewer only if it may get in."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app = app

@@ -15,7 +15,7 @@ _PAUSE_PER_WRITING = 20
 
 
 class Autosave:
-    """Holds the newest unsaved state of each document, and a thread that writes them."""
+    """This holds the newest unsaved state of each document, and has a thread that writes them."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
@@ -25,7 +25,7 @@ class Autosave:
         self._urgent = threading.Event()
         self._is_closed = False
         self.fault: str | None = None
-        """Why the last attempt failed, if it did. Whatever it could not write is tried again."""
+        """This says why the last attempt failed, if it did. Whatever it could not write is tried again."""
         threading.Thread(target=self._keep_writing, daemon=True).start()
 
     def keep(self, file: File, document: Document, is_urgent: bool) -> None:

@@ -1,4 +1,4 @@
-"""Patterns to and from the clipboard, with notices of whatever a paste changes."""
+"""This module takes patterns to and from the clipboard, with notices of whatever a paste changes."""
 
 import io
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a document holds, and how it is written into a zip archive.
+"""This module says what a document holds, and how it is written into a zip archive.
 
 The format is described in docs/viewer.md. Whatever a release has written, every later one must read.
 """
@@ -36,7 +36,7 @@ LONGEST_NAME = 200
 """A name is a heading and the beginning of a file's name, so it need not be longer."""
 
 _PLACE = re.compile(r"-?[0-9]{1,7000}")
-"""A coordinate in 65,536ths of a cell. Coordinates stay below 2^20000, which has about 6,000 digits."""
+"""This is a coordinate in 65,536ths of a cell. Coordinates stay below 2^20000, which has about 6,000 digits."""
 _LARGEST_EXPONENT = 100_000
 """This is well beyond any zoom or speed, and still small enough for the page to shift by."""
 _THUMBNAIL_PIXELS = 128
@@ -53,16 +53,16 @@ class AutomatonRun:
 
 @dataclass(frozen=True)
 class Document:
-    """Everything that is stored for one piece of work."""
+    """A document is everything that is stored for one piece of work."""
 
     timeline: Timeline
     name: str = ""
     """It belongs to the document and not to a version, so neither Back nor Undo takes it away."""
     kind: str = "life"
-    """The automaton that is on show."""
+    """This is the automaton that is on show."""
     runs: Mapping[str, AutomatonRun] = field(default_factory=dict)
     views: Mapping[str, Message] = field(default_factory=dict)
-    """For each kind, where the camera is and how fast it plays."""
+    """For each kind, this says where the camera is and how fast it plays."""
 
     @staticmethod
     def of(pattern: Pattern) -> "Document":

@@ -1,4 +1,4 @@
-"""Saving a pattern as a file, which the page fetches piece by piece so that it can show progress and stop."""
+"""Save a pattern as a file, which the page fetches piece by piece so that it can show progress and stop."""
 
 import threading
 
@@ -31,7 +31,7 @@ def formats_for(pattern: Pattern, name: str) -> list[Message]:
 
 
 class Download:
-    """A file that is made only as fast as the page asks for it."""
+    """A download is a file that is made only as fast as the page asks for it."""
 
     def __init__(self, pattern: Pattern, name: str, format_name: str) -> None:
         self._chunks = save.chunks(_named_record(pattern, name), save.format_named(format_name))

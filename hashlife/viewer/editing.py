@@ -1,4 +1,6 @@
-"""Edits, as functions from pattern to pattern. They keep the generation and the notes, and drop no cell unasked."""
+"""This module has the edits, as functions from pattern to pattern. They keep the generation and the notes, and drop no
+cell unasked.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

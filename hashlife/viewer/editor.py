@@ -1,4 +1,4 @@
-"""The actions that change a pattern. Each is one step of Undo."""
+"""These are the actions that change a pattern. Each is one step of Undo."""
 
 from collections import OrderedDict
 from collections.abc import Callable
@@ -34,33 +34,33 @@ _SOUP_FROM_AFAR = Box(-128, -128, 256, 256)
 
 @dataclass(frozen=True)
 class Piece:
-    """Cells that are handled as one thing, apart from whatever lies around and under them."""
+    """These cells are handled as one thing, apart from whatever lies around and under them."""
 
     part: Pattern
-    """The cells, with the corner of their box at (0, 0)."""
+    """These are the cells, with the corner of their box at (0, 0)."""
     box: Box
     beneath: Pattern
-    """The rest of the pattern."""
+    """This is the rest of the pattern."""
 
 
 @dataclass(frozen=True)
 class Floating:
-    """Cells that are shown above the pattern, but are not yet part of it. Only the page knows where they are."""
+    """These cells are shown above the pattern, but are not yet part of it. Only the page knows where they are."""
 
     part: Pattern
-    """The cells, with the corner of their box at (0, 0)."""
+    """These are the cells, with the corner of their box at (0, 0)."""
     box: Box
-    """Their box, which also has its corner at (0, 0)."""
+    """This is their box, which also has its corner at (0, 0)."""
     whole: Pattern | None = None
-    """For a paste or a stamp: the pattern as it came, with its own rule and notes."""
+    """For a paste or a stamp, this is the pattern as it came, with its own rule and notes."""
     lifted_from: Version | None = None
-    """For cells that are being moved: the version that they were taken from."""
+    """For cells that are being moved, this is the version that they were taken from."""
     beneath: Pattern | None = None
-    """For cells that are being moved: the pattern without them."""
+    """For cells that are being moved, this is the pattern without them."""
 
 
 class Editor:
-    """Carries out the page's edits on a tab's pattern.
+    """An editor carries out the page's edits on a tab's pattern.
 
     A selection is a box, and normally stands for all the cells in it. But once it has been turned or moved, its box may
     cover neighbours that were never selected. So each turn or move remembers its `Piece`, and while the page says that
@@ -92,7 +92,7 @@ class Editor:
             "erase_floating": self._erase_floating,
             "open_floating": self._open_floating,
         }
-        """What the page can ask for, by name."""
+        """This is what the page can ask for, by name."""
 
     def selection_reply(self) -> Message:
         """Return the fields that tell the page what is selected now."""

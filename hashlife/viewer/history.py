@@ -1,4 +1,4 @@
-"""One document's history: its edits and runs, with Undo and Redo.
+"""This module keeps one document's history: its edits and runs, with Undo and Redo.
 
 The versions form a tree, because an edit that follows an Undo begins a new branch. Redo forgets the old branch, but its
 edits stay in `Timeline.edits`, where the user can choose them. So no drawing is ever dropped.
@@ -20,7 +20,7 @@ from hashlife_rle.digits import to_text
 from hashlife_rle.tree.box import Box
 
 Advance = Callable[[Pattern, int], Pattern]
-"""Runs a pattern for some generations. It may take long, and may be cancelled."""
+"""This runs a pattern for some generations. It may take long, and may be cancelled."""
 
 MOST_PATTERNS_HELD = 1000
 """More steps than this are seldom undone at one sitting, and older ones only take a little longer."""
@@ -32,12 +32,12 @@ def room_for_undo() -> int:
 
 
 class History:
-    """The changing history of a document. `timeline` is replaced in one step, so other threads may read it."""
+    """This is the changing history of a document. `timeline` is replaced in one step, so other threads may read it."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._held: OrderedDict[Version, Pattern] = OrderedDict()
-        """The patterns that are in memory, the last used at the end."""
+        """These are the patterns that are in memory, the last used at the end."""
         self._held_bytes = 0
         self._holding = threading.Lock()
         self._hold(timeline.present.start, timeline.start_pattern)
@@ -120,7 +120,7 @@ class History:
 
     @property
     def first_generation(self) -> int:
-        """The earliest generation that Back and Reset can reach from the present version."""
+        """Return the earliest generation that Back and Reset can reach from the present version."""
         return min(edit.generation for edit in self.timeline.present.start.starts())
 
     def pattern_of_edit(self, edit: Edit) -> Pattern:

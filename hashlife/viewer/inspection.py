@@ -1,4 +1,4 @@
-"""Questions about a pattern, answered for the page."""
+"""This module answers questions about a pattern for the page."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -76,7 +76,7 @@ def copies(pattern: Pattern, selection: Box, view: Box) -> Message:
 
 @dataclass(frozen=True)
 class _Listing:
-    """The objects of a pattern, within a window or everywhere."""
+    """These are the objects of a pattern, within a window or everywhere."""
 
     pattern: Pattern
     window: Box | None
@@ -84,7 +84,9 @@ class _Listing:
 
 
 class ObjectFinder:
-    """Finds the objects of a pattern. It remembers the last list, since a pointer asks about one pattern many times."""
+    """This finds the objects of a pattern. It remembers the last list, since a pointer asks about one pattern many
+    times.
+    """
 
     def __init__(self) -> None:
         self._last: _Listing | None = None

@@ -1,4 +1,4 @@
-"""The Life pattern of a tab: the document on show, and those that Undo and Redo lead to."""
+"""This module keeps the Life pattern of a tab: the document on show, and those that Undo and Redo lead to."""
 
 from dataclasses import dataclass, field
 
@@ -20,18 +20,20 @@ _SECONDS_OF_WORK = 10
 
 @dataclass(eq=False)
 class OpenDocument:
-    """A document that a tab is working on."""
+    """This is a document that a tab is working on."""
 
     history: History
     name: str
     file: File = field(default_factory=File)
     is_work: bool = False
-    """Whether it holds anything that could not simply be loaded again. If so, no other document takes its file."""
+    """This says whether it holds anything that could not simply be loaded again. If so, no other document takes its
+    file.
+    """
 
 
 @dataclass(frozen=True)
 class _Load:
-    """The step from one document to the next, which Undo and Redo can take again."""
+    """This is the step from one document to the next, which Undo and Redo can take again."""
 
     before: OpenDocument
     version_before: Version
@@ -40,7 +42,7 @@ class _Load:
 
 
 class LifeAutomaton(Automaton):
-    """A pattern with its history, as the viewer shows it.
+    """This is a pattern with its history, as the viewer shows it.
 
     Undo goes back through the document's own history. From its first version, it goes on to the document that this tab
     showed before.
@@ -53,11 +55,11 @@ class LifeAutomaton(Automaton):
     def __init__(self, document: OpenDocument) -> None:
         self.document = document
         self.selection: Box | None = None
-        """The page's selection. Each action begins by setting it, and some change it."""
+        """This is the page's selection. Each action begins by setting it, and some change it."""
         self._loads: list[_Load] = []
         self._undone_loads: list[_Load] = []
         self._browsed: OpenDocument | None = None
-        """The last document that was left without having become work."""
+        """This is the last document that was left without having become work."""
 
     @property
     def timeline(self) -> Timeline:
@@ -73,7 +75,7 @@ class LifeAutomaton(Automaton):
 
     @property
     def palette(self) -> Palette:  # type: ignore[override]
-        """The rule's own colours. There are none for two states, where the page follows its theme."""
+        """Return the rule's own colours. There are none for two states, where the page follows its theme."""
         palette = palette_of(self.pattern.rule)
         return () if palette is LIFE_PALETTE else palette
 

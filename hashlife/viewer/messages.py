@@ -14,7 +14,7 @@ from hashlife_rle.digits import to_int, to_text
 from hashlife_rle.tree.box import Box
 
 Message = dict[str, Any]
-"""A JSON object."""
+"""This is a JSON object."""
 
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+")
 

@@ -1,4 +1,4 @@
-"""The ant, the worm and the polygon game of a tab. Each keeps its own run while another is on show."""
+"""A tab also has an ant, a worm and a polygon game. Each keeps its own run while another is on show."""
 
 import secrets
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _RANDOM_DENSITY = 0.02
 
 
 class OtherAutomata:
-    """Makes each automaton when it is first shown, and records how far it has run."""
+    """This makes each automaton when it is first shown, and records how far it has run."""
 
     def __init__(self, runs: Mapping[str, AutomatonRun]) -> None:
         self.runs = dict(runs)

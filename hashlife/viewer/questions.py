@@ -1,4 +1,4 @@
-"""What a page can ask about its tab at any time, even while a long step runs. No question changes the document."""
+"""A page can ask about its tab at any time, even while a long step runs. No question changes the document."""
 
 from functools import partial
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _LONGEST_REACH = 16
 
 
 class WithBytes(NamedTuple):
-    """A reply that is sent as a line of JSON, followed by bytes."""
+    """This is a reply that is sent as a line of JSON, followed by bytes."""
 
     fields: Message
     data: bytes

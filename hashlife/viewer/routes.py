@@ -1,4 +1,4 @@
-"""The requests that the page makes. None of them names a file.
+"""These are the requests that the page makes. None of them names a file.
 
 The body of a request or a reply is a line of JSON. In an upload, a frame or a download, bytes follow that line.
 """

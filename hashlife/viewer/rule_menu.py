@@ -1,4 +1,4 @@
-"""The rules that the picker offers, by family. Any other can be typed."""
+"""These are the rules that the picker offers, by family. Any other can be typed."""
 
 from hashlife.rules.families import parse_with_nicknames
 from hashlife.viewer.messages import Message

@@ -1,4 +1,4 @@
-"""The web server, which listens on loopback."""
+"""This is the web server, which listens on loopback."""
 
 import secrets
 import socket
@@ -16,7 +16,7 @@ from hashlife.viewer.workspace import Workspace
 
 
 class Viewer:
-    """One launch of the viewer. New tabs begin with `pattern`, and documents are kept in `folder`."""
+    """This is one launch of the viewer. New tabs begin with `pattern`, and documents are kept in `folder`."""
 
     def __init__(self, pattern: Pattern, folder: Path, port: int = 0) -> None:
         try:
@@ -51,7 +51,7 @@ class Viewer:
 
 
 class _Server(uvicorn.Server):
-    """A uvicorn server that stores the documents before it ends."""
+    """This is a uvicorn server that stores the documents before it ends."""
 
     def __init__(self, config: uvicorn.Config, workspace: Workspace) -> None:
         super().__init__(config)

@@ -1,4 +1,4 @@
-"""What the page shows of an automaton: its facts, and frames of pixels."""
+"""This module makes what the page shows of an automaton: its facts, and frames of pixels."""
 
 from functools import lru_cache
 
@@ -18,7 +18,9 @@ from hashlife_rle.digits import to_text
 from hashlife_rle.tree.box import Box
 
 Frame = tuple[Box, bytes]
-"""The part of a window that holds anything, counted from the window's corner, and a byte for each of its blocks."""
+"""This is the part of a window that holds anything, counted from the window's corner, and a byte for each of its
+blocks.
+"""
 
 LARGEST_FRAME = 8192
 """No screen is wider than this many pixels."""

@@ -1,4 +1,4 @@
-"""The folder of documents: one zip archive each, which only its owner can read."""
+"""This module keeps the folder of documents: one zip archive each, which only its owner can read."""
 
 import os
 import re
@@ -38,11 +38,11 @@ def _new_name() -> str:
 
 @dataclass(eq=False)
 class File:
-    """The place where a document is stored."""
+    """This is the place where a document is stored."""
 
     name: str = field(default_factory=_new_name)
     stamp: Stamp | None = None
-    """The file as we last read or wrote it, or None if we have done neither."""
+    """This is the file as we last read or wrote it, or None if we have done neither."""
 
 
 def default_folder() -> Path:
@@ -52,7 +52,7 @@ def default_folder() -> Path:
 
 
 class Storage:
-    """Reads, writes and lists the documents in one folder."""
+    """This reads, writes and lists the documents in one folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -1,4 +1,4 @@
-"""What one browser tab works on: its own pattern, history and runs, which no other tab sees or stops."""
+"""Each browser tab works on its own pattern, history and runs, which no other tab sees or stops."""
 
 import math
 import threading
@@ -27,11 +27,11 @@ from hashlife.viewer.versions import Edit
 from hashlife_rle.digits import to_text
 
 Opener = Callable[[str, "Tab"], tuple[File, Document]]
-"""Fetches a document by name, for the tab that asks."""
+"""This fetches a document by name, for the tab that asks."""
 
 
 class Tab:
-    """The server's side of one page.
+    """A tab is the server's side of one page.
 
     An *action* changes what the tab shows, and only one runs at a time. The page numbers its actions, so a cancel also
     catches one that it overtakes on the way. *Questions*, such as for a frame, are in `questions.py`. They are answered
@@ -53,7 +53,7 @@ class Tab:
         self._take_runs_and_views(document)
 
         self.serial = 0
-        """The number of the latest action."""
+        """This is the number of the latest action."""
         self._cancelled_up_to: float = -1
         self._acting = threading.Lock()
         self._action_budget = Budget()

@@ -25,17 +25,17 @@ _SECONDS_PER_REPORT = 0.03
 
 @dataclass(eq=False)
 class _Turn(Generic[Value]):
-    """Some work that wants the engine."""
+    """This is some work that wants the engine."""
 
     work: Callable[[Budget], Value]
     budget: Budget
     result: Future[Value] = field(default_factory=Future)
     is_suspended: bool = False
-    """Whether the work has begun, and now waits for other work that it has let in."""
+    """This says whether the work has begun, and now waits for other work that it has let in."""
 
 
 class Turns:
-    """The queue for the engine, and the one thread that uses it."""
+    """This holds the queue for the engine, and the one thread that uses it."""
 
     def __init__(self) -> None:
         self._engine_thread = ThreadPoolExecutor(max_workers=1)

@@ -1,4 +1,4 @@
-"""The versions of a document's pattern, and the compact form in which their cells are kept."""
+"""This module describes the versions of a document's pattern, and the compact form in which their cells are kept."""
 
 import gzip
 import io
@@ -23,7 +23,7 @@ _serials = itertools.count()
 
 
 class Packed:
-    """A pattern, or the difference between two, as a gzipped macrocell file.
+    """This is a pattern, or the difference between two, as a gzipped macrocell file.
 
     Packing a large pattern takes a second, which no stroke of the pen should wait for. So the cells stay as they are
     until the bytes are first asked for, which happens in the background, when the document is stored.
@@ -68,40 +68,40 @@ def difference_of(first: Quadtree, second: Quadtree) -> Quadtree:
 
 @dataclass(eq=False, kw_only=True)
 class Version:
-    """One step of a document's history: an `Edit`, or a `Visit` to some generation of an edit's pattern."""
+    """A version is one step of a history: an `Edit`, or a `Visit` to some generation of an edit's pattern."""
 
     parent: "Version | None"
-    """The version that Undo returns to. Only the first has none."""
+    """This is the version that Undo returns to. Only the first has none."""
     generation: int
     selection_before: Box | None = None
-    """The selection that Undo restores."""
+    """This is the selection that Undo restores."""
     selection_after: Box | None = None
-    """The selection that Redo restores."""
+    """This is the selection that Redo restores."""
     packed: Packed | None = None
-    """The cells. A visit usually has none, since they can be worked out again."""
+    """These are the cells. A visit usually has none, since they can be worked out again."""
     serial: int = field(default_factory=lambda: next(_serials))
-    """A number that is greater than those of all the versions that this one refers to."""
+    """This is a number that is greater than those of all the versions that this one refers to."""
 
     @property
     def start(self) -> "Edit":
-        """The edit that this version's cells have evolved from."""
+        """Return the edit that this version's cells have evolved from."""
         raise NotImplementedError
 
 
 @dataclass(eq=False, kw_only=True)
 class Edit(Version):
-    """A version whose cells the user loaded or changed. It is never dropped."""
+    """This is a version whose cells the user loaded or changed. It is never dropped."""
 
     packed: Packed
     action: str
-    """What the user did, in a word or two for the list of edits."""
+    """This says what the user did, in a word or two for the list of edits."""
     population: int
     earlier_start: "Edit | None" = None
-    """The last edit in an earlier generation, from which the pattern evolved until this one."""
+    """This is the last edit in an earlier generation, from which the pattern evolved until this one."""
     difference_from: Version | None = None
     """If this is set, `packed` holds only the difference from that version's cells."""
     difference_bytes: int = 0
-    """How large all the differences are that lie between this edit and a whole pattern."""
+    """This says how large all the differences are that lie between this edit and a whole pattern."""
     made_at: float = field(default_factory=time.time)
 
     @property
@@ -118,11 +118,11 @@ class Edit(Version):
 
 @dataclass(eq=False, kw_only=True)
 class Visit(Version):
-    """A version that was reached by running, by going back or by choosing an edit from the list."""
+    """This is a version that was reached by running, by going back or by choosing an edit from the list."""
 
     visited: Edit
     is_playing: bool = False
-    """Whether single steps led here. A row of such steps is undone as one."""
+    """This says whether single steps led here. A row of such steps is undone as one."""
 
     @property
     def start(self) -> Edit:
@@ -131,17 +131,17 @@ class Visit(Version):
 
 @dataclass(frozen=True)
 class Timeline:
-    """A document's history at one instant. It never changes, so another thread can store it."""
+    """This is a document's history at one instant. It never changes, so another thread can store it."""
 
     present: Version
     pattern: Pattern
-    """The cells of the present version."""
+    """These are the cells of the present version."""
     start_pattern: Pattern
-    """The cells of the edit that the present version has evolved from."""
+    """These are the cells of the edit that the present version has evolved from."""
     edits: tuple[Edit, ...]
-    """All that were ever made, in order, including those that were undone."""
+    """These are all the versions that were ever made, in order, including those that were undone."""
     future: tuple[Version, ...] = ()
-    """The versions that Redo leads to, the next one last."""
+    """These are the versions that Redo leads to, the next one last."""
 
     @staticmethod
     def beginning_with(pattern: Pattern, action: str = "Opened") -> "Timeline":

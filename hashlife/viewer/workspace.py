@@ -1,4 +1,4 @@
-"""The open tabs. Each page holds a key to its own, and no two of them share a document."""
+"""This module keeps the open tabs. Each page holds a key to its own, and no two of them share a document."""
 
 import secrets
 import threading
@@ -22,7 +22,7 @@ class LostTabError(HashlifeError):
 
 
 class Workspace:
-    """All the tabs of one server, with the folder and the engine that they share."""
+    """A workspace holds all the tabs of one server, with the folder and the engine that they share."""
 
     def __init__(self, pattern: Pattern, folder: Path) -> None:
         self._first_pattern = pattern
@@ -31,7 +31,7 @@ class Workspace:
         self._turns = Turns()
         self.tabs: dict[str, Tab] = {}
         self._left: set[str] = set()
-        """The keys of pages that have gone, but may come back."""
+        """These are the keys of pages that have gone, but may come back."""
         self._lock = threading.RLock()
 
     def attach(self, name: str | None, previous_key: str | None) -> Message:

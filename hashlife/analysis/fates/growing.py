@@ -1,4 +1,4 @@
-"""The fate of a pattern that is proved to grow regularly for ever."""
+"""This module finds the fate of a pattern that is proved to grow regularly for ever."""
 
 from collections import Counter
 from typing import Literal

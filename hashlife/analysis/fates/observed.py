@@ -1,4 +1,4 @@
-"""The fate of a pattern whose population is seen to grow regularly, although nothing is proved."""
+"""This module finds the fate of a pattern whose population is seen to grow regularly, although nothing is proved."""
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.fates.growing import kind_of_degree

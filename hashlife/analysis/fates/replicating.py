@@ -1,4 +1,4 @@
-"""The fate of a pattern that is proved to copy itself for ever."""
+"""This module finds the fate of a pattern that is proved to copy itself for ever."""
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.fates.interface import Fate, Look, Prover

@@ -1,4 +1,4 @@
-"""The fate of a pattern that ends as still lifes, oscillators and spaceships which never meet."""
+"""This module finds the fate of a pattern that ends as still lifes, oscillators and spaceships which never meet."""
 
 from dataclasses import replace
 from math import lcm

@@ -1,4 +1,4 @@
-"""The fate of a pattern about which the search learnt nothing."""
+"""This module finds the fate of a pattern about which the search learnt nothing."""
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.fates.interface import Fate

@@ -1,4 +1,4 @@
-"""A list of cells, as two arrays of coordinates or as the sorted keys that the tracer steps."""
+"""This module holds a list of cells, as two arrays of coordinates or as the sorted keys that the tracer steps."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The verb `view`, which serves the viewer."""
+"""This is the verb `view`, which serves the viewer."""
 
 import threading
 import webbrowser

@@ -37,24 +37,24 @@ class SheetRecord(Struct):
 
     tiles: int
     hashes: int
-    """An array with 32 bits for each tile."""
+    """This is an array with 32 bits for each tile."""
     changed: int
-    """A bitmap of the tiles that the sheet's last pass changed."""
+    """This is a bitmap of the tiles that the sheet's last pass changed."""
     used: int
-    """A bitmap of the tiles that have ever had cells."""
+    """This is a bitmap of the tiles that have ever had cells."""
     first: int
     """The tiles that meet the board's box begin in this row, and in this column."""
     last_row: int
     last_column: int
     inside: int
-    """One row of a bitmap, with the columns from `first` to `last_column`."""
+    """This is one row of a bitmap, with the columns from `first` to `last_column`."""
     masks: int
-    """An array of nine tiles that have the bits within the box, indexed by `_edge_kind`."""
+    """This is an array of nine tiles that have the bits within the box, indexed by `_edge_kind`."""
     sources: int
-    """An array of pairs: a tile that has cells at a joined edge, and where its joins end."""
+    """This is an array of pairs: a tile that has cells at a joined edge, and where its joins end."""
     source_count: int
     joins: int
-    """An array of pairs: the first bit of a cell, and that of the place in the rim that stands for it."""
+    """This is an array of pairs: the first bit of a cell, and that of the place in the rim that stands for it."""
     generations: int
     rule_data: int
     """These two are as they were in the sheet's last pass."""
@@ -64,9 +64,9 @@ class BoardRecord(LeafShapeRecord):
     """This describes a board, and what `run` is to do."""
 
     sheets: int
-    """The address of the two `SheetRecord`s."""
+    """This is the address of the two `SheetRecord`s."""
     front: int
-    """The number of the sheet that has the present generation."""
+    """This is the number of the sheet that has the present generation."""
     rows: int
     columns: int
     words: int
@@ -75,7 +75,7 @@ class BoardRecord(LeafShapeRecord):
     batch: int
     """The stepper is given so many blocks at a time."""
     counters: int
-    """The address of the counters that the threads share."""
+    """This is the address of the counters that the threads share."""
     bands: int
 
     passes: int
@@ -87,14 +87,16 @@ class BoardRecord(LeafShapeRecord):
     most_blocks: int
 
     is_forced: bool
-    """Whether the present pass differs from its sheet's last in its rule or its length, so that no tile may sleep."""
+    """This says whether the present pass differs from its sheet's last in its rule or its length, so that no tile may
+    sleep.
+    """
     is_on_plane: bool
     is_at_edge: bool
-    """Whether a cell has changed in the outermost tiles of a board on the plane."""
+    """This says whether a cell has changed in the outermost tiles of a board on the plane."""
     seen: int
-    """The address of the hashes of a sample of the blocks that have been stepped, or 0."""
+    """This is the address of the hashes of a sample of the blocks that have been stepped, or 0."""
     remembered: int
-    """The address of a copy of sheet 0 from some earlier time, or 0."""
+    """This is the address of a copy of sheet 0 from some earlier time, or 0."""
     last_difference: int
     is_repeated: bool
 

@@ -76,10 +76,10 @@ class ThreadRecord(Cursor):
 
     # The count of generations may be of any size.
     count: int
-    """The address of its bytes, the lowest first."""
+    """This is the address of its bytes, the lowest first."""
     count_bytes: int
     lowest_bit: int
-    """The position of its lowest set bit."""
+    """This is the position of its lowest set bit."""
     partial_generations: int
     """A PARTIAL block is stepped by so many generations."""
 
@@ -99,7 +99,7 @@ class ThreadRecord(Cursor):
 
     # `shortcut.py` explains these.
     shortcut: int
-    """The address of its kernel, or 0."""
+    """This is the address of its kernel, or 0."""
     shortcut_words: int
     worked: int
     """This is like `solved`, but counts on from step to step."""

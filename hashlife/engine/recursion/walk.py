@@ -1,4 +1,4 @@
-"""The Hashlife recursion, run on a batch of nodes per height and driven by a loop.
+"""This is the Hashlife recursion, run on a batch of nodes per height and driven by a loop.
 
 The result of a node is its centre, half as wide, some generations on. To get it:
 

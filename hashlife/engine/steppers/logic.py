@@ -15,7 +15,7 @@ from hashlife.rules.notation import BLOCKS, Counts
 from hashlife.rules.transitions import Transitions
 
 Lines = Sequence[Value]
-"""Three vectors of words: the lines before some cells, their own, and the lines after.
+"""These are three vectors of words: the lines before some cells, their own, and the lines after.
 
 A line is a row or a column. The cells at a word's two ends lack a neighbour, and come out wrong.
 """

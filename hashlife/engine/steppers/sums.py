@@ -32,7 +32,7 @@ _BAND_CELLS = 1 << 12
 
 
 class _SumRule(Struct):
-    """What the kernel needs to know of a rule. Its counts always take in the cell itself."""
+    """This is what the kernel needs to know of a rule. Its counts always take in the cell itself."""
 
     side: int
     """A leaf has so many cells a side."""

@@ -50,24 +50,24 @@ class HashTableRecord(Struct):
     """
 
     rows: int
-    """The address of the rows, each of which is a leaf or a `NodeRow`."""
+    """This is the address of the rows, each of which is a leaf or a `NodeRow`."""
     row_bytes: int
     count: int
-    """The id of the next row that this thread will fill."""
+    """This is the id of the next row that this thread will fill."""
     limit: int
     """This thread may fill the rows up to here."""
     index: int
-    """The address of the buckets."""
+    """This is the address of the buckets."""
     buckets: int
     id_bits: int
     """So many of a slot's low bits are an id. The rest are its tag."""
     uses: int
-    """The address of a byte for each row that counts its lookups.
+    """This is the address of a byte for each row that counts its lookups.
 
     It is 0 before the first collection, because counting slows a step by a sixth.
     """
     is_shared: bool
-    """Whether other threads add to the same index."""
+    """This says whether other threads add to the same index."""
     next_count: int
     next_limit: int
     """In a shared table, a thread goes on to this range of rows when it has reached `limit`."""
@@ -96,7 +96,7 @@ class NodeKey(Struct):
     north: int
     south: int
     bucket: UInt32
-    """The number of the bucket in which the search begins."""
+    """This is the number of the bucket in which the search begins."""
     tag: Int32
     # These reuse the two fields above, once the lookup is over.
     uses: Annotated[int, Overlay(np.uint32, "bucket")]
@@ -107,7 +107,7 @@ class Cursor(Struct):
     """A cursor says where a kernel that can pause has got to in the store, and why it last returned FULL."""
 
     top: int
-    """The height of the root."""
+    """This is the height of the root."""
     height: int
     row: int
     full_height: int

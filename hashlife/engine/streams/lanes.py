@@ -66,7 +66,7 @@ class Scratch(Struct):
     saved: int
     """This estimates the work that the walk would have taken."""
     probed: int
-    """An array with a word for each set, which the probe fills."""
+    """This is an array with a word for each set, which the probe fills."""
 
 
 class Band(Struct):
