@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -16,6 +17,16 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow tests and the browser tests")
     parser.addoption("--no-skips", action="store_true", help="fail tests that lack an outside program")
     parser.addoption("--soups", type=int, default=20, help="how many random soups to check lifespans on")
+
+
+def pytest_configure():
+    """Heed the signals that tests send, even in a background job or under nohup.
+
+    A process inherits ignored signals, so there a test would wait for ever for the run that it has told to stop.
+    """
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if os.name != "nt" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)  # Unlike an ignored signal, a handler is not inherited.
 
 
 def pytest_collection_modifyitems(config, items):
