@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hashlife.analysis.context import Context
 from hashlife.analysis.objects.cells import Cells
@@ -50,12 +51,20 @@ def code_of(
             return None
         size = _BYTES_PER_CELL * cells.population + _BYTES_PER_AREA * box.area
         context.reserve(size, "its apgcode")
-        xs, ys = cells.shift(-box.x, -box.y)
-        for some in [matrices] if size < _SMALL_BYTES else matrices[:, None]:
-            a, b, c, d = some.T[:, :, None]
-            bodies = apgcode.encode(a * xs + b * ys, c * xs + d * ys)
+        at_origin = cells.shift(-box.x, -box.y)
+        batch_size = len(matrices) if size < _SMALL_BYTES else 1
+        for start in range(0, len(matrices), batch_size):
+            bodies = _bodies_of(at_origin, matrices[start : start + batch_size])
             least = min([least, *bodies] if least else bodies, key=lambda body: (len(body), body))
     return f"x{_prefix(period, moves, population)}_{least}"
+
+
+def _bodies_of(cells: Cells, matrices: NDArray[np.int64]) -> list[str]:
+    """Spell out the cells in the orientation of each matrix, as the part of an apgcode that follows its prefix."""
+    # Each entry of the matrices becomes a column, so the products have a row of coordinates for each matrix.
+    a, b, c, d = matrices.T[:, :, None]
+    xs, ys = cells
+    return apgcode.encode(a * xs + b * ys, c * xs + d * ys)
 
 
 def code_of_shape(context: Context, shape: Shape) -> str | None:
