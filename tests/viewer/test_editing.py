@@ -169,6 +169,7 @@ def test_the_grid_picker_centres_the_pattern(user):
     user.sees("#put", "Place")
     user.click_cells([(4, 2)])
     user.sees("#error", "outside the grid")
+    user.settle()  # The error shows a moment before the refused cells float again.
     user.click_cells([(1, 2)])
     assert len(user.cells) == 8
 
